@@ -1,0 +1,128 @@
+#include "framehouse/base.h"
+
+const char *
+intern(const char *text)
+{
+	if (!text || g_utf8_validate(text, -1, NULL))
+		return g_intern_string(text);
+
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
+
+	return g_intern_string(valid);
+}
+
+const char *
+intern_printf(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	return intern(text);
+}
+
+const char *
+snake_case(const char *title)
+{
+	g_autoptr(GString) name = g_string_new(NULL);
+	bool new_word = false;
+
+	for (const char *c = title; *c; c++) {
+		if (!g_ascii_isalnum(*c) && *c != '%') {
+			new_word = true;
+			continue;
+		}
+		if (name->len && (new_word || *c == '%'))
+			g_string_append_c(name, '_');
+		if (*c == '%')
+			g_string_append(name, "pct");
+		else
+			g_string_append_c(name, g_ascii_tolower(*c));
+		new_word = *c == '%';
+	}
+	return intern(name->str);
+}
+
+char *
+printable(const char *text)
+{
+	GString *safe = g_string_new(NULL);
+
+	while (*text) {
+		gunichar character = g_utf8_get_char_validated(text, -1);
+
+		if (g_unichar_validate(character) && !g_unichar_iscntrl(character)) {
+			g_string_append_unichar(safe, character);
+			text = g_utf8_next_char(text);
+		} else {
+			g_string_append_printf(safe, "\\x%02x", (unsigned char)*text++);
+		}
+	}
+	return g_string_free(safe, FALSE);
+}
+
+const char *
+plural(int64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+/* The end of a version sorts after a pre-release suffix and before everything else. */
+static int
+version_weight(const char *text)
+{
+	static const char *const pre_releases[] = { "devel", "dev", "alpha", "beta", "pre", "rc" };
+	const char *word = text + (*text == '-' || *text == '_' || *text == '.');
+
+	if (*text == '~')
+		return -100;
+	for (int i = 0; i < (int)G_N_ELEMENTS(pre_releases); i++) {
+		size_t length = strlen(pre_releases[i]);
+
+		if (g_ascii_strncasecmp(word, pre_releases[i], length) == 0 &&
+		    !g_ascii_isalpha(word[length]))
+			return -50 + i;
+	}
+	return (unsigned char)*text;
+}
+
+/* Compares two runs of digits of any length by value, and steps over them. */
+static int
+compare_numbers(const char **a, const char **b)
+{
+	const char *digits_a = *a + strspn(*a, "0"), *digits_b = *b + strspn(*b, "0");
+	size_t length_a = strspn(digits_a, "0123456789"), length_b = strspn(digits_b, "0123456789");
+
+	*a = digits_a + length_a;
+	*b = digits_b + length_b;
+	if (length_a != length_b)
+		return length_a < length_b ? -1 : 1;
+	return memcmp(digits_a, digits_b, length_a);
+}
+
+int
+compare_versions(const char *a, const char *b)
+{
+	const char *x = a, *y = b;
+
+	while (*x || *y) {
+		bool numbers = g_ascii_isdigit(*x) && g_ascii_isdigit(*y);
+		int order =
+			numbers ? compare_numbers(&x, &y) : version_weight(x) - version_weight(y);
+
+		if (order)
+			return order;
+		if (!numbers) {
+			x++;
+			y++;
+		}
+	}
+	return strcmp(a, b);
+}
+
+int
+compare_text_pointers(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}

@@ -1,0 +1,27 @@
+/* Result tables as aligned text, CSV or JSON. */
+#pragma once
+
+#include "framehouse/store.h"
+
+#include <stdio.h>
+
+typedef enum {
+	RENDER_ALIGNED,
+	RENDER_CSV,
+	RENDER_JSON,
+} RenderFormat;
+
+/* Writes the rows. The notes and warnings are the caller's to show. */
+void render_table(const Table *table, RenderFormat format, FILE *out);
+
+/* Writes a result of any size in bounded memory. */
+bool render_cursor(Cursor *cursor, RenderFormat format, FILE *out, GError **error);
+
+/* A number for people, in a unit of the table `metrics`: 1234567 ns gives "1.23 ms". */
+char *readable_quantity(double value, const char *unit);
+
+/* A cell as the aligned form shows it. */
+char *readable_cell(const Table *table, size_t row, size_t column);
+
+/* Appends a value as JSON. The text is also safe inside an HTML script element. */
+void append_json(GString *json, const Value *value);

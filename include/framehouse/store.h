@@ -1,0 +1,111 @@
+/*
+ * A warehouse, on either engine.
+ *
+ * Statements are named as for embedded_statement(). Parameters are written :name, and a list as
+ * "IN :name".
+ */
+#pragma once
+
+#include "framehouse/record.h"
+#include "framehouse/table.h"
+
+typedef struct Store Store;
+
+typedef enum {
+	STORE_EXISTING,
+	STORE_CREATE,
+} StoreOpening;
+
+/* Opens a file or a postgresql:// URI, and brings its schema up to date. */
+Store *store_open(const char *location, StoreOpening opening, GError **error);
+
+/* An empty warehouse that vanishes when it is closed. */
+Store *store_open_temporary(GError **error);
+
+void store_close(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+
+/* Whether store_open() would find something at @location without creating it. */
+bool store_exists(const char *location);
+
+/* Where it is, without a password. */
+const char *store_name(const Store *store);
+
+/* Makes the running statement fail. Safe in a signal handler. */
+void store_interrupt(Store *store);
+
+/*
+ * A transaction that goes out of scope uncommitted is rolled back. One begun inside another is part
+ * of it. Readers see one snapshot; writers take turns.
+ */
+typedef struct Transaction Transaction;
+
+Transaction *store_begin_read(Store *store, GError **error);
+Transaction *store_begin_write(Store *store, GError **error);
+bool transaction_commit(Transaction *transaction, GError **error);
+void transaction_free(Transaction *transaction);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Transaction, transaction_free)
+
+typedef struct {
+	const char *name;
+	Value value;
+} Parameter;
+
+#define BIND(...) ((const Parameter[]){ __VA_ARGS__, { 0 } })
+
+Table *store_query(Store *store, const char *statement, const Parameter *parameters,
+		   GError **error);
+bool store_execute(Store *store, const char *statement, const Parameter *parameters,
+		   GError **error);
+
+/*
+ * A result that is too large to hold. Nothing else may use the store until it is closed.
+ *
+ *	while (cursor_next(cursor))
+ *		use(cursor->row);
+ *	return cursor_finish(cursor, error);
+ */
+typedef struct {
+	Store *store;
+	GPtrArray *columns; /* names */
+	Value *row;	    /* valid until the next one */
+	GError *error;
+} Cursor;
+
+Cursor *store_stream(Store *store, const char *statement, const Parameter *parameters,
+		     GError **error);
+
+/* Runs a user's own text, if it is a single statement that only reads. */
+Cursor *store_stream_user_sql(Store *store, const char *sql, GError **error);
+
+bool cursor_next(Cursor *cursor);
+bool cursor_finish(Cursor *cursor, GError **error);
+void cursor_close(Cursor *cursor);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cursor, cursor_close)
+
+/* Stores all of @runs or none, and fills in what the store says of each. */
+bool store_add_runs(Store *store, GPtrArray *runs, GError **error);
+
+/* Only finds out which of @runs are stored already. */
+bool store_match_runs(Store *store, GPtrArray *runs, GError **error);
+
+typedef bool (*CallVisitor)(const Call *call, const char *function, void *data, GError **error);
+
+/* Goes through a run's calls in a range of frames, in order. CALL_FUNCTION is not filled in. */
+bool store_each_call(Store *store, int64_t run, int64_t first_frame, int64_t last_frame,
+		     CallVisitor visit, void *data, GError **error);
+
+/* Labels that are NULL stay as they are. A tag whose value is NULL is removed. */
+bool store_relabel_runs(Store *store, const GArray *runs, const Labels *labels, const GArray *tags,
+			GError **error);
+
+/* Sets runs aside, so that no series or comparison counts them, or takes them back. */
+bool store_exclude_runs(Store *store, const GArray *runs, bool excluded, const char *note,
+			GError **error);
+
+/* These give the space back. Pruning drops detail, and keeps frames, summaries and history. */
+bool store_delete_runs(Store *store, const GArray *runs, GError **error);
+bool store_prune_runs(Store *store, const GArray *runs, GError **error);
+
+/* The labels in a row that has their columns. */
+Labels labels_of_row(const Table *table, size_t row);
