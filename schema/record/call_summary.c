@@ -1,0 +1,440 @@
+/* Sums calls up by frame, and by function and program, in one pass and bounded memory. */
+#include "summary.h"
+
+#include "framehouse/stats.h"
+
+#include <inttypes.h>
+#include <xxhash.h>
+
+#define MAX_PAIRS 500000
+#define RECENT_PAIRS 4096
+
+G_STATIC_ASSERT(LONGEST_CALL_NS <= SKETCH_MAX);
+
+enum {
+	CPU,
+	GPU,
+	CLOCKS
+};
+
+static const CallField clock_fields[CLOCKS] = { CALL_CPU, CALL_GPU };
+
+typedef struct {
+	Sketch steady, startup;
+	int64_t worst_ns, worst_frame, worst_call_no;
+} Times;
+
+typedef struct {
+	int64_t key; /* program << 16 | function */
+	bool draws;
+	int64_t calls, pixels;
+	Times times[CLOCKS];
+} Group;
+
+typedef struct {
+	int64_t calls, draws, pixels;
+	int64_t time_ns[CLOCKS];
+	int64_t first_start_ns, last_end_ns;
+} FrameSums;
+
+struct CallSummariser {
+	int64_t longest_allowed_ns;
+	GHashTable *pairs;	     /* key -> Group */
+	Group *recent[RECENT_PAIRS]; /* spares the hash table nearly every look-up */
+	bool too_many_pairs;
+	GArray *frames; /* FrameSums */
+	XXH3_state_t *sequence;
+	size_t function_count;
+	int64_t impossible;
+	int64_t first_impossible_call_no, first_impossible_ns;
+};
+
+static Group *
+group_new(int64_t key)
+{
+	Group *group = g_new0(Group, 1);
+
+	group->key = key;
+	group->pixels = ABSENT;
+	for (int clock = 0; clock < CLOCKS; clock++)
+		group->times[clock].worst_ns = -1;
+	return group;
+}
+
+static void
+group_free(void *data)
+{
+	Group *group = data;
+
+	for (int clock = 0; clock < CLOCKS; clock++) {
+		sketch_release(&group->times[clock].steady);
+		sketch_release(&group->times[clock].startup);
+	}
+	g_free(group);
+}
+
+/* The program is in the high half of a key, which g_int64_hash() would barely use. */
+static guint
+hash_key(const void *key)
+{
+	return (guint)((*(const uint64_t *)key * UINT64_C(0x9e3779b97f4a7c15)) >> 32);
+}
+
+static GHashTable *
+groups_new(void)
+{
+	return g_hash_table_new_full(hash_key, g_int64_equal, NULL, group_free);
+}
+
+static Group *
+groups_get(GHashTable *groups, int64_t key)
+{
+	Group *group = g_hash_table_lookup(groups, &key);
+
+	if (!group) {
+		group = group_new(key);
+		g_hash_table_insert(groups, &group->key, group);
+	}
+	return group;
+}
+
+CallSummariser *
+call_summariser_new(int64_t longest_ns)
+{
+	CallSummariser *summariser = g_new0(CallSummariser, 1);
+
+	summariser->longest_allowed_ns = CLAMP(longest_ns, 0, LONGEST_CALL_NS);
+	summariser->pairs = groups_new();
+	summariser->frames = g_array_new(FALSE, FALSE, sizeof(FrameSums));
+	summariser->sequence = XXH3_createState();
+	XXH3_128bits_reset(summariser->sequence);
+	return summariser;
+}
+
+void
+call_summariser_free(CallSummariser *summariser)
+{
+	if (!summariser)
+		return;
+	g_hash_table_unref(summariser->pairs);
+	g_array_unref(summariser->frames);
+	XXH3_freeState(summariser->sequence);
+	g_free(summariser);
+}
+
+static inline Group *
+pair_of(CallSummariser *summariser, const CallBlock *block, size_t row)
+{
+	int64_t function = block->column[CALL_FUNCTION][row];
+	int64_t key = block->column[CALL_PROGRAM][row] << 16 | function;
+	Group **recent = &summariser->recent[hash_key(&key) % RECENT_PAIRS];
+
+	if (G_UNLIKELY(!*recent || (*recent)->key != key)) {
+		*recent = groups_get(summariser->pairs, key);
+		if (!(*recent)->calls)
+			(*recent)->draws = is_draw(block->functions[function]);
+	}
+	return *recent;
+}
+
+static FrameSums *
+sums_of_frame(GArray *frames, int64_t frame)
+{
+	static const FrameSums empty = {
+		.pixels = ABSENT,
+		.time_ns = { ABSENT, ABSENT },
+		.first_start_ns = ABSENT,
+		.last_end_ns = ABSENT,
+	};
+
+	while (frames->len <= frame)
+		g_array_append_val(frames, empty);
+	return &g_array_index(frames, FrameSums, frame);
+}
+
+static inline void
+accumulate(int64_t *sum, int64_t value)
+{
+	if (value != ABSENT && __builtin_add_overflow(*sum == ABSENT ? 0 : *sum, value, sum))
+		*sum = INT64_MAX;
+}
+
+/* Returns whether the call has a possible time on this clock. */
+static inline bool
+add_time(CallSummariser *summariser, const CallBlock *block, size_t row, int clock, Group *pair)
+{
+	int64_t ns = block->column[clock_fields[clock]][row],
+		frame = block->column[CALL_FRAME][row];
+	Times *times = &pair->times[clock];
+
+	if (ns == ABSENT)
+		return false;
+	if (G_UNLIKELY(ns < 0 || ns > summariser->longest_allowed_ns)) {
+		if (!summariser->impossible++) {
+			summariser->first_impossible_call_no = block->column[CALL_NO][row];
+			summariser->first_impossible_ns = ns;
+		}
+		return false;
+	}
+	sketch_add(frame ? &times->steady : &times->startup, ns);
+	if (G_UNLIKELY(ns > times->worst_ns)) {
+		times->worst_ns = ns;
+		times->worst_frame = frame;
+		times->worst_call_no = block->column[CALL_NO][row];
+	}
+	return true;
+}
+
+static inline void
+add_call(CallSummariser *summariser, const CallBlock *block, size_t row, FrameSums *frame)
+{
+	Group *pair = pair_of(summariser, block, row);
+	int64_t pixels = block->column[CALL_PIXELS][row],
+		start_ns = block->column[CALL_CPU_START][row];
+	int64_t end_ns;
+
+	pair->calls++;
+	frame->calls++;
+	frame->draws += pair->draws;
+	if (pixels >= 0) {
+		accumulate(&pair->pixels, pixels);
+		accumulate(&frame->pixels, pixels);
+	}
+	if (add_time(summariser, block, row, GPU, pair))
+		accumulate(&frame->time_ns[GPU], block->column[CALL_GPU][row]);
+	if (!add_time(summariser, block, row, CPU, pair))
+		return;
+	accumulate(&frame->time_ns[CPU], block->column[CALL_CPU][row]);
+	if (start_ns >= 0 &&
+	    !__builtin_add_overflow(start_ns, block->column[CALL_CPU][row], &end_ns)) {
+		if (frame->first_start_ns == ABSENT)
+			frame->first_start_ns = start_ns;
+		frame->last_end_ns = MAX(frame->last_end_ns, end_ns);
+	}
+}
+
+void
+call_summariser_add(CallSummariser *summariser, const CallBlock *block)
+{
+	static const CallField identity[] = { CALL_NO, CALL_FUNCTION, CALL_PROGRAM };
+	const int64_t *frames = block->column[CALL_FRAME];
+
+	summariser->too_many_pairs |= g_hash_table_size(summariser->pairs) > MAX_PAIRS;
+	for (size_t row = 0; row < block->rows && !summariser->too_many_pairs;) {
+		int64_t number = frames[row];
+		FrameSums sums = *sums_of_frame(summariser->frames, number);
+
+		for (; row < block->rows && frames[row] == number; row++)
+			add_call(summariser, block, row, &sums);
+		*sums_of_frame(summariser->frames, number) = sums;
+	}
+	for (size_t i = 0; i < G_N_ELEMENTS(identity); i++)
+		XXH3_128bits_update(summariser->sequence, block->column[identity[i]],
+				    block->rows * sizeof(int64_t));
+	summariser->function_count = block->function_count;
+}
+
+int64_t
+call_summariser_longest(const CallSummariser *summariser)
+{
+	GHashTableIter pairs;
+	Group *pair;
+	int64_t longest = 0;
+
+	g_hash_table_iter_init(&pairs, summariser->pairs);
+	while (g_hash_table_iter_next(&pairs, NULL, (void **)&pair))
+		for (int clock = 0; clock < CLOCKS; clock++)
+			longest = MAX(longest, pair->times[clock].worst_ns);
+	return longest;
+}
+
+static void
+group_merge(Group *into, const Group *from)
+{
+	into->calls += from->calls;
+	accumulate(&into->pixels, from->pixels);
+	for (int clock = 0; clock < CLOCKS; clock++) {
+		Times *times = &into->times[clock];
+		const Times *other = &from->times[clock];
+
+		sketch_merge(&times->steady, &other->steady);
+		sketch_merge(&times->startup, &other->startup);
+		if (other->worst_ns > times->worst_ns) {
+			times->worst_ns = other->worst_ns;
+			times->worst_frame = other->worst_frame;
+			times->worst_call_no = other->worst_call_no;
+		}
+	}
+}
+
+static bool
+was_measured(const Capture *capture, CallField field)
+{
+	return !(capture->unmeasured & CALL_BIT(field));
+}
+
+static ClockSummary
+summarise_times(const Times *times, bool measured)
+{
+	Sketch all = { 0 };
+
+	if (measured) {
+		sketch_merge(&all, &times->steady);
+		sketch_merge(&all, &times->startup);
+	}
+
+	bool any = all.count > 0;
+	ClockSummary summary = {
+		.calls = all.count,
+		.total_ns = any ? all.sum : ABSENT,
+		.min_ns = any ? all.min : ABSENT,
+		.max_ns = any ? all.max : ABSENT,
+		.deviation_ns = sketch_deviation(&all),
+		.median_ns = sketch_quantile(&all, 0.5),
+		.p90_ns = sketch_quantile(&all, 0.9),
+		.p99_ns = sketch_quantile(&all, 0.99),
+		.startup_ns = any ? times->startup.sum : ABSENT,
+		.steady_calls = any ? times->steady.count : 0,
+		.steady_median_ns = any ? sketch_quantile(&times->steady, 0.5) : NAN,
+		.worst_frame = any ? times->worst_frame : ABSENT,
+		.worst_call_no = any ? times->worst_call_no : ABSENT,
+	};
+
+	sketch_release(&all);
+	return summary;
+}
+
+static CallSummary
+record_group(Capture *capture, const Group *group, const char *function, int64_t program)
+{
+	CallSummary summary = {
+		.function = function,
+		.program = program,
+		.calls = group->calls,
+		.pixels = was_measured(capture, CALL_PIXELS) ? group->pixels : ABSENT,
+		.cpu = summarise_times(&group->times[CPU], was_measured(capture, CALL_CPU)),
+		.gpu = summarise_times(&group->times[GPU], was_measured(capture, CALL_GPU)),
+	};
+
+	capture_add(capture, &call_summary_records, &summary);
+	return summary;
+}
+
+static int
+compare_groups(const void *a, const void *b)
+{
+	int64_t x = ((const Group *)a)->key, y = ((const Group *)b)->key;
+
+	return (x > y) - (x < y);
+}
+
+static GList *
+groups_in_order(GHashTable *groups)
+{
+	return g_list_sort(g_hash_table_get_values(groups), compare_groups);
+}
+
+static void
+add_cost(double *cost, const ClockSummary *clock)
+{
+	if (clock->steady_calls)
+		*cost = (isnan(*cost) ? 0 : *cost) +
+			(double)clock->steady_calls * clock->steady_median_ns;
+}
+
+static void
+record_groups(const CallSummariser *summariser, const char *const *functions, Capture *capture)
+{
+	g_autoptr(GList) pairs = groups_in_order(summariser->pairs);
+	g_autoptr(GHashTable) by_function = groups_new();
+	Group *program = NULL;
+	double cpu_cost = NAN, gpu_cost = NAN;
+	int64_t draws = 0;
+
+	for (const GList *link = pairs; link; link = link->next) {
+		const Group *pair = link->data, *next = link->next ? link->next->data : NULL;
+		CallSummary summary =
+			record_group(capture, pair, functions[pair->key & 0xffff], pair->key >> 16);
+
+		add_cost(&cpu_cost, &summary.cpu);
+		add_cost(&gpu_cost, &summary.gpu);
+		draws += pair->draws ? pair->calls : 0;
+		group_merge(groups_get(by_function, pair->key & 0xffff), pair);
+		program = program ? program : group_new(pair->key >> 16);
+		group_merge(program, pair);
+		if (!next || next->key >> 16 != program->key) {
+			record_group(capture, program, "", program->key);
+			g_clear_pointer(&program, group_free);
+		}
+	}
+
+	g_autoptr(GList) whole_functions = groups_in_order(by_function);
+
+	for (const GList *link = whole_functions; link; link = link->next)
+		record_group(capture, link->data, functions[((const Group *)link->data)->key],
+			     ALL_PROGRAMS);
+	capture_measure(capture, "cpu_cost_ns", cpu_cost);
+	capture_measure(capture, "gpu_cost_ns", gpu_cost);
+	capture_measure(capture, "calls", (double)capture->call_count);
+	capture_measure(capture, "draws", (double)draws);
+}
+
+static void
+fill_if_absent(int64_t *field, int64_t value, bool measured)
+{
+	if (*field == ABSENT && measured)
+		*field = value;
+}
+
+/* Without a clock for the swaps, a frame lasts from the end of one's last call to the next's. */
+static void
+fill_frames(CallSummariser *summariser, Capture *capture)
+{
+	bool timed = was_measured(capture, CALL_CPU_START);
+	int64_t start_ns = sums_of_frame(summariser->frames, 0)->first_start_ns;
+
+	if (summariser->frames->len > capture->frames->len) {
+		Frame tail = frame_blank(capture->frames->len);
+
+		tail.partial = true;
+		capture_add_frame(capture, &tail);
+	}
+	for (size_t i = 0; i < capture->frames->len; i++) {
+		Frame *frame = &g_array_index(capture->frames, Frame, i);
+		const FrameSums *sums = sums_of_frame(summariser->frames, (int64_t)i);
+
+		frame->calls = sums->calls;
+		frame->draws = sums->draws;
+		fill_if_absent(&frame->cpu_ns, sums->time_ns[CPU], was_measured(capture, CALL_CPU));
+		fill_if_absent(&frame->gpu_ns, sums->time_ns[GPU], was_measured(capture, CALL_GPU));
+		fill_if_absent(&frame->pixels, sums->pixels, was_measured(capture, CALL_PIXELS));
+		fill_if_absent(&frame->start_ns, start_ns, timed);
+		if (start_ns != ABSENT && sums->last_end_ns != ABSENT)
+			fill_if_absent(&frame->duration_ns, sums->last_end_ns - start_ns, timed);
+		start_ns = sums->last_end_ns;
+	}
+}
+
+bool
+call_summariser_finish(CallSummariser *summariser, const char *const *functions, Capture *capture,
+		       GError **error)
+{
+	if (summariser->too_many_pairs || g_hash_table_size(summariser->pairs) > MAX_PAIRS)
+		return fail(error, ERROR_INPUT,
+			    "more than %d pairs of function and program, which is the limit",
+			    MAX_PAIRS);
+	for (size_t i = 0; i < summariser->function_count; i++)
+		XXH3_128bits_update(summariser->sequence, functions[i], strlen(functions[i]) + 1);
+
+	XXH128_hash_t sequence = XXH3_128bits_digest(summariser->sequence);
+
+	capture->sequence_hash = hash_from_halves(sequence.high64, sequence.low64);
+	record_groups(summariser, functions, capture);
+	fill_frames(summariser, capture);
+	capture_diagnose(capture, "impossible_call_time", summariser->impossible,
+			 "impossible call times are left out of the summaries; call %" PRId64
+			 " took %.6g s",
+			 summariser->first_impossible_call_no,
+			 (double)summariser->first_impossible_ns / NS_PER_SECOND);
+	return true;
+}

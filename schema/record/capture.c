@@ -1,0 +1,205 @@
+/* A capture while it is being read. */
+#include "summary.h"
+
+#include <inttypes.h>
+#include <xxhash.h>
+
+Capture *
+capture_new(const char *format, Rank rank, const char *mode)
+{
+	Capture *capture = g_new0(Capture, 1);
+
+	capture->format = intern(format);
+	capture->rank = rank;
+	capture->mode = intern(mode);
+	capture->span_ns = ABSENT;
+	capture->stream = intern("");
+	capture->frames = g_array_new(FALSE, FALSE, sizeof(Frame));
+	capture->measurements = g_array_new(FALSE, FALSE, sizeof(Measurement));
+	capture->diagnostics = g_array_new(FALSE, FALSE, sizeof(Diagnostic));
+	capture->spools = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)spool_free);
+	return capture;
+}
+
+void
+capture_free(Capture *capture)
+{
+	if (!capture)
+		return;
+	call_writer_free(capture->calls);
+	sample_means_free(capture->sample_means);
+	g_clear_pointer(&capture->tags, g_array_unref);
+	g_clear_pointer(&capture->frames, g_array_unref);
+	g_clear_pointer(&capture->names, g_hash_table_unref);
+	g_array_unref(capture->measurements);
+	g_array_unref(capture->diagnostics);
+	g_hash_table_unref(capture->spools);
+	g_clear_error(&capture->error);
+	g_free(capture);
+}
+
+void
+capture_degrade(Capture *capture, Status status, const char *format, ...)
+{
+	va_list arguments;
+
+	if (status <= capture->status)
+		return;
+	va_start(arguments, format);
+	g_autofree char *problem = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	capture->status = status;
+	capture->problem = intern(problem);
+}
+
+void
+capture_diagnose(Capture *capture, const char *code, int64_t count, const char *format, ...)
+{
+	va_list arguments;
+
+	if (count <= 0)
+		return;
+	for (size_t i = 0; i < capture->diagnostics->len; i++) {
+		Diagnostic *earlier = &g_array_index(capture->diagnostics, Diagnostic, i);
+
+		if (same_text(earlier->code, code)) {
+			earlier->count += MIN(count, INT64_MAX - earlier->count);
+			return;
+		}
+	}
+	va_start(arguments, format);
+	g_autofree char *detail = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+
+	Diagnostic diagnostic = { intern(code), count, intern(detail) };
+
+	g_array_append_val(capture->diagnostics, diagnostic);
+}
+
+double
+capture_measurement(const Capture *capture, const char *metric)
+{
+	const char *name = intern(metric);
+
+	for (size_t i = 0; i < capture->measurements->len; i++)
+		if (g_array_index(capture->measurements, Measurement, i).metric == name)
+			return g_array_index(capture->measurements, Measurement, i).value;
+	return NAN;
+}
+
+void
+capture_measure(Capture *capture, const char *metric, double value)
+{
+	Measurement measurement = { intern(metric), value };
+
+	if (isfinite(value) && isnan(capture_measurement(capture, metric)))
+		g_array_append_val(capture->measurements, measurement);
+}
+
+Spool *
+capture_records(const Capture *capture, const RecordType *type)
+{
+	return g_hash_table_lookup(capture->spools, type);
+}
+
+void
+capture_note_name(Capture *capture, const char *name)
+{
+	if (!capture->names)
+		capture->names = g_hash_table_new(NULL, NULL);
+	if (name && g_hash_table_add(capture->names, (char *)name) &&
+	    g_hash_table_size(capture->names) > MAX_NAMES && !capture->error)
+		fail(&capture->error, ERROR_INPUT,
+		     "more than %d distinct names, which is the limit", MAX_NAMES);
+}
+
+void
+capture_add(Capture *capture, const RecordType *type, const void *record)
+{
+	Spool *spool = capture_records(capture, type);
+
+	if (!spool) {
+		spool = spool_new();
+		g_hash_table_insert(capture->spools, (RecordType *)type, spool);
+	}
+	for (const Column *column = type->columns; column->name && !capture->error; column++)
+		if (column->type == COLUMN_NAME)
+			capture_note_name(capture, G_STRUCT_MEMBER(const char *, record,
+								   (glong)column->offset));
+	if (!capture->error)
+		spool_write(spool, record, type->size);
+}
+
+Frame
+frame_blank(int64_t number)
+{
+	return (Frame){
+		.stream = "",
+		.frame = number,
+		.start_ns = ABSENT,
+		.duration_ns = ABSENT,
+		.cpu_ns = ABSENT,
+		.gpu_ns = ABSENT,
+		.calls = ABSENT,
+		.draws = ABSENT,
+		.pixels = ABSENT,
+	};
+}
+
+void
+capture_add_frame(Capture *capture, const Frame *frame)
+{
+	if (capture->frames->len < MAX_FRAMES)
+		g_array_append_vals(capture->frames, frame, 1);
+	else if (!capture->error)
+		fail(&capture->error, ERROR_INPUT, "more than %d frames, which is the limit",
+		     MAX_FRAMES);
+}
+
+CallWriter *
+capture_call_writer(Capture *capture)
+{
+	if (!capture->calls)
+		capture->calls = call_writer_new();
+	return capture->calls;
+}
+
+static void
+add_all(Capture *capture, const RecordType *type, const GArray *records)
+{
+	for (size_t i = 0; i < records->len; i++)
+		capture_add(capture, type, records->data + i * type->size);
+}
+
+bool
+capture_finish(Capture *capture, GError **error)
+{
+	if (!capture->error && capture->calls)
+		call_writer_finish(capture->calls, capture, true, &capture->error);
+	if (capture->error) {
+		g_propagate_error(error, g_steal_pointer(&capture->error));
+		return false;
+	}
+	summarise_frames(capture);
+	summarise_samples(capture);
+	add_all(capture, &frame_records, capture->frames);
+	add_all(capture, &measurement_records, capture->measurements);
+	add_all(capture, &diagnostic_records, capture->diagnostics);
+	capture->frame_count = capture->frames->len;
+	g_clear_pointer(&capture->frames, g_array_unref);
+	return true;
+}
+
+const char *
+hash_from_halves(uint64_t high, uint64_t low)
+{
+	return intern_printf("%016" PRIx64 "%016" PRIx64, high, low);
+}
+
+const char *
+hash_bytes(const void *data, size_t size)
+{
+	XXH128_hash_t hash = XXH3_128bits(data, size);
+
+	return hash_from_halves(hash.high64, hash.low64);
+}

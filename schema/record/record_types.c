@@ -1,0 +1,131 @@
+/* Which member of each record goes to which column. The migrations say what the columns mean. */
+#include "framehouse/record.h"
+
+const RecordType frame_records = {
+	.table = "frames",
+	.size = sizeof(Frame),
+	.columns =
+		(const Column[]){
+			COLUMN(Frame, stream, TEXT),
+			COLUMN(Frame, frame, INTEGER),
+			COLUMN(Frame, partial, INTEGER),
+			COLUMN(Frame, impossible, INTEGER),
+			COLUMN(Frame, start_ns, INTEGER),
+			COLUMN(Frame, duration_ns, INTEGER),
+			COLUMN(Frame, cpu_ns, INTEGER),
+			COLUMN(Frame, gpu_ns, INTEGER),
+			COLUMN(Frame, calls, INTEGER),
+			COLUMN(Frame, draws, INTEGER),
+			COLUMN(Frame, pixels, INTEGER),
+			{ 0 },
+		},
+};
+
+const RecordType measurement_records = {
+	.table = "measurement_records",
+	.size = sizeof(Measurement),
+	.columns =
+		(const Column[]){
+			COLUMN(Measurement, metric, TEXT),
+			COLUMN(Measurement, value, REAL),
+			{ 0 },
+		},
+};
+
+const RecordType diagnostic_records = {
+	.table = "diagnostics",
+	.size = sizeof(Diagnostic),
+	.columns =
+		(const Column[]){
+			COLUMN(Diagnostic, code, TEXT),
+			COLUMN(Diagnostic, count, INTEGER),
+			COLUMN(Diagnostic, detail, TEXT),
+			{ 0 },
+		},
+};
+
+const RecordType counter_records = {
+	.table = "counter_records",
+	.size = sizeof(Counter),
+	.columns =
+		(const Column[]){
+			COLUMN(Counter, frame, INTEGER),
+			COLUMN(Counter, call_no, INTEGER),
+			NAME_COLUMN(Counter, metric),
+			COLUMN(Counter, value, REAL),
+			{ 0 },
+		},
+	.numbered = true,
+	.detail = true,
+};
+
+const RecordType counter_summary_records = {
+	.table = "counter_stats",
+	.size = sizeof(CounterSummary),
+	.columns =
+		(const Column[]){
+			COLUMN(CounterSummary, metric, TEXT),
+			COLUMN(CounterSummary, scope, TEXT),
+			COLUMN(CounterSummary, readings, INTEGER),
+			COLUMN(CounterSummary, total, REAL),
+			COLUMN(CounterSummary, mean, REAL),
+			COLUMN(CounterSummary, min, REAL),
+			COLUMN(CounterSummary, max, REAL),
+			{ 0 },
+		},
+};
+
+const RecordType sample_records = {
+	.table = "sample_records",
+	.size = sizeof(Sample),
+	.columns =
+		(const Column[]){
+			NAME_COLUMN(Sample, metric),
+			NAME_COLUMN(Sample, source),
+			COLUMN(Sample, time_ns, INTEGER),
+			COLUMN(Sample, duration_ns, INTEGER),
+			COLUMN(Sample, value, REAL),
+			{ 0 },
+		},
+	.numbered = true,
+	.detail = true,
+};
+
+// clang-format off
+#define CLOCK_COLUMN(clock, name, member, type) \
+	{ #clock "_" name, COLUMN_##type, offsetof(CallSummary, clock) + offsetof(ClockSummary, member) }
+#define CLOCK_COLUMNS(clock) \
+	CLOCK_COLUMN(clock, "calls", calls, INTEGER), \
+	CLOCK_COLUMN(clock, "ns", total_ns, INTEGER), \
+	CLOCK_COLUMN(clock, "min_ns", min_ns, INTEGER), \
+	CLOCK_COLUMN(clock, "max_ns", max_ns, INTEGER), \
+	CLOCK_COLUMN(clock, "stddev_ns", deviation_ns, REAL), \
+	CLOCK_COLUMN(clock, "median_ns", median_ns, REAL), \
+	CLOCK_COLUMN(clock, "p90_ns", p90_ns, REAL), \
+	CLOCK_COLUMN(clock, "p99_ns", p99_ns, REAL), \
+	CLOCK_COLUMN(clock, "startup_ns", startup_ns, INTEGER), \
+	CLOCK_COLUMN(clock, "steady_calls", steady_calls, INTEGER), \
+	CLOCK_COLUMN(clock, "steady_median_ns", steady_median_ns, REAL), \
+	CLOCK_COLUMN(clock, "worst_frame", worst_frame, INTEGER), \
+	CLOCK_COLUMN(clock, "worst_call_no", worst_call_no, INTEGER)
+// clang-format on
+
+const RecordType call_summary_records = {
+	.table = "call_summaries",
+	.size = sizeof(CallSummary),
+	.columns =
+		(const Column[]){
+			COLUMN(CallSummary, function, TEXT),
+			COLUMN(CallSummary, program, INTEGER),
+			COLUMN(CallSummary, calls, INTEGER),
+			COLUMN(CallSummary, pixels, INTEGER),
+			CLOCK_COLUMNS(cpu),
+			CLOCK_COLUMNS(gpu),
+			{ 0 },
+		},
+};
+
+const RecordType *const record_types[] = {
+	&frame_records,	  &measurement_records,	    &diagnostic_records, &call_summary_records,
+	&counter_records, &counter_summary_records, &sample_records,	 NULL,
+};

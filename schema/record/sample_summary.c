@@ -1,0 +1,83 @@
+/* Keeps a capture's samples, and gives the run the time-weighted mean of each series. */
+#include "summary.h"
+
+typedef struct {
+	const char *metric, *source;
+	double weighted_sum, weight;
+} Series;
+
+struct SampleMeans {
+	GHashTable *index; /* the set of Series, by metric and source */
+	GPtrArray *series; /* the same, in the order they came */
+};
+
+static guint
+hash_series(const void *data)
+{
+	const Series *series = data;
+
+	return g_direct_hash(series->metric) * 31 + g_direct_hash(series->source);
+}
+
+static gboolean
+same_series(const void *a, const void *b)
+{
+	const Series *x = a, *y = b;
+
+	return x->metric == y->metric && x->source == y->source;
+}
+
+void
+sample_means_free(SampleMeans *means)
+{
+	if (!means)
+		return;
+	g_hash_table_unref(means->index);
+	g_ptr_array_unref(means->series);
+	g_free(means);
+}
+
+static Series *
+series_of(Capture *capture, const Sample *sample)
+{
+	Series key = { .metric = sample->metric, .source = sample->source };
+
+	if (!capture->sample_means) {
+		capture->sample_means = g_new(SampleMeans, 1);
+		capture->sample_means->index = g_hash_table_new(hash_series, same_series);
+		capture->sample_means->series = g_ptr_array_new_with_free_func(g_free);
+	}
+
+	Series *series = g_hash_table_lookup(capture->sample_means->index, &key);
+
+	if (!series) {
+		series = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(capture->sample_means->index, series);
+		g_ptr_array_add(capture->sample_means->series, series);
+	}
+	return series;
+}
+
+void
+capture_add_sample(Capture *capture, const Sample *sample)
+{
+	Series *series = series_of(capture, sample);
+	double weight = sample->duration_ns == ABSENT ? 1 : (double)sample->duration_ns;
+
+	series->weighted_sum += weight * sample->value;
+	series->weight += weight;
+	capture_add(capture, &sample_records, sample);
+}
+
+void
+summarise_samples(Capture *capture)
+{
+	for (size_t i = 0; capture->sample_means && i < capture->sample_means->series->len; i++) {
+		const Series *series = capture->sample_means->series->pdata[i];
+		const char *metric = intern_printf("monitor.%s%s%s", series->source,
+						   *series->source ? "." : "", series->metric);
+
+		if (series->weight > 0)
+			capture_measure(capture, metric, series->weighted_sum / series->weight);
+	}
+}

@@ -1,0 +1,38 @@
+/* The parts of capture_finish(). */
+#pragma once
+
+#include "framehouse/record.h"
+
+typedef struct CallSummariser CallSummariser;
+
+/* Times below zero or above @longest_ns are impossible, and only counted. */
+CallSummariser *call_summariser_new(int64_t longest_ns);
+void call_summariser_free(CallSummariser *summariser);
+void call_summariser_add(CallSummariser *summariser, const CallBlock *block);
+
+/* The longest time that went into a summary. */
+int64_t call_summariser_longest(const CallSummariser *summariser);
+
+/* Gives @capture its call summaries and their measurements, and its frames their sums. */
+bool call_summariser_finish(CallSummariser *summariser, const char *const *functions,
+			    Capture *capture, GError **error);
+
+CallWriter *call_writer_new(void);
+void call_writer_free(CallWriter *writer);
+
+/* Packs what is left. The capture is given summaries only if asked. */
+bool call_writer_finish(CallWriter *writer, Capture *capture, bool with_summaries, GError **error);
+
+/* Says that an interned text will need an id in the table `names`. */
+void capture_note_name(Capture *capture, const char *name);
+
+void summarise_frames(Capture *capture);
+
+/*
+ * The measurements that describe steady frames, which a warm-up changes. @frames are those of one
+ * stream, and the ones before @first_frame are left out.
+ */
+void measure_steady_frames(Capture *capture, const GArray *frames, int64_t first_frame);
+
+void summarise_samples(Capture *capture);
+void sample_means_free(SampleMeans *means);

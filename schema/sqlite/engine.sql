@@ -1,0 +1,29 @@
+-- name: configure
+PRAGMA foreign_keys = ON;
+PRAGMA secure_delete = OFF;
+PRAGMA cache_size = -16384;
+PRAGMA journal_size_limit = 0;
+-- A commit that has been reported survives a power cut.
+PRAGMA synchronous = FULL;
+PRAGMA query_only = ON;
+
+-- name: inspect
+SELECT count(*) AS objects, count(*) FILTER (WHERE name = 'framehouse_migrations') AS ours
+FROM sqlite_schema
+
+-- name: prepare_new_file
+-- These can be chosen only before the first table is made.
+PRAGMA page_size = 16384;
+PRAGMA auto_vacuum = INCREMENTAL;
+
+-- name: allow_writing
+PRAGMA query_only = OFF;
+
+-- name: forbid_writing
+PRAGMA query_only = ON;
+
+-- name: use_wal
+PRAGMA journal_mode = WAL;
+
+-- name: reclaim_space
+PRAGMA incremental_vacuum;

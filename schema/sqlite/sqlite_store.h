@@ -1,0 +1,35 @@
+#pragma once
+
+#include "../engine.h"
+
+#include <sqlite3.h>
+
+typedef struct {
+	Store base;
+	sqlite3 *db;
+	int lock_file; /* the database, opened again for flock(); -1 for a temporary one */
+	bool writing;
+	bool empty;
+} SqliteStore;
+
+static inline sqlite3 *
+sqlite_of(Store *store)
+{
+	return ((SqliteStore *)store)->db;
+}
+
+/* Reports the connection's last error. */
+bool sqlite_fail(Store *store, GError **error);
+
+void sqlite_append_placeholder(GString *sql, size_t number, ValueType type);
+Cursor *sqlite_open_cursor(Store *store, const char *sql, const GArray *values, GError **error);
+Cursor *sqlite_open_user_cursor(Store *store, const char *sql, GError **error);
+bool sqlite_step_cursor(Cursor *cursor);
+void sqlite_close_cursor(Cursor *cursor);
+
+Loader *sqlite_open_loader(Store *store, const char *table, const char *columns, int64_t run,
+			   GError **error);
+void sqlite_load_row(Loader *loader, const Value *row);
+void sqlite_close_loader(Loader *loader);
+bool sqlite_write_calls(Store *store, int64_t run, const Capture *capture, GHashTable *name_ids,
+			GError **error);

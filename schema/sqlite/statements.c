@@ -1,0 +1,242 @@
+/* Values into and out of SQLite's statements. */
+#include "sqlite_store.h"
+
+typedef struct {
+	Cursor base;
+	sqlite3_stmt *statement;
+	bool done;
+} SqliteCursor;
+
+typedef struct {
+	Loader base;
+	sqlite3_stmt *insert;
+} SqliteLoader;
+
+void
+sqlite_append_placeholder(GString *sql, size_t number, ValueType type)
+{
+	if (type == VALUE_INTEGER_LIST || type == VALUE_TEXT_LIST)
+		g_string_append_printf(sql, "IN (SELECT value FROM json_each(?%zu))", number);
+	else
+		g_string_append_printf(sql, "?%zu", number);
+}
+
+static int
+bind_value(sqlite3_stmt *statement, int number, const Value *value,
+	   sqlite3_destructor_type lifetime)
+{
+	if (value->null)
+		return sqlite3_bind_null(statement, number);
+	switch (value->type) {
+	case VALUE_INTEGER:
+		return sqlite3_bind_int64(statement, number, value->integer);
+	case VALUE_REAL:
+		return sqlite3_bind_double(statement, number, value->real);
+	case VALUE_TEXT:
+		return sqlite3_bind_text(statement, number, value->text, -1, lifetime);
+	case VALUE_BYTES:
+		return sqlite3_bind_blob64(statement, number, value->bytes.data, value->bytes.size,
+					   lifetime);
+	case VALUE_INTEGER_LIST:
+	case VALUE_TEXT_LIST:
+		return sqlite3_bind_text(statement, number, list_literal(value, true), -1, g_free);
+	}
+	g_assert_not_reached();
+}
+
+static bool
+bind_values(sqlite3_stmt *statement, const Value *values, size_t count,
+	    sqlite3_destructor_type lifetime)
+{
+	for (size_t i = 0; i < count; i++)
+		if (bind_value(statement, (int)i + 1, &values[i], lifetime) != SQLITE_OK)
+			return false;
+	return true;
+}
+
+static Cursor *
+cursor_new(Store *store, sqlite3_stmt *statement)
+{
+	SqliteCursor *cursor = g_new0(SqliteCursor, 1);
+	int columns = sqlite3_column_count(statement);
+
+	cursor->statement = statement;
+	cursor->base.store = store;
+	cursor->base.row = g_new(Value, (size_t)columns);
+	cursor->base.columns = g_ptr_array_new_with_free_func(g_free);
+	for (int i = 0; i < columns; i++)
+		g_ptr_array_add(cursor->base.columns, g_strdup(sqlite3_column_name(statement, i)));
+	return &cursor->base;
+}
+
+Cursor *
+sqlite_open_cursor(Store *store, const char *sql, const GArray *values, GError **error)
+{
+	sqlite3_stmt *statement;
+
+	if (sqlite3_prepare_v2(sqlite_of(store), sql, -1, &statement, NULL) == SQLITE_OK &&
+	    bind_values(statement, (const Value *)(void *)values->data, values->len,
+			SQLITE_TRANSIENT))
+		return cursor_new(store, statement);
+	sqlite_fail(store, error);
+	sqlite3_finalize(statement);
+	return NULL;
+}
+
+/* Some pragmas act as soon as they are prepared; their table-valued forms only read. */
+static int
+allow_reading(G_GNUC_UNUSED void *data, int action, const char *subject,
+	      G_GNUC_UNUSED const char *detail, G_GNUC_UNUSED const char *database,
+	      G_GNUC_UNUSED const char *view)
+{
+	return action == SQLITE_PRAGMA && g_ascii_strcasecmp(subject, "table_info") != 0
+		       ? SQLITE_DENY
+		       : SQLITE_OK;
+}
+
+Cursor *
+sqlite_open_user_cursor(Store *store, const char *sql, GError **error)
+{
+	sqlite3 *db = sqlite_of(store);
+	sqlite3_stmt *statement = NULL, *second = NULL;
+	const char *rest;
+
+	sqlite3_set_authorizer(db, allow_reading, NULL);
+
+	int status = sqlite3_prepare_v2(db, sql, -1, &statement, &rest);
+
+	if (status == SQLITE_OK)
+		status = sqlite3_prepare_v2(db, rest, -1, &second, NULL);
+	sqlite3_set_authorizer(db, NULL, NULL);
+	if (status == SQLITE_OK && statement && !second && sqlite3_stmt_readonly(statement) &&
+	    sqlite3_column_count(statement) > 0)
+		return cursor_new(store, statement);
+	if (status == SQLITE_OK || status == SQLITE_AUTH)
+		fail(error, ERROR_USAGE, ONLY_READING);
+	else if (status == SQLITE_ERROR)
+		fail(error, ERROR_USAGE, "%s", sqlite3_errmsg(db));
+	else
+		sqlite_fail(store, error);
+	sqlite3_finalize(statement);
+	sqlite3_finalize(second);
+	return NULL;
+}
+
+static Value
+column_value(sqlite3_stmt *statement, int column)
+{
+	switch (sqlite3_column_type(statement, column)) {
+	case SQLITE_INTEGER:
+		return (Value){ .type = VALUE_INTEGER,
+				.integer = sqlite3_column_int64(statement, column) };
+	case SQLITE_FLOAT:
+		return real_value(sqlite3_column_double(statement, column));
+	case SQLITE_BLOB: {
+		const void *bytes = sqlite3_column_blob(statement, column);
+
+		return bytes_value(bytes, (size_t)sqlite3_column_bytes(statement, column));
+	}
+	default:
+		return text_value((const char *)sqlite3_column_text(statement, column));
+	}
+}
+
+bool
+sqlite_step_cursor(Cursor *cursor)
+{
+	SqliteCursor *self = (SqliteCursor *)cursor;
+	int status = self->done ? SQLITE_DONE : sqlite3_step(self->statement);
+
+	self->done = status != SQLITE_ROW;
+	if (self->done) {
+		if (status != SQLITE_DONE)
+			sqlite_fail(cursor->store, &cursor->error);
+		return false;
+	}
+	for (size_t i = 0; i < cursor->columns->len; i++)
+		cursor->row[i] = column_value(self->statement, (int)i);
+	return true;
+}
+
+void
+sqlite_close_cursor(Cursor *cursor)
+{
+	sqlite3_finalize(((SqliteCursor *)cursor)->statement);
+	g_free(cursor);
+}
+
+Loader *
+sqlite_open_loader(Store *store, const char *table, const char *columns, G_GNUC_UNUSED int64_t run,
+		   GError **error)
+{
+	g_autoptr(GString) sql = g_string_new(NULL);
+	sqlite3_stmt *insert;
+
+	g_string_printf(sql, "INSERT INTO %s (%s) VALUES (?", table, columns);
+	for (const char *comma = columns; (comma = strchr(comma + 1, ','));)
+		g_string_append(sql, ", ?");
+	g_string_append_c(sql, ')');
+	if (sqlite3_prepare_v2(sqlite_of(store), sql->str, -1, &insert, NULL) != SQLITE_OK) {
+		sqlite_fail(store, error);
+		return NULL;
+	}
+
+	SqliteLoader *loader = g_new0(SqliteLoader, 1);
+
+	loader->base.store = store;
+	loader->base.columns = (size_t)sqlite3_bind_parameter_count(insert);
+	loader->insert = insert;
+	return &loader->base;
+}
+
+void
+sqlite_load_row(Loader *loader, const Value *row)
+{
+	sqlite3_stmt *insert = ((SqliteLoader *)loader)->insert;
+
+	if (!bind_values(insert, row, loader->columns, SQLITE_STATIC) ||
+	    sqlite3_step(insert) != SQLITE_DONE)
+		sqlite_fail(loader->store, &loader->error);
+	sqlite3_reset(insert);
+}
+
+void
+sqlite_close_loader(Loader *loader)
+{
+	sqlite3_finalize(((SqliteLoader *)loader)->insert);
+}
+
+typedef struct {
+	Loader *loader;
+	int64_t run, capture;
+} BlockLoader;
+
+static bool
+load_block(const PackedCalls *about, const uint8_t *packed, void *data,
+	   G_GNUC_UNUSED GError **error)
+{
+	const BlockLoader *blocks = data;
+
+	loader_add(blocks->loader,
+		   ROW(integer_value(blocks->run), integer_value(blocks->capture),
+		       integer_value(about->first_call), integer_value(about->calls),
+		       integer_value(about->first_frame), integer_value(about->last_frame),
+		       bytes_value(packed, about->size)));
+	return !blocks->loader->error;
+}
+
+bool
+sqlite_write_calls(Store *store, int64_t run, const Capture *capture,
+		   G_GNUC_UNUSED GHashTable *name_ids, GError **error)
+{
+	Loader *loader = store_load_detail(
+		store, "call_blocks",
+		"run_id, capture_id, first_call, calls, first_frame, last_frame, packed", run,
+		error);
+
+	if (!loader)
+		return false;
+	capture_each_packed(capture, load_block, &(BlockLoader){ loader, run, capture->id },
+			    &loader->error);
+	return loader_finish(loader, error);
+}
