@@ -1,0 +1,130 @@
+/* The warehouses that commands work on, and the runs that their arguments name. */
+#include "command.h"
+
+#include "framehouse/ingest.h"
+
+Session *
+session_new(void)
+{
+	Session *session = g_new0(Session, 1);
+	const char *location = g_getenv("FRAMEHOUSE_DB");
+
+	session->location = g_strdup(location && *location ? location : "framehouse.db");
+	session->file_runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	return session;
+}
+
+void
+session_free(Session *session)
+{
+	store_close(session->warehouse);
+	store_close(session->scratch);
+	g_hash_table_unref(session->file_runs);
+	g_free(session->location);
+	g_free(session);
+}
+
+const char *
+warehouse_location(Invocation *call)
+{
+	Session *session = call->session;
+	const char *location = option_text(call, "db");
+
+	if (location && !same_text(location, session->location)) {
+		g_clear_pointer(&session->warehouse, store_close);
+		g_free(session->location);
+		session->location = g_strdup(location);
+	}
+	return session->location;
+}
+
+Store *
+open_warehouse(Invocation *call, StoreOpening opening, GError **error)
+{
+	Session *session = call->session;
+	const char *location = warehouse_location(call);
+
+	if (!session->warehouse && !(session->warehouse = store_open(location, opening, error)))
+		return NULL;
+	if (!call->command->writes && !call->snapshot &&
+	    !(call->snapshot = store_begin_read(session->warehouse, error)))
+		return NULL;
+	return session->warehouse;
+}
+
+static bool
+load_file(Session *session, const char *path, GError **error)
+{
+	const IngestOptions options = { 0 };
+	g_autoptr(GPtrArray) captures =
+		g_ptr_array_new_with_free_func((GDestroyNotify)capture_free);
+	g_autoptr(GPtrArray) runs = runs_new();
+
+	if (!read_captures(path, &options, captures, error))
+		return false;
+	if (captures->len != 1)
+		return fail(error, ERROR_USAGE,
+			    "%s holds %u runs; ingest it, and name one by its id", path,
+			    captures->len);
+	g_ptr_array_add(runs, run_of_captures(g_steal_pointer(&captures), &options));
+	if ((!session->scratch && !(session->scratch = store_open_temporary(error))) ||
+	    !store_add_runs(session->scratch, runs, error))
+		return false;
+
+	const Run *run = runs->pdata[0];
+	g_autoptr(GPtrArray) warnings = run_warnings(run);
+
+	for (size_t i = 0; i < warnings->len; i++)
+		print_warning("%s", (char *)warnings->pdata[i]);
+	g_hash_table_insert(session->file_runs, g_strdup(path), GSIZE_TO_POINTER(run->id));
+	return true;
+}
+
+static Selection *
+select_file(Session *session, const char *path, GError **error)
+{
+	if (!g_hash_table_contains(session->file_runs, path) && !load_file(session, path, error))
+		return NULL;
+
+	Selection *selection = selection_new(session->scratch);
+
+	selection->text = intern(path);
+	selection->run = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(session->file_runs, path));
+	return selection;
+}
+
+Selection *
+open_selection(Invocation *call, const char *argument, GError **error)
+{
+	g_autoptr(Selection) selection = selection_new(NULL);
+
+	if (argument && !is_selector(argument) && !call->command->writes &&
+	    g_file_test(argument, G_FILE_TEST_EXISTS))
+		return select_file(call->session, argument, error);
+	if (!call->command->writes)
+		selection->labels = option_labels(call);
+	if (argument && !selection_parse(selection, argument, error))
+		return NULL;
+	selection->store = open_warehouse(call, STORE_EXISTING, error);
+	return selection->store ? g_steal_pointer(&selection) : NULL;
+}
+
+GArray *
+open_stored_runs(Invocation *call, GError **error)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(GArray) ids = integers_new();
+
+	for (char **argument = call->arguments; *argument; argument++) {
+		g_autoptr(Selection) selection = open_selection(call, *argument, error);
+		g_autoptr(Table) runs = selection ? selection_runs(selection, error) : NULL;
+
+		if (!runs)
+			return NULL;
+		for (size_t row = 0; row < runs->rows; row++)
+			if (g_hash_table_add(seen,
+					     GSIZE_TO_POINTER(table_integer(runs, row, "id"))))
+				integers_add(ids, table_integer(runs, row, "id"));
+	}
+	return g_steal_pointer(&ids);
+}

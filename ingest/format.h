@@ -1,0 +1,50 @@
+/* What a reader is. ingest/formats/formats.c lists them all. */
+#pragma once
+
+#include "input.h"
+
+#include "framehouse/ingest.h"
+
+/* The most runs that one file can give. */
+#define MAX_CAPTURES 2000000
+
+typedef struct {
+	Input *input;
+	const IngestOptions *options;
+	GPtrArray *captures;	   /* add to it with reading_add() */
+	GPtrArray *device_records; /* Harvest's descriptions of devices, each an array of Tag */
+} Reading;
+
+void reading_init(Reading *reading, const IngestOptions *options);
+void reading_release(Reading *reading);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_release)
+
+/*
+ * Finishes a capture and takes it, also on failure. Its name and hash come from the file, unless
+ * the reader has set them.
+ */
+bool reading_add(Reading *reading, Capture *capture, GError **error);
+
+typedef struct {
+	const char *name;
+	/* @head is the start of the file, followed by a NUL. */
+	bool (*recognise)(const char *head, size_t size);
+	/* NULL for a file that is known and of no use, such as a summary of another. */
+	bool (*read)(Reading *reading, GError **error);
+} Format;
+
+/* The first format that recognises @head, or NULL. */
+const Format *find_format(const char *head, size_t size);
+
+/* Whether a line of @head matches a regular expression, in any letter case. */
+bool head_matches(const char *head, const char *pattern);
+
+/*
+ * Reads the file that @source gives into @reading, whose input it sets meanwhile. @skip_reason is
+ * set, and nothing read, if the file is empty or no capture; @known says if it was recognised.
+ */
+bool read_source(Source *source, const char *name, Reading *reading, char **skip_reason,
+		 bool *known, GError **error);
+
+/* The same for a plain or compressed file, which is refused if it gives nothing. */
+bool read_file(const char *path, Reading *reading, GError **error);

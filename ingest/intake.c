@@ -1,0 +1,241 @@
+/* Turns each file's captures into runs, stores them, and says what became of them. */
+#include "intake.h"
+
+#include "formats/harvest.h"
+#include "labels.h"
+
+#include <inttypes.h>
+
+typedef struct {
+	Origin origin;
+	GPtrArray *captures;
+} HeldFile;
+
+static void
+held_file_free(void *data)
+{
+	g_ptr_array_unref(((HeldFile *)data)->captures);
+	g_free(data);
+}
+
+Ingest *
+ingest_new(Store *store, const IngestOptions *options, const IngestObserver *observer,
+	   GError **error)
+{
+	g_autoptr(Ingest) ingest = g_new0(Ingest, 1);
+
+	ingest->store = store;
+	ingest->options = *options;
+	ingest->observer = *observer;
+	ingest->device_records = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+	ingest->searched_folders = g_hash_table_new(NULL, NULL);
+	ingest->devices_by_suffix = g_hash_table_new(NULL, NULL);
+	ingest->held_back = g_ptr_array_new_with_free_func(held_file_free);
+	ingest->one_run = g_ptr_array_new_with_free_func((GDestroyNotify)capture_free);
+	if (options->layout && !(ingest->layout = layout_new(options->layout, error)))
+		return NULL;
+	return g_steal_pointer(&ingest);
+}
+
+void
+ingest_free(Ingest *ingest)
+{
+	if (!ingest)
+		return;
+	g_clear_pointer(&ingest->layout, g_regex_unref);
+	g_ptr_array_unref(ingest->device_records);
+	g_hash_table_unref(ingest->searched_folders);
+	g_hash_table_unref(ingest->devices_by_suffix);
+	g_ptr_array_unref(ingest->held_back);
+	g_clear_pointer(&ingest->one_run, g_ptr_array_unref);
+	g_free(ingest);
+}
+
+static void
+report(const Ingest *ingest, IngestReport news)
+{
+	if (ingest->observer.report)
+		ingest->observer.report(&news, ingest->observer.data);
+}
+
+bool
+intake_refuse(Ingest *ingest, const char *name, GError *cause, GError **error)
+{
+	if (!error_is(cause, ERROR_INPUT)) {
+		g_propagate_error(error, cause);
+		return false;
+	}
+	if (!g_str_has_prefix(cause->message, name))
+		g_prefix_error(&cause, "%s: ", name);
+	report(ingest, (IngestReport){ name, OUTCOME_REFUSED, cause->message, NULL });
+	g_error_free(cause);
+	return true;
+}
+
+GPtrArray *
+run_warnings(const Run *run)
+{
+	GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
+
+	for (size_t i = 0; i < run->captures->len; i++) {
+		const Capture *capture = run->captures->pdata[i];
+
+		if (capture->already_stored)
+			continue;
+		if (capture->status != STATUS_COMPLETE)
+			g_ptr_array_add(warnings, g_strdup_printf("%s: %s: %s", capture->name,
+								  status_name(capture->status),
+								  capture->problem));
+		for (size_t j = 0; j < capture->diagnostics->len; j++) {
+			const Diagnostic *diagnostic =
+				&g_array_index(capture->diagnostics, Diagnostic, j);
+
+			if (diagnostic->count > 1)
+				g_ptr_array_add(warnings,
+						g_strdup_printf("%s: %s (%" PRId64 " in all)",
+								capture->name, diagnostic->detail,
+								diagnostic->count));
+			else
+				g_ptr_array_add(warnings, g_strdup_printf("%s: %s", capture->name,
+									  diagnostic->detail));
+		}
+	}
+	if (run->twin && run_adds_anything(run))
+		g_ptr_array_add(warnings,
+				g_strdup_printf("%s: run %" PRId64
+						" has the same content under other labels",
+						run_primary(run)->name, run->twin));
+	return warnings;
+}
+
+static bool
+store_runs(Ingest *ingest, const char *name, GPtrArray *runs, GError **error)
+{
+	const char *build_from = ingest->options.build_from;
+	GError *cause = NULL;
+	bool anything_new = false;
+
+	for (size_t i = 0; build_from && i < runs->len; i++) {
+		const Run *run = runs->pdata[i];
+
+		if (!tags_get(run->tags, build_from) && run_primary(run)->status != STATUS_FAILED) {
+			fail(&cause, ERROR_INPUT, "it has no tag '%s' to take the build from",
+			     build_from);
+			return intake_refuse(ingest, name, cause, error);
+		}
+	}
+	if (!(ingest->options.dry_run ? store_match_runs : store_add_runs)(ingest->store, runs,
+									   &cause))
+		return intake_refuse(ingest, name, cause, error);
+	for (size_t i = 0; i < runs->len; i++) {
+		g_autoptr(GPtrArray) warnings = run_warnings(runs->pdata[i]);
+
+		for (size_t j = 0; ingest->observer.warn && j < warnings->len; j++)
+			ingest->observer.warn(warnings->pdata[j], ingest->observer.data);
+		anything_new |= run_adds_anything(runs->pdata[i]);
+	}
+	report(ingest,
+	       (IngestReport){ name, anything_new ? OUTCOME_STORED : OUTCOME_PRESENT, NULL, runs });
+	return true;
+}
+
+/* Empties @captures. */
+static bool
+store_captures(Ingest *ingest, const Origin *origin, GPtrArray *captures, GError **error)
+{
+	g_autoptr(GPtrArray) runs = runs_new();
+	GError *cause = NULL;
+
+	for (size_t i = 0; i < captures->len; i++) {
+		harvest_describe(captures->pdata[i], ingest->device_records,
+				 ingest->devices_by_suffix);
+		if (ingest->layout && !layout_apply(ingest->layout, origin->relative_name,
+						    captures->pdata[i], &cause))
+			return intake_refuse(ingest, origin->name, cause, error);
+	}
+	if (ingest->options.add_to && captures->len > 1) {
+		fail(&cause, ERROR_INPUT, "it holds %u runs, and so cannot join one",
+		     captures->len);
+		return intake_refuse(ingest, origin->name, cause, error);
+	}
+	for (size_t i = 0; i < captures->len; i++) {
+		GPtrArray *of_run = ingest->options.one_run ? ingest->one_run : g_ptr_array_new();
+
+		g_ptr_array_add(of_run, g_steal_pointer(&captures->pdata[i]));
+		if (!ingest->options.one_run)
+			g_ptr_array_add(runs, run_of_captures(of_run, &ingest->options));
+	}
+	return !runs->len || store_runs(ingest, origin->name, runs, error);
+}
+
+/* What describes a Harvest profile may lie beside it, or come later in its archive or folder. */
+static bool
+must_wait(Ingest *ingest, const Origin *origin, const Capture *capture)
+{
+	if (!is_from_harvest(capture))
+		return false;
+
+	g_autofree char *folder = g_path_get_dirname(origin->name);
+
+	if (!origin->in_archive &&
+	    g_hash_table_add(ingest->searched_folders, (char *)intern(folder)))
+		harvest_read_records(folder, ingest->device_records);
+	return origin->in_archive || !capture->labels.text[LABEL_DEVICE];
+}
+
+bool
+intake_file(Ingest *ingest, Source *source, const Origin *origin, GError **error)
+{
+	g_autofree char *skip_reason = NULL;
+	GError *cause = NULL;
+	g_auto(Reading) reading;
+	bool known;
+
+	reading_init(&reading, &ingest->options);
+	if (!read_source(source, origin->name, &reading, &skip_reason, &known, &cause))
+		return intake_refuse(ingest, origin->name, cause, error);
+	g_ptr_array_extend_and_steal(ingest->device_records,
+				     g_steal_pointer(&reading.device_records));
+	if (skip_reason) {
+		Outcome outcome = origin->named && !known ? OUTCOME_REFUSED : OUTCOME_SKIPPED;
+
+		report(ingest, (IngestReport){ origin->name, outcome, skip_reason, NULL });
+		return true;
+	}
+	if (!must_wait(ingest, origin, reading.captures->pdata[0]))
+		return store_captures(ingest, origin, reading.captures, error);
+
+	HeldFile held = { *origin, g_steal_pointer(&reading.captures) };
+
+	harvest_note_device(held.captures->pdata[0], ingest->devices_by_suffix);
+	held.origin.name = intern(origin->name);
+	held.origin.relative_name = intern(origin->relative_name);
+	g_ptr_array_add(ingest->held_back, g_memdup2(&held, sizeof(held)));
+	return true;
+}
+
+bool
+intake_flush(Ingest *ingest, GError **error)
+{
+	for (size_t i = 0; i < ingest->held_back->len; i++) {
+		HeldFile *held = ingest->held_back->pdata[i];
+
+		if (!store_captures(ingest, &held->origin, held->captures, error))
+			return false;
+	}
+	g_ptr_array_set_size(ingest->held_back, 0);
+	return true;
+}
+
+bool
+ingest_finish(Ingest *ingest, GError **error)
+{
+	g_autoptr(GPtrArray) runs = runs_new();
+
+	if (!intake_flush(ingest, error))
+		return false;
+	if (!ingest->one_run->len)
+		return true;
+	g_ptr_array_add(runs, run_of_captures(g_steal_pointer(&ingest->one_run), &ingest->options));
+	return store_runs(ingest, run_primary(runs->pdata[0])->name, runs, error);
+}

@@ -1,0 +1,36 @@
+/* What the walk over files and archives shares with the code that stores what it finds. */
+#pragma once
+
+#include "format.h"
+
+struct Ingest {
+	Store *store;
+	IngestOptions options;
+	IngestObserver observer;
+	GRegex *layout;
+
+	const char *current_name;
+	int64_t bytes_done, bytes_total;
+
+	GPtrArray *device_records;     /* Harvest's, from the files seen so far */
+	GHashTable *searched_folders;  /* for those records */
+	GHashTable *devices_by_suffix; /* as Harvest's profiles with a trailer give them */
+	GPtrArray *held_back;	       /* files that wait for a later one to name their device */
+	GPtrArray *one_run;	       /* captures */
+};
+
+typedef struct {
+	const char *name;
+	const char *relative_name; /* below the folder or archive that was named */
+	bool named;		   /* by the user, so that it is refused rather than skipped */
+	bool in_archive;
+} Origin;
+
+/* Reads and stores a file that is neither compressed nor an archive. */
+bool intake_file(Ingest *ingest, Source *source, const Origin *origin, GError **error);
+
+/* Stores the files that were held back. */
+bool intake_flush(Ingest *ingest, GError **error);
+
+/* Reports @cause and returns true if it is the input's fault; otherwise passes it on. Takes it. */
+bool intake_refuse(Ingest *ingest, const char *name, GError *cause, GError **error);

@@ -1,0 +1,178 @@
+/* Hands one file to the reader of its format. */
+#include "format.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+bool
+head_matches(const char *head, const char *pattern)
+{
+	return g_regex_match_simple(
+		pattern, head,
+		G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_NEWLINE_ANYCRLF, 0);
+}
+
+bool
+reading_add(Reading *reading, Capture *capture, GError **error)
+{
+	g_autoptr(Capture) owned = capture;
+
+	if (reading->captures->len >= MAX_CAPTURES)
+		return input_fail(reading->input, error,
+				  "more than %d results in one file, which is the limit",
+				  MAX_CAPTURES);
+	if (!capture_finish(capture, error)) {
+		g_prefix_error(error, "%s: ", input_name(reading->input));
+		return false;
+	}
+	g_ptr_array_add(reading->captures, g_steal_pointer(&owned));
+	return true;
+}
+
+static void
+identify_captures(const Reading *reading, const char *file_hash)
+{
+	const char *name = intern(input_name(reading->input));
+
+	for (guint i = 0; i < reading->captures->len; i++) {
+		Capture *capture = reading->captures->pdata[i];
+
+		if (!capture->hash) {
+			g_autofree char *part = g_strdup_printf("%s#%u", file_hash, i);
+
+			capture->hash = i == 0 ? file_hash : hash_bytes(part, strlen(part));
+		}
+		if (!capture->name)
+			capture->name = name;
+		if (!capture->clock_offset_ns)
+			capture->clock_offset_ns = reading->options->clock_offset_ns;
+		if (input_was_cut(reading->input) && i + 1 == reading->captures->len)
+			capture_degrade(capture, STATUS_INCOMPLETE,
+					"the compressed data stops before its end");
+	}
+}
+
+static bool
+read_format(const Format *format, Reading *reading, GError **error)
+{
+	g_autoptr(GError) refusal = NULL;
+	const char *hash;
+
+	/* Damaged compressed data explains any nonsense that the reader met in it. */
+	if (!format->read(reading, &refusal)) {
+		if (input_check(reading->input, error))
+			g_propagate_error(error, g_steal_pointer(&refusal));
+		return false;
+	}
+	if (!input_finish(reading->input, &hash, error))
+		return false;
+	identify_captures(reading, hash);
+	return true;
+}
+
+static char *
+why_unread(const char *name, const Format *format, const char *head, size_t size)
+{
+	if (format)
+		return g_strdup_printf("%s: a %s holds no runs", name, format->name);
+	if (!size)
+		return g_strdup_printf("%s: the file is empty", name);
+	return g_strdup_printf(
+		"%s: the format is not recognised%s", name,
+		strlen(head) < size ? "; if it is text in UTF-16, give --encoding UTF-16" : "");
+}
+
+bool
+read_source(Source *source, const char *name, Reading *reading, char **skip_reason, bool *known,
+	    GError **error)
+{
+	const char *encoding = reading->options->encoding;
+	g_autoptr(Source) text = encoding ? source_from_encoding(source, encoding, error) : NULL;
+	g_autoptr(Input) input =
+		text || !encoding ? input_new(text ? text : source, name, error) : NULL;
+	size_t size;
+
+	if (!input)
+		return false;
+
+	const char *buffered = input_buffered(input, &size);
+	g_autofree char *head = g_memdup2(buffered, MIN(size, INPUT_HEAD_SIZE) + 1);
+
+	size = MIN(size, INPUT_HEAD_SIZE);
+	head[size] = '\0';
+
+	const Format *format = size ? find_format(head, size) : NULL;
+
+	*known = format != NULL;
+	reading->input = input;
+
+	bool done = !format || !format->read || read_format(format, reading, error);
+
+	reading->input = NULL;
+	if (done && !reading->captures->len)
+		*skip_reason = why_unread(name, format, head, size);
+	return done;
+}
+
+static bool
+read_wrapped(Source *source, const char *path, Reading *reading, int depth, GError **error)
+{
+	g_autofree char *skip_reason = NULL;
+	g_autoptr(Source) inner = NULL;
+	Wrapping wrapping;
+	bool known;
+
+	if (!source_wrapping(source, &wrapping, error))
+		return false;
+	if (wrapping == WRAPPING_NONE || wrapping == WRAPPING_ARCHIVE || depth == MAX_NESTING)
+		return read_source(source, path, reading, &skip_reason, &known, error) &&
+		       (!skip_reason || reading->device_records->len ||
+			fail(error, ERROR_INPUT, "%s", skip_reason));
+	inner = source_unwrap(source, wrapping, error);
+	return inner && read_wrapped(inner, path, reading, depth + 1, error);
+}
+
+bool
+read_file(const char *path, Reading *reading, GError **error)
+{
+	int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (descriptor < 0)
+		return fail(error, ERROR_INPUT, "%s: %s", path, g_strerror(errno));
+
+	g_autoptr(Source) source = source_from_descriptor(descriptor, NULL, NULL);
+	bool done = read_wrapped(source, path, reading, 0, error);
+
+	close(descriptor);
+	return done;
+}
+
+void
+reading_init(Reading *reading, const IngestOptions *options)
+{
+	*reading = (Reading){
+		.options = options,
+		.captures = g_ptr_array_new_with_free_func((GDestroyNotify)capture_free),
+		.device_records = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+	};
+}
+
+void
+reading_release(Reading *reading)
+{
+	g_clear_pointer(&reading->captures, g_ptr_array_unref);
+	g_clear_pointer(&reading->device_records, g_ptr_array_unref);
+}
+
+bool
+read_captures(const char *path, const IngestOptions *options, GPtrArray *captures, GError **error)
+{
+	g_auto(Reading) reading;
+
+	reading_init(&reading, options);
+	if (!read_file(path, &reading, error))
+		return false;
+	g_ptr_array_extend_and_steal(captures, g_steal_pointer(&reading.captures));
+	return true;
+}

@@ -1,0 +1,49 @@
+/* A stream of bytes, perhaps decoded from another. */
+#pragma once
+
+#include "framehouse/base.h"
+
+#define MAX_NESTING 8
+
+typedef struct Source Source;
+
+struct Source {
+	gssize (*read)(Source *source, void *buffer, size_t size, GError **error);
+	void (*release)(Source *source);
+	Source *below;	   /* what it decodes; not owned */
+	GByteArray *ahead; /* peeked at, and still to be read */
+	int64_t bytes_read;
+	bool cut; /* the compressed data stopped before its end; what came before is good */
+};
+
+/* Calls @on_read after each read, for a progress display. Does not own the descriptor. */
+Source *source_from_descriptor(int descriptor, void (*on_read)(int64_t bytes, void *data),
+			       void *data);
+
+/* Checks the checksum, which libarchive does not. */
+Source *source_gunzip(Source *below);
+
+/* Gives UTF-8. */
+Source *source_from_encoding(Source *below, const char *encoding, GError **error);
+
+typedef enum {
+	WRAPPING_NONE,
+	WRAPPING_GZIP,
+	WRAPPING_COMPRESSED, /* bzip2, xz or zstd */
+	WRAPPING_ARCHIVE,    /* tar or zip */
+} Wrapping;
+
+/* Tells from the first bytes, which are still to be read afterwards. */
+bool source_wrapping(Source *source, Wrapping *wrapping, GError **error);
+
+/* Reads the decompressed data or, for an archive, the member that source_next_member() found. */
+Source *source_unwrap(Source *below, Wrapping wrapping, GError **error);
+
+/* Sets @name to that of the next regular file, or to NULL after the last. */
+bool source_next_member(Source *archive, const char **name, GError **error);
+
+/* Returns 0 at the end and -1 on an error. */
+gssize source_read(Source *source, void *buffer, size_t size, GError **error);
+
+void source_free(Source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)

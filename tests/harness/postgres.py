@@ -1,0 +1,70 @@
+"""A private PostgreSQL cluster on loopback."""
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import uuid
+from pathlib import Path
+
+BINARIES = Path("/usr/lib/postgresql/15/bin")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Cluster:
+    """Its superuser is `admin`. Warehouses belong to `lab`, who is none."""
+
+    def __init__(self, durable=False):
+        self.folder = Path(tempfile.mkdtemp(prefix="framehouse-postgres-"))
+        self.data = self.folder / "data"
+        self.port = free_port()
+        self.durable = durable
+        # The server refuses to run as root.
+        self.owner = "postgres" if os.geteuid() == 0 else None
+        if self.owner:
+            shutil.chown(self.folder, self.owner)
+        self.tool("initdb", "--no-sync", "--auth=trust", "--username=admin", "--encoding=UTF8",
+                  "--locale=C.UTF-8", self.data)
+        self.start()
+        self.psql("CREATE ROLE lab LOGIN CREATEDB")
+
+    def tool(self, name, *words, check=True):
+        subprocess.run([BINARIES / name, *words], user=self.owner, cwd=self.folder, check=check,
+                       stdout=subprocess.DEVNULL)
+
+    def start(self):
+        settings = f"-p {self.port} -h 127.0.0.1 -k {self.folder}" + ("" if self.durable else " -F")
+        self.tool("pg_ctl", "start", "-w", "-D", self.data, "-l", self.folder / "log",
+                  "-o", settings)
+
+    def stop(self):
+        """As abrupt as a crash."""
+        self.tool("pg_ctl", "stop", "-w", "-D", self.data, "-m", "immediate", check=False)
+
+    def uri(self, database="postgres", user="lab"):
+        return f"postgresql://{user}@127.0.0.1:{self.port}/{database}"
+
+    def psql(self, statement, uri=None):
+        return subprocess.run(
+            [BINARIES / "psql", "-XAtq", "-v", "ON_ERROR_STOP=1", uri or self.uri(user="admin")],
+            input=statement, text=True, check=True, stdout=subprocess.PIPE).stdout.strip()
+
+    def new_database(self, user="lab"):
+        name = "w" + uuid.uuid4().hex
+        self.psql(f"CREATE DATABASE {name} OWNER {user}")
+        return self.uri(name, user)
+
+    def drop_database(self, uri):
+        self.psql(f"DROP DATABASE {uri.rsplit('/', 1)[1]} WITH (FORCE)")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder)
