@@ -1,0 +1,326 @@
+/* Finds a table's header and splits its rows. */
+#include "sheet.h"
+
+#define MAX_LINES_ABOVE_HEADER 100
+#define MAX_NOTES 1000
+
+typedef enum {
+	SPLIT_DONE,
+	SPLIT_TOO_WIDE,
+	SPLIT_OPEN_QUOTE, /* the cells before the quoted one are there */
+} Split;
+
+static Sheet *
+sheet_new(Input *input)
+{
+	Sheet *sheet = g_new0(Sheet, 1);
+
+	sheet->input = input;
+	sheet->titles = g_ptr_array_new_with_free_func(g_free);
+	sheet->notes = g_ptr_array_new_with_free_func(g_free);
+	sheet->long_row = g_string_new(NULL);
+	return sheet;
+}
+
+void
+sheet_free(Sheet *sheet)
+{
+	if (!sheet)
+		return;
+	g_ptr_array_unref(sheet->titles);
+	g_ptr_array_unref(sheet->notes);
+	g_string_free(sheet->long_row, TRUE);
+	g_clear_error(&sheet->error);
+	g_free(sheet);
+}
+
+static bool
+is_padding(const Sheet *sheet, char c)
+{
+	return c == ' ' || (c == '\t' && sheet->separator != '\t');
+}
+
+/* Moves the quoted text at *@at over its opening quote. Returns its end, or NULL if it is open. */
+static char *
+unquote(char **at)
+{
+	char *to = *at, *from = *at + 1;
+
+	for (; *from != '"' || from[1] == '"'; from += *from == '"' ? 2 : 1) {
+		if (!*from)
+			return NULL;
+		*to++ = *from;
+	}
+	*at = from + 1;
+	return to;
+}
+
+static Split
+split_row(Sheet *sheet, char *at)
+{
+	bool commas_in_numbers = sheet->spaced && strstr(at, ", ");
+	char separator = sheet->separator;
+
+	for (sheet->width = 0; sheet->width < MAX_COLUMNS;) {
+		while (is_padding(sheet, *at))
+			at++;
+		if (!*at && separator == ' ')
+			return SPLIT_DONE;
+
+		char *cell = at, *end = *at == '"' ? unquote(&at) : at;
+
+		if (!end)
+			return SPLIT_OPEN_QUOTE;
+		while (*at &&
+		       (*at != separator || (commas_in_numbers && end > cell &&
+					     g_ascii_isdigit(end[-1]) && g_ascii_isdigit(at[1]))))
+			*end++ = *at++;
+
+		bool last = !*at++;
+
+		while (end > cell && is_padding(sheet, end[-1]))
+			end--;
+		while (cell < end && is_padding(sheet, *cell))
+			cell++;
+		*end = '\0';
+		sheet->cells[sheet->width++] = cell;
+		if (last)
+			return SPLIT_DONE;
+	}
+	return SPLIT_TOO_WIDE;
+}
+
+/* The row's width without the empty cells at its end. */
+static int
+filled_width(const Sheet *sheet)
+{
+	int width = sheet->width;
+
+	while (width && !*sheet->cells[width - 1])
+		width--;
+	return width;
+}
+
+GStrv
+sheet_split(const Sheet *sheet, const char *line)
+{
+	g_autoptr(GStrvBuilder) cells = g_strv_builder_new();
+	g_autofree char *copy = g_strdup(line);
+	Sheet scratch = { .separator = sheet->separator };
+
+	split_row(&scratch, copy);
+	for (int i = 0, width = filled_width(&scratch); i < width; i++)
+		g_strv_builder_add(cells, scratch.cells[i]);
+	return g_strv_builder_end(cells);
+}
+
+static void
+choose_separator(Sheet *sheet, const char *header)
+{
+	size_t counts[256] = { 0 }, spaced_commas = 0;
+	bool quoted = false;
+
+	for (const char *c = header; *c; c++) {
+		quoted ^= *c == '"';
+		counts[(unsigned char)*c] += !quoted;
+		spaced_commas += !quoted && c[0] == ',' && (c[1] == ' ' || !c[1]);
+	}
+	sheet->separator = ',';
+	for (const char *other = ";\t"; *other; other++)
+		if (counts[(unsigned char)*other] > counts[(unsigned char)sheet->separator])
+			sheet->separator = *other;
+	if (!counts[(unsigned char)sheet->separator])
+		sheet->separator = ' ';
+	sheet->spaced = sheet->separator == ',' && spaced_commas == counts[','];
+}
+
+static const char *
+without_hash(const char *title)
+{
+	return title + strspn(title, "# ");
+}
+
+static bool
+try_header(Sheet *sheet, const char *line, HeaderTest is_header)
+{
+	choose_separator(sheet, line);
+
+	g_auto(GStrv) cells = sheet_split(sheet, line);
+
+	g_ptr_array_set_size(sheet->titles, 0);
+	for (size_t i = 0; cells[i]; i++)
+		g_ptr_array_add(sheet->titles, g_strdup(without_hash(cells[i])));
+	return is_header(sheet);
+}
+
+bool
+sheet_recognise(const char *head, HeaderTest is_header)
+{
+	g_autoptr(Sheet) sheet = sheet_new(NULL);
+
+	for (int i = 0; *head && i <= MAX_LINES_ABOVE_HEADER; i++) {
+		size_t length = strcspn(head, "\r\n");
+		g_autofree char *line = g_strndup(head, length);
+
+		if (try_header(sheet, line, is_header))
+			return true;
+		head += length + strspn(head + length, "\r\n");
+	}
+	return false;
+}
+
+static void
+add_note(Sheet *sheet, const char *line)
+{
+	if (*line && sheet->notes->len < MAX_NOTES)
+		g_ptr_array_add(sheet->notes, g_strdup(line));
+}
+
+Sheet *
+sheet_open(Input *input, HeaderTest is_header, GError **error)
+{
+	g_autoptr(Sheet) sheet = sheet_new(input);
+	size_t size;
+	Line line;
+
+	while (input_next_line(input, &line)) {
+		if (try_header(sheet, line.text, is_header)) {
+			sheet->decimal_comma =
+				shows_decimal_comma(sheet, input_buffered(input, &size));
+			return g_steal_pointer(&sheet);
+		}
+		add_note(sheet, line.text);
+	}
+	input_fail(input, error, "no line names the columns");
+	return NULL;
+}
+
+/* A quote opens only at the start of a cell; elsewhere it is a character, as in 27" monitor. */
+static bool
+ends_in_quotes(const Sheet *sheet, const char *text, bool quoted)
+{
+	bool may_open = true;
+
+	for (const char *c = text; *c; c++) {
+		if (*c == '"' && (quoted || may_open)) {
+			quoted = !quoted;
+			may_open = true;
+		} else if (!quoted) {
+			may_open = *c == sheet->separator || (may_open && is_padding(sheet, *c));
+		}
+	}
+	return quoted;
+}
+
+/* Extends @line until its last quoted cell is closed. */
+static bool
+join_lines(Sheet *sheet, Line *line)
+{
+	int64_t first_line = input_line_number(sheet->input);
+
+	g_string_assign(sheet->long_row, line->text);
+	do {
+		if (sheet->long_row->len > (size_t)MAX_LINE_LENGTH ||
+		    !input_next_line(sheet->input, line))
+			return fail(&sheet->error, ERROR_INPUT,
+				    "%s:%" G_GINT64_FORMAT ": a quote is never closed",
+				    input_name(sheet->input), first_line);
+		g_string_append_printf(sheet->long_row, "\n%s", line->text);
+	} while (ends_in_quotes(sheet, line->text, true));
+	line->text = sheet->long_row->str;
+	return true;
+}
+
+/* A row may start with "#" too, as the name of a device. */
+static bool
+is_comment(const Sheet *sheet, const char *line)
+{
+	if (line[0] != '#' && (line[0] != '"' || line[1] != '#'))
+		return false;
+
+	g_auto(GStrv) cells = sheet_split(sheet, line);
+
+	return g_str_has_prefix(line + (line[0] == '"'), "# ") || g_strv_length(cells) <= 1;
+}
+
+static bool
+repeats_header(const Sheet *sheet)
+{
+	for (int i = 0; i < sheet_columns(sheet); i++)
+		if (g_ascii_strcasecmp(without_hash(sheet_text(sheet, i)), sheet_title(sheet, i)))
+			return false;
+	return true;
+}
+
+bool
+sheet_next_row(Sheet *sheet)
+{
+	Line line;
+
+	while (!sheet->error && input_next_line(sheet->input, &line)) {
+		/* A machine that loses power leaves zeros at the end of a log. */
+		if (line.ended && strlen(line.text) < line.length)
+			return input_fail(sheet->input, &sheet->error, "the line has a NUL byte");
+		if (is_comment(sheet, line.text)) {
+			add_note(sheet, line.text);
+			continue;
+		}
+		if (line.ended && strchr(line.text, '"') &&
+		    ends_in_quotes(sheet, line.text, false) && !join_lines(sheet, &line))
+			return false;
+		sheet->ended = line.ended;
+		if (split_row(sheet, line.text) == SPLIT_TOO_WIDE)
+			return input_fail(sheet->input, &sheet->error,
+					  "more than %d columns, which is the limit", MAX_COLUMNS);
+		if (filled_width(sheet) && !repeats_header(sheet))
+			return true;
+	}
+	return false;
+}
+
+bool
+sheet_check(const Sheet *sheet, GError **error)
+{
+	if (sheet->error)
+		g_propagate_error(error, g_error_copy(sheet->error));
+	return !sheet->error;
+}
+
+int
+sheet_column(const Sheet *sheet, const char *title)
+{
+	for (int i = 0; i < sheet_columns(sheet); i++)
+		if (g_ascii_strcasecmp(sheet->titles->pdata[i], title) == 0)
+			return i;
+	return NO_COLUMN;
+}
+
+bool
+sheet_has(const Sheet *sheet, const char *title)
+{
+	return sheet_column(sheet, title) != NO_COLUMN;
+}
+
+const char *
+sheet_title(const Sheet *sheet, int column)
+{
+	return column >= 0 && column < sheet_columns(sheet) ? sheet->titles->pdata[column] : "";
+}
+
+const char *
+sheet_text(const Sheet *sheet, int column)
+{
+	return column >= 0 && column < sheet->width ? sheet->cells[column] : "";
+}
+
+bool
+sheet_check_width(const Sheet *sheet, GError **error)
+{
+	return filled_width(sheet) <= sheet_columns(sheet) ||
+	       input_fail(
+		       sheet->input, error, "the row has %d cells and the header %d%s",
+		       filled_width(sheet), sheet_columns(sheet),
+		       sheet->separator == ','
+			       ? "; if its numbers have decimal commas, they cannot be told from the separators: write the file in the C locale"
+			       : "");
+}
