@@ -21,6 +21,13 @@
 /* The longest that a call can have taken. */
 #define LONGEST_CALL_NS (60 * NS_PER_SECOND)
 
+/* The same within a replay of known length. */
+static inline int64_t
+longest_possible_call(int64_t span_ns)
+{
+	return span_ns == ABSENT ? LONGEST_CALL_NS : CLAMP(span_ns, 0, LONGEST_CALL_NS);
+}
+
 typedef enum {
 	LABEL_DEVICE,
 	LABEL_WORKLOAD,

@@ -103,7 +103,7 @@ call_summariser_new(int64_t longest_ns)
 {
 	CallSummariser *summariser = g_new0(CallSummariser, 1);
 
-	summariser->longest_allowed_ns = CLAMP(longest_ns, 0, LONGEST_CALL_NS);
+	summariser->longest_allowed_ns = longest_possible_call(longest_ns);
 	summariser->pairs = groups_new();
 	summariser->frames = g_array_new(FALSE, FALSE, sizeof(FrameSums));
 	summariser->sequence = XXH3_createState();

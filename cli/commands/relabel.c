@@ -1,0 +1,54 @@
+#include "../results.h"
+
+static bool
+read_changes(const Invocation *call, const Labels *labels, GArray **tags, GError **error)
+{
+	bool anything = option_given(call, "tag") || option_given(call, "untag");
+
+	for (int label = 0; label < LABEL_COUNT; label++)
+		anything |= labels->text[label] && *labels->text[label];
+	for (const char *const *key = option_texts(call, "untag"); *key; key++)
+		g_array_append_vals(*tags, &(Tag){ intern(*key), NULL }, 1);
+	return (anything || fail(error, ERROR_USAGE,
+				 "say what to change, as with --device NAME or --tag KEY=VALUE")) &&
+	       option_tags(call, tags, error);
+}
+
+static bool
+run(Invocation *call, GError **error)
+{
+	Labels labels = option_labels(call);
+	g_autoptr(GArray) tags = g_array_new(FALSE, FALSE, sizeof(Tag));
+	g_autoptr(GArray) runs =
+		read_changes(call, &labels, &tags, error) ? open_stored_runs(call, error) : NULL;
+
+	return runs && store_relabel_runs(call->session->warehouse, runs, &labels, tags, error) &&
+	       print_changed_runs(call, runs, "relabelled");
+}
+
+const Command relabel_command = {
+	.name = "relabel",
+	.arguments = "SELECTOR...",
+	.summary = "correct the labels or tags of stored runs",
+	.description =
+		"Gives the runs that the arguments name the labels and tags of the options.\n"
+		"Their series are fitted again, and triage follows a series that moves whole.",
+	.examples = "framehouse relabel 12 --build b08 --tag governor=performance\n"
+		    "framehouse relabel device=lab --device eve",
+	.least_arguments = 1,
+	.most_arguments = ANY_NUMBER,
+	.options =
+		(const Option[]){
+			{ "device", "NAME", "the new device" },
+			{ "workload", "NAME", "the new workload" },
+			{ "workload-version", "NAME", "the new workload version" },
+			{ "variant", "NAME", "the new variant" },
+			{ "build", "NAME", "the new build" },
+			{ "branch", "NAME", "the new branch" },
+			{ "tag", "KEY=VALUE", "set a tag; may be repeated" },
+			{ "untag", "KEY", "remove a tag; may be repeated" },
+			{ 0 },
+		},
+	.writes = true,
+	.run = run,
+};
