@@ -1,5 +1,5 @@
 /* Which member of each record goes to which column. The migrations say what the columns mean. */
-#include "framehouse/record.h"
+#include "framehouse/request.h"
 
 const RecordType frame_records = {
 	.table = "frames",
@@ -126,6 +126,17 @@ const RecordType call_summary_records = {
 };
 
 const RecordType *const record_types[] = {
-	&frame_records,	  &measurement_records,	    &diagnostic_records, &call_summary_records,
-	&counter_records, &counter_summary_records, &sample_records,	 NULL,
+	&frame_records,
+	&measurement_records,
+	&diagnostic_records,
+	&call_summary_records,
+	&counter_records,
+	&counter_summary_records,
+	&sample_records,
+	&request_records,
+	&request_interval_records,
+	&trace_window_records,
+	&engine_summary_records,
+	&attachment_chunk_records,
+	NULL,
 };

@@ -1,0 +1,67 @@
+/* amdgpu names a job by its "finished" fence. Its other two fences have other contexts. */
+#include "tracker.h"
+
+static ContextKey
+context_key(const Event *event)
+{
+	/* A signal shows only the low half of a context's number. */
+	return (ContextKey){ DRIVER_AMDGPU, 0, event_number(event, FIELD_CONTEXT) & UINT32_MAX };
+}
+
+static Job *
+job_of(Trace *trace, const Event *event)
+{
+	Context *context = trace_context(trace, context_key(event));
+	JobKey key = { context, event_number(event, FIELD_SEQNO) };
+	Job *job = trace_find_job(trace, key);
+
+	if (!job || job->done) {
+		job = trace_new_job(trace, DRIVER_AMDGPU, key);
+		job_identify(job, context, key.number);
+	}
+	job->record.engine =
+		trace_named_engine(trace, DRIVER_AMDGPU, NULL, event_text(event, FIELD_RING));
+	return job;
+}
+
+static void
+track_ioctl(Trace *trace, const Event *event)
+{
+	job_queue(trace, job_of(trace, event), event);
+}
+
+static void
+track_run(Trace *trace, const Event *event)
+{
+	Job *job = job_of(trace, event);
+
+	job_hand_over(job, job->record.engine, event->time_ns);
+}
+
+void
+amdgpu_fence_signalled(Trace *trace, const Event *event)
+{
+	const Context *context = trace_find_context(trace, context_key(event));
+	JobKey key = { context, event_number(event, FIELD_SEQNO) };
+	Job *job = context ? trace_find_job(trace, key) : NULL;
+
+	if (!job || job->done)
+		return;
+	job->record.request.signalled_at_ns = event->time_ns;
+	job_end(trace, job, event->time_ns);
+}
+
+static const FieldSource job_fields[] = {
+	{ FIELD_RING, "timeline", "timeline", FORM_TEXT },
+	{ FIELD_CONTEXT, "context", "context" },
+	{ FIELD_SEQNO, "seqno", "seqno" },
+	{ FIELD_CONTEXT, "fence_context", "fence" },
+	{ FIELD_SEQNO, "fence_seqno", "fence", FORM_AFTER_COLON },
+	{ 0 },
+};
+
+const EventType amdgpu_events[] = {
+	{ "amdgpu_cs_ioctl", track_ioctl, job_fields, NEEDS(CONTEXT) | NEEDS(SEQNO) },
+	{ "amdgpu_sched_run_job", track_run, job_fields, NEEDS(CONTEXT) | NEEDS(SEQNO) },
+	{ 0 },
+};

@@ -1,0 +1,286 @@
+/* The end of a trace: its window is chosen, and its jobs become records and measurements. */
+#include "tracker.h"
+
+#include <inttypes.h>
+
+#define EVENTS_TO_RECORD                                                                           \
+	"record i915:i915_request_*, amdgpu:amdgpu_cs_ioctl and amdgpu_sched_run_job, "            \
+	"gpu_scheduler:* or drm_msm_gpu:*, together with dma_fence:dma_fence_signaled"
+
+/* A CPU that starts late may only have been idle, so that alone does not move the window. */
+static TraceWindow
+choose_window(const Trace *trace)
+{
+	int64_t lost = MAX(trace->marked_loss, trace->declared_loss);
+	int64_t all_recording_ns = trace->first_ns;
+
+	for (size_t cpu = 0; cpu < MAX_CPUS; cpu++)
+		all_recording_ns = MAX(all_recording_ns, trace->cpu_start_ns[cpu]);
+
+	bool signs_of_loss = lost || trace->has_marks || trace->first_orphan_ns < all_recording_ns;
+
+	return (TraceWindow){ .start_ns = signs_of_loss ? all_recording_ns : trace->first_ns,
+			      .end_ns = trace->last_ns,
+			      .first_event_ns = trace->first_ns,
+			      .events = trace->events,
+			      .lost_events = lost };
+}
+
+static void
+diagnose_loss(const Trace *trace, const TraceWindow *window)
+{
+	double skipped = (double)(window->start_ns - window->first_event_ns) / NS_PER_SECOND;
+	double length = (double)(window->end_ns - window->start_ns) / NS_PER_SECOND;
+
+	capture_diagnose(trace->capture, "lost_events", MAX(window->lost_events, trace->has_marks),
+			 "the kernel lost events%s; a larger buffer (trace-cmd -b) keeps more",
+			 trace->gap_at_ns > window->start_ns
+				 ? " amid the trace, so its engines were busier than they appear"
+				 : "");
+	capture_diagnose(
+		trace->capture, "unfinished_requests", trace->orphans,
+		"requests lack their end though later ones have theirs, so events were lost");
+	capture_diagnose(trace->capture, "shortened_window", window->start_ns > trace->first_ns,
+			 "the figures cover the last %.6f s, when every CPU was recording, and not "
+			 "the %.6f s before",
+			 length, skipped);
+}
+
+/* The scheduler also reports the jobs of drivers that have events of their own. */
+static void
+drop_duplicate(const Trace *trace, Engine *own)
+{
+	int64_t devices = 0, timed = 0;
+
+	for (guint i = 0; i < trace->engines->len; i++) {
+		const Engine *other = trace->engines->pdata[i];
+
+		if (other->driver == DRIVER_SCHEDULER && other->ring == own->ring) {
+			devices++;
+			timed += other->timed;
+		}
+	}
+	own->duplicate = devices > 1 || (timed && !own->timed);
+	for (guint i = 0; !own->duplicate && i < trace->engines->len; i++) {
+		Engine *other = trace->engines->pdata[i];
+
+		other->duplicate |= other->driver == DRIVER_SCHEDULER && other->ring == own->ring;
+	}
+}
+
+/* A ring's name gets its device's in front only if another device has the same ring. */
+static void
+name_engine(const Trace *trace, Engine *engine)
+{
+	engine->name = intern(engine->ring);
+	for (guint i = 0; engine->device && i < trace->engines->len; i++) {
+		const Engine *other = trace->engines->pdata[i];
+
+		if (other != engine && !other->duplicate && other->ring == engine->ring) {
+			engine->name = intern_printf("%s/%s", engine->device, engine->ring);
+			return;
+		}
+	}
+}
+
+/* Returns whether any of the scheduler's engines were dropped. */
+static bool
+settle_engines(const Trace *trace)
+{
+	bool dropped = false;
+
+	for (guint i = 0; i < trace->engines->len; i++) {
+		Engine *engine = trace->engines->pdata[i];
+
+		if (engine->driver == DRIVER_AMDGPU || engine->driver == DRIVER_MSM)
+			drop_duplicate(trace, engine);
+	}
+	for (guint i = 0; i < trace->engines->len; i++) {
+		Engine *engine = trace->engines->pdata[i];
+
+		name_engine(trace, engine);
+		dropped |= engine->duplicate && engine->driver == DRIVER_SCHEDULER;
+	}
+	return dropped;
+}
+
+typedef struct {
+	int64_t requests, handed, timed, estimated;
+} Tally;
+
+static void
+add_stretch(Trace *trace, EngineUsage *usage, const Request *request, const Stretch *stretch)
+{
+	RequestInterval interval = {
+		.engine = stretch->engine ? stretch->engine->name : request->engine,
+		.virtual_engine = request->virtual_engine,
+		.process = request->process,
+		.context = request->context,
+		.seqno = request->seqno,
+		.kind = stretch->kind,
+		.start_ns = stretch->start_ns,
+		.end_ns = stretch->end_ns,
+	};
+
+	if (stretch->kind == INTERVAL_HELD && request->spans == 1)
+		return;
+	capture_add(trace->capture, &request_interval_records, &interval);
+	engine_usage_add_interval(usage, &interval);
+}
+
+static void
+add_request(Trace *trace, EngineUsage *usage, JobRecord *job, Tally *tally)
+{
+	Request *request = &job->request;
+
+	request->engine = job->engine ? job->engine->name : NULL;
+	if (job->driver == DRIVER_I915 && trace->saw_waits)
+		request->wait_ns = MAX(request->wait_ns, 0);
+	tally->requests++;
+	tally->handed += request->handed_at_ns != ABSENT;
+	tally->timed += request->gpu_ns != ABSENT;
+	tally->estimated += request->estimated;
+	capture_add(trace->capture, &request_records, request);
+	engine_usage_add_request(usage, request);
+}
+
+static bool
+add_requests(Trace *trace, EngineUsage *usage, Tally *tallies, GError **error)
+{
+	bool scheduler_repeats = settle_engines(trace);
+	JobRecord job;
+	Stretch stretch;
+
+	if (!spool_rewind(trace->written, error))
+		return false;
+	while (!spool_at_end(trace->written)) {
+		if (!spool_read(trace->written, &job, sizeof(job), error))
+			return false;
+
+		bool duplicate = job.engine ? job.engine->duplicate
+					    : job.driver == DRIVER_SCHEDULER && scheduler_repeats;
+
+		if (!duplicate)
+			add_request(trace, usage, &job, &tallies[job.driver]);
+		for (guint i = 0; i < job.stretch_count; i++) {
+			if (!spool_read(trace->written, &stretch, sizeof(stretch), error))
+				return false;
+			if (!duplicate)
+				add_stretch(trace, usage, &job.request, &stretch);
+		}
+	}
+	return true;
+}
+
+static void
+diagnose_untimed(Capture *capture, Driver driver, const Tally *tally)
+{
+	static const char *const needed[DRIVER_COUNT] = {
+		[DRIVER_I915] = "i915_request_out, or under GuC dma_fence_signaled",
+		[DRIVER_AMDGPU] = "amdgpu_sched_run_job and dma_fence_signaled",
+		[DRIVER_MSM] = "msm_gpu_submit_flush and msm_gpu_submit_retired",
+		[DRIVER_SCHEDULER] = "all of gpu_scheduler's events",
+	};
+
+	capture_diagnose(
+		capture, "estimated_requests", tally->estimated,
+		"requests ran back to back with no signal between them, and share their GPU "
+		"time evenly; dma_fence_signaled tells them apart");
+	if (tally->timed)
+		return;
+	if (driver == DRIVER_I915 && !tally->handed)
+		capture_diagnose(capture, "no_low_level_events", tally->requests,
+				 "busy time is unknown without the low-level tracepoints "
+				 "i915_request_submit, i915_request_in and i915_request_out, which "
+				 "need a kernel with CONFIG_DRM_I915_LOW_LEVEL_TRACEPOINTS");
+	else
+		capture_diagnose(
+			capture, "untimed_requests", tally->requests,
+			"busy time is unknown, since no request has both a start and an end; "
+			"record %s",
+			needed[driver]);
+}
+
+static void
+measure_engine(Capture *capture, const EngineSummary *summary)
+{
+	const Measurement figures[] = {
+		{ "busy_pct", summary->busy_pct },
+		{ "batch_ns", summary->batch_ns },
+		{ "queue_latency_ns", summary->queue_latency_ns },
+		{ "queue_p99_ns", summary->queue_p99_ns },
+		{ "wait_pct", summary->wait_pct },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+		capture_measure(capture,
+				intern_printf("engine.%s.%s", summary->engine, figures[i].metric),
+				figures[i].value);
+}
+
+static void
+add_summaries(Capture *capture, EngineUsage *usage)
+{
+	g_autoptr(GArray) summaries = engine_usage_summarise(usage);
+
+	for (guint i = 0; i < summaries->len; i++) {
+		const EngineSummary *summary = &g_array_index(summaries, EngineSummary, i);
+
+		capture_add(capture, &engine_summary_records, summary);
+		if (same_text(summary->scope, "engine"))
+			measure_engine(capture, summary);
+		if (same_text(summary->scope, "gpu"))
+			capture_measure(capture, "gpu.busy_pct", summary->busy_pct);
+	}
+}
+
+static bool
+refuse_as_empty(const Capture *capture, const Input *input, GError **error)
+{
+	const char *cause = capture->problem;
+
+	if (!cause && capture->diagnostics->len)
+		cause = g_array_index(capture->diagnostics, Diagnostic, 0).detail;
+	if (cause)
+		return fail(error, ERROR_INPUT, "%s: no GPU events can be read: %s",
+			    input_name(input), cause);
+	return fail(error, ERROR_INPUT, "%s: the trace has no GPU events; " EVENTS_TO_RECORD,
+		    input_name(input));
+}
+
+static bool
+add_results(Trace *trace, GError **error)
+{
+	TraceWindow window = choose_window(trace);
+	g_autoptr(EngineUsage) usage =
+		engine_usage_new((TimeRange){ window.start_ns, window.end_ns }, BY_PROCESS);
+	Tally tallies[DRIVER_COUNT] = { 0 };
+
+	if (!add_requests(trace, usage, tallies, error))
+		return false;
+	diagnose_loss(trace, &window);
+	for (Driver driver = 0; driver < DRIVER_COUNT; driver++)
+		diagnose_untimed(trace->capture, driver, &tallies[driver]);
+	capture_diagnose(trace->capture, "no_requests", !spool_size(trace->written),
+			 "the trace has no GPU requests; " EVENTS_TO_RECORD);
+	capture_add(trace->capture, &trace_window_records, &window);
+	add_summaries(trace->capture, usage);
+	trace->capture->span_ns = trace->last_ns - trace->first_ns;
+	return true;
+}
+
+bool
+trace_finish(Trace *trace, Reading *reading, GError **error)
+{
+	i915_finish(trace);
+	frequency_finish(trace, trace->last_ns);
+	trace_write_jobs(trace);
+	if (!trace_is_refused(trace)) {
+		if (!spool_size(trace->written) &&
+		    !capture_records(trace->capture, &sample_records))
+			return refuse_as_empty(trace->capture, reading->input, error);
+		if (!add_results(trace, error))
+			return false;
+	}
+	return reading_add(reading, g_steal_pointer(&trace->capture), error);
+}

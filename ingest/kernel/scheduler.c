@@ -1,0 +1,119 @@
+/*
+ * The DRM scheduler. From Linux 6.17 its events name a job by its fence's context and number.
+ * Before, they give the fence's address, which is soon used again.
+ */
+#include "tracker.h"
+
+static Engine *
+engine_of(Trace *trace, const Event *event)
+{
+	return trace_named_engine(trace, DRIVER_SCHEDULER, event_text(event, FIELD_DEVICE),
+				  event_text(event, FIELD_RING));
+}
+
+/* One form of a trace hashes addresses and another does not, so entities are counted instead. */
+static Context *
+entity_of(Trace *trace, const Event *event)
+{
+	ContextKey key = { DRIVER_SCHEDULER, 0, event_number(event, FIELD_ENTITY) };
+	Context *entity = trace_find_context(trace, key);
+
+	if (!entity) {
+		entity = trace_new_context(trace, key);
+		entity->number = ++trace->entities;
+	}
+	return entity;
+}
+
+static Job *
+job_by_address(Trace *trace, const Event *event)
+{
+	JobKey key = { NULL, event_number(event, FIELD_FENCE) };
+	int64_t id = event_number(event, FIELD_ID);
+	Job *job = trace_find_job(trace, key);
+
+	if (job && !job->done && (id == ABSENT || id == job->record.request.seqno))
+		return job;
+	job = trace_new_job(trace, DRIVER_SCHEDULER, key);
+	if (event_has(event, FIELD_ENTITY)) {
+		job_identify(job, entity_of(trace, event), id);
+		/* Ids count a ring's jobs, and an entity can move to another ring. */
+		job->order = event->time_ns;
+	}
+	return job;
+}
+
+static Job *
+job_by_number(Trace *trace, const Event *event)
+{
+	Context *context = trace_context(
+		trace, (ContextKey){ DRIVER_SCHEDULER, 0, event_number(event, FIELD_CONTEXT) });
+	JobKey key = { context, event_number(event, FIELD_SEQNO) };
+	Job *job = trace_find_job(trace, key);
+
+	if (job && !job->done)
+		return job;
+	job = trace_new_job(trace, DRIVER_SCHEDULER, key);
+	job_identify(job, context, key.number);
+	return job;
+}
+
+static Job *
+job_of(Trace *trace, const Event *event)
+{
+	return event_has(event, FIELD_FENCE) ? job_by_address(trace, event)
+					     : job_by_number(trace, event);
+}
+
+static void
+track_queue(Trace *trace, const Event *event)
+{
+	Job *job = job_of(trace, event);
+
+	job->record.engine = engine_of(trace, event);
+	job_queue(trace, job, event);
+}
+
+static void
+track_run(Trace *trace, const Event *event)
+{
+	Job *job = job_of(trace, event);
+
+	/* It was queued before the trace began, and so before all whose order is a time. */
+	if (!job->key.owner && job->record.request.queued_at_ns == ABSENT)
+		job->order = event->time_ns - LATEST_TIME_NS;
+	job_hand_over(job, engine_of(trace, event), event->time_ns);
+}
+
+static void
+track_done(Trace *trace, const Event *event)
+{
+	job_end(trace, job_of(trace, event), event->time_ns);
+}
+
+static const FieldSource by_address[] = {
+	{ FIELD_ENTITY, "entity", "entity", FORM_POINTER },
+	{ FIELD_ID, "id", "id" },
+	{ FIELD_FENCE, "fence", "fence", FORM_POINTER },
+	{ FIELD_RING, "name", "ring", FORM_TEXT },
+	{ FIELD_DEVICE, "dev", "dev", FORM_TEXT },
+	{ 0 },
+};
+
+static const FieldSource by_number[] = {
+	{ FIELD_DEVICE, "dev", "dev", FORM_TEXT },
+	{ FIELD_CONTEXT, "fence_context", "fence" },
+	{ FIELD_SEQNO, "fence_seqno", "fence", FORM_AFTER_COLON },
+	{ FIELD_RING, "name", "ring", FORM_TEXT },
+	{ 0 },
+};
+
+const EventType scheduler_events[] = {
+	{ "drm_sched_job", track_queue, by_address, NEEDS(FENCE) | NEEDS(ID) },
+	{ "drm_run_job", track_run, by_address, NEEDS(FENCE) | NEEDS(ID) },
+	{ "drm_sched_process_job", track_done, by_address, NEEDS(FENCE) },
+	{ "drm_sched_job_queue", track_queue, by_number, NEEDS(CONTEXT) | NEEDS(SEQNO) },
+	{ "drm_sched_job_run", track_run, by_number, NEEDS(CONTEXT) | NEEDS(SEQNO) },
+	{ "drm_sched_job_done", track_done, by_number, NEEDS(CONTEXT) | NEEDS(SEQNO) },
+	{ 0 },
+};

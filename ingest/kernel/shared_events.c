@@ -1,0 +1,85 @@
+/* The events that belong to no one driver: fences, frequencies and vertical blanks. */
+#include "tracker.h"
+
+#include <inttypes.h>
+
+static void
+track_signal(Trace *trace, const Event *event)
+{
+	i915_fence_signalled(trace, event);
+	amdgpu_fence_signalled(trace, event);
+}
+
+void
+frequency_finish(Trace *trace, int64_t time_ns)
+{
+	if (!trace->frequency.metric)
+		return;
+	trace->frequency.duration_ns = MAX(time_ns - trace->frequency.time_ns, 0);
+	capture_add_sample(trace->capture, &trace->frequency);
+}
+
+static void
+track_frequency(Trace *trace, const Event *event)
+{
+	frequency_finish(trace, event->time_ns);
+	trace->frequency = (Sample){ .metric = intern("gpu_freq_requested_mhz"),
+				     .source = intern(""),
+				     .time_ns = event->time_ns,
+				     .value = (double)event_number(event, FIELD_MHZ) };
+}
+
+/* The interrupt comes late by a varying amount, so the display's own time is better if given. */
+static void
+track_vblank(Trace *trace, const Event *event)
+{
+	uint64_t crtc = (uint64_t)event_number(event, FIELD_CRTC) % MAX_CRTCS;
+	Vblank previous = trace->vblanks[crtc];
+	Vblank now = { event->time_ns,
+		       event_number(event, FIELD_PRECISE) > 0 ? event_number(event, FIELD_TIME) : 0,
+		       event_number(event, FIELD_SEQNO) };
+	uint32_t refreshes = (uint32_t)now.sequence - (uint32_t)previous.sequence;
+	bool precise =
+		previous.hardware_time_ns > 0 && now.hardware_time_ns > previous.hardware_time_ns;
+
+	trace->vblanks[crtc] = now;
+	if (previous.time_ns == ABSENT || now.time_ns <= previous.time_ns)
+		return;
+
+	int64_t duration_ns = now.time_ns - previous.time_ns;
+	int64_t measured_ns =
+		precise ? now.hardware_time_ns - previous.hardware_time_ns : duration_ns;
+
+	capture_add_sample(trace->capture,
+			   &(Sample){ intern("vblank_interval_ns"),
+				      intern_printf("crtc%" PRIu64, crtc), previous.time_ns,
+				      duration_ns, (double)measured_ns / MAX(refreshes, 1) });
+}
+
+static const FieldSource fence_fields[] = {
+	{ FIELD_CONTEXT, "context", "context" },
+	{ FIELD_SEQNO, "seqno", "seqno" },
+	{ 0 },
+};
+
+static const FieldSource frequency_fields[] = {
+	{ FIELD_MHZ, "freq", "new_freq" },
+	{ 0 },
+};
+
+static const FieldSource vblank_fields[] = {
+	{ FIELD_CRTC, "crtc", "crtc" },
+	{ FIELD_SEQNO, "seq", "seq" },
+	{ FIELD_TIME, "time", "time" },
+	{ FIELD_PRECISE, "high_prec", "high-prec", FORM_BOOLEAN },
+	{ 0 },
+};
+
+const EventType shared_events[] = {
+	{ "dma_fence_signaled", track_signal, fence_fields, NEEDS(CONTEXT) | NEEDS(SEQNO) },
+	{ "fence_signaled", track_signal, fence_fields, NEEDS(CONTEXT) | NEEDS(SEQNO) },
+	{ "intel_gpu_freq_change", track_frequency, frequency_fields, NEEDS(MHZ) },
+	{ "msm_gpu_freq_change", track_frequency, frequency_fields, NEEDS(MHZ) },
+	{ "drm_vblank_event", track_vblank, vblank_fields, NEEDS(CRTC) | NEEDS(SEQNO) },
+	{ 0 },
+};

@@ -1,0 +1,180 @@
+/*
+ * What the drivers' trackers share. A Job is a request that events may still come for. Only a
+ * bounded number are kept; the rest wait in a spool for the end of the trace, which decides the
+ * window and the engines' names.
+ */
+#pragma once
+
+#include "trace.h"
+
+#include "framehouse/request.h"
+
+#define MAX_ENGINES 1000
+#define MAX_CRTCS 64
+
+typedef enum {
+	DRIVER_I915,
+	DRIVER_AMDGPU,
+	DRIVER_MSM,
+	DRIVER_SCHEDULER,
+	DRIVER_COUNT,
+} Driver;
+
+typedef struct {
+	Driver driver;
+	uint32_t device;
+	int64_t id;
+} ContextKey;
+
+/* A stream of requests that complete in order. */
+typedef struct {
+	ContextKey key;
+	int64_t number;	     /* what its requests show */
+	int64_t latest_done; /* the highest `order` among its jobs that are done */
+
+	/* For i915. */
+	GQueue pending; /* its unfinished jobs, by seqno */
+	int64_t latest_added, latest_written;
+	int64_t free_at_ns; /* stands in for the engine's, where none is named */
+} Context;
+
+typedef struct {
+	Driver driver;
+	const char *device, *ring;
+	int64_t code;	    /* what finds it, for a driver that numbers its engines */
+	int64_t free_at_ns; /* its time is given out up to here */
+	int64_t timed;	    /* how many spans it has given */
+
+	/* For i915. */
+	Context *ports[2];
+	int64_t switches; /* of the context in port 0, since the last request came out */
+	int64_t switched_at_ns, gap_at_ns;
+
+	/* The end of the trace decides these. */
+	const char *name;
+	bool duplicate;
+} Engine;
+
+typedef struct {
+	IntervalKind kind;
+	Engine *engine;
+	int64_t start_ns, end_ns;
+} Stretch;
+
+/* A job's place in one queue at a time. */
+typedef struct {
+	GList node;
+	GQueue *queue;
+} Place;
+
+typedef struct {
+	const Context *owner; /* NULL where the number alone names a job */
+	int64_t number;
+} JobKey;
+
+/* What is spooled of a job, followed by its stretches. */
+typedef struct {
+	Request request;
+	Engine *engine;
+	Driver driver;
+	guint stretch_count;
+} JobRecord;
+
+typedef struct {
+	JobKey key;
+	JobRecord record;
+	Stretch *stretches;
+	guint latest_span; /* in stretches */
+	Context *context;
+	int64_t order; /* within its context */
+	bool done;     /* the trace accounts for its end */
+	Place by_age;
+
+	/* For i915. */
+	Place in_context, among_signalled;
+	int64_t in_port_since_ns, left_port_at_ns, global_seqno, waiting_since_ns;
+	int64_t entries, waiters;
+	bool rides_along; /* it went in with a later request, without an event of its own */
+
+	/* For msm. */
+	int64_t handed_at_ticks;
+} Job;
+
+typedef struct {
+	int64_t time_ns, hardware_time_ns, sequence;
+} Vblank;
+
+struct Trace {
+	Capture *capture;
+	int64_t events, first_ns, last_ns;
+	int64_t cpu_start_ns[MAX_CPUS];
+	int64_t previous_ns; /* of the last event that was added */
+
+	int64_t marked_loss, declared_loss;
+	bool has_marks;
+	int64_t gap_at_ns; /* the latest loss amid a CPU's events */
+	int64_t orphans;   /* requests that lack their end, though later ones have theirs */
+	int64_t first_orphan_ns;
+
+	GPtrArray *engines, *all_contexts;
+	GHashTable *contexts, *jobs, *tasks;
+	GQueue open_jobs, closed_jobs; /* oldest first */
+	Spool *written;
+	int64_t entities;
+
+	GQueue signalled; /* i915 jobs that are complete and still in a port */
+	uint64_t i915_devices;
+	bool saw_waits;
+
+	Sample frequency;
+	Vblank vblanks[MAX_CRTCS];
+};
+
+/* Moves a job to the end of @queue, or with NULL out of the one it is in. */
+void place_move(Place *place, GQueue *queue);
+
+Engine *trace_named_engine(Trace *trace, Driver driver, const char *device, const char *ring);
+
+/* The engine with this code, or NULL. A tracker sets the code of a new engine itself. */
+Engine *trace_coded_engine(const Trace *trace, Driver driver, int64_t code);
+
+Context *trace_find_context(const Trace *trace, ContextKey key);
+Context *trace_context(Trace *trace, ContextKey key);
+
+/* Replaces any context that had this key. */
+Context *trace_new_context(Trace *trace, ContextKey key);
+
+Job *trace_find_job(const Trace *trace, JobKey key);
+
+/* Replaces any job that had this key. */
+Job *trace_new_job(Trace *trace, Driver driver, JobKey key);
+
+/* Says in which context a job is, and where. */
+void job_identify(Job *job, Context *context, int64_t seqno);
+
+/* Takes the event's task as the job's process. */
+void job_set_process(Trace *trace, Job *job, const Event *event);
+
+void job_queue(Trace *trace, Job *job, const Event *event);
+void job_hand_over(Job *job, Engine *engine, int64_t time_ns);
+
+/* Gives a job its engine for a time, or for the part of it that no other job has had. */
+void job_hold(Job *job, int64_t start_ns, int64_t end_ns);
+void job_add_wait(Job *job, int64_t start_ns, int64_t end_ns);
+
+/* Nothing more is expected of it, though late events still find it for a while. */
+void job_close(Trace *trace, Job *job, bool done);
+
+/* The end of a job on a ring that runs one at a time: it had the ring since the previous end. */
+void job_end(Trace *trace, Job *job, int64_t time_ns);
+
+/* These spool the jobs that are too many to keep, and all that are left. */
+void trace_write_old_jobs(Trace *trace);
+void trace_write_jobs(Trace *trace);
+
+void i915_fence_signalled(Trace *trace, const Event *event);
+void amdgpu_fence_signalled(Trace *trace, const Event *event);
+
+/* These settle what the end of the trace leaves open. */
+void i915_finish(Trace *trace);
+void frequency_finish(Trace *trace, int64_t time_ns);
