@@ -65,20 +65,20 @@ extern const RecordType request_records, request_interval_records, trace_window_
 TimeRange request_life(const Request *request);
 
 typedef enum {
-	BY_ENGINE,
-	BY_PROCESS,
-	BY_CONTEXT,
-} Breakdown;
+	GROUP_BY_ENGINE,
+	GROUP_BY_PROCESS,
+	GROUP_BY_CONTEXT,
+} UsageGrouping;
 
 /* Sums up requests and their intervals, given in any order, over a window. */
 typedef struct EngineUsage EngineUsage;
 
-EngineUsage *engine_usage_new(TimeRange window, Breakdown breakdown);
+EngineUsage *engine_usage_new(TimeRange window, UsageGrouping grouping);
 void engine_usage_free(EngineUsage *usage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EngineUsage, engine_usage_free)
 
 void engine_usage_add_request(EngineUsage *usage, const Request *request);
 void engine_usage_add_interval(EngineUsage *usage, const RequestInterval *interval);
 
-/* An array of EngineSummary: the engines, the virtual engines, the whole GPU, and the breakdown. */
+/* An array of EngineSummary: the engines, the virtual engines, the whole GPU, then the groups. */
 GArray *engine_usage_summarise(EngineUsage *usage);

@@ -253,7 +253,7 @@ add_results(Trace *trace, GError **error)
 {
 	TraceWindow window = choose_window(trace);
 	g_autoptr(EngineUsage) usage =
-		engine_usage_new((TimeRange){ window.start_ns, window.end_ns }, BY_PROCESS);
+		engine_usage_new((TimeRange){ window.start_ns, window.end_ns }, GROUP_BY_PROCESS);
 	Tally tallies[DRIVER_COUNT] = { 0 };
 
 	if (!add_requests(trace, usage, tallies, error))

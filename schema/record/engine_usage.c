@@ -38,7 +38,7 @@ typedef struct {
 
 struct EngineUsage {
 	TimeRange window;
-	Breakdown breakdown;
+	UsageGrouping grouping;
 	GHashTable *groups;
 	Group *recent[SCOPE_COUNT];
 	GArray *spans; /* TimeRange, of all engines */
@@ -94,12 +94,12 @@ group_free(void *data)
 }
 
 EngineUsage *
-engine_usage_new(TimeRange window, Breakdown breakdown)
+engine_usage_new(TimeRange window, UsageGrouping grouping)
 {
 	EngineUsage *usage = g_new0(EngineUsage, 1);
 
 	usage->window = window;
-	usage->breakdown = breakdown;
+	usage->grouping = grouping;
 	usage->groups = g_hash_table_new_full(hash_key, same_key, group_free, NULL);
 	usage->spans = g_array_new(FALSE, FALSE, sizeof(TimeRange));
 	return usage;
@@ -147,9 +147,9 @@ groups_of(EngineUsage *usage, const RequestInterval *part)
 	if (part->virtual_engine)
 		*next++ = group_of(usage, (GroupKey){ SCOPE_VIRTUAL, part->virtual_engine, NULL,
 						      part->context });
-	if (place && usage->breakdown == BY_PROCESS)
+	if (place && usage->grouping == GROUP_BY_PROCESS)
 		*next = group_of(usage, (GroupKey){ SCOPE_PROCESS, place, part->process, ABSENT });
-	if (place && usage->breakdown == BY_CONTEXT)
+	if (place && usage->grouping == GROUP_BY_CONTEXT)
 		*next = group_of(usage, (GroupKey){ SCOPE_CONTEXT, place, NULL, part->context });
 	return groups;
 }

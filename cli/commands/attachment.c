@@ -1,0 +1,66 @@
+#include "../command.h"
+
+#include "framehouse/kernel_query.h"
+
+#include <errno.h>
+
+static bool
+write_to_file(Store *store, const Table *attachments, const char *path, GError **error)
+{
+	FILE *out = fopen(path, "wbe");
+
+	if (!out)
+		return fail(error, ERROR_STORE, "cannot write %s: %s", path, g_strerror(errno));
+
+	bool read = write_attachment(store, attachments, 0, out, error);
+	bool written = !ferror(out);
+
+	written &= fclose(out) == 0;
+	return read && (written ||
+			fail(error, ERROR_STORE, "cannot write %s: %s", path, g_strerror(errno)));
+}
+
+static bool
+run(Invocation *call, GError **error)
+{
+	const char *path = option_text(call, "output");
+	g_autoptr(Selection) selection = open_selection(call, call->arguments[0], error);
+	g_autoptr(Table) attachments =
+		selection ? query_attachments(selection, call->arguments[1], error) : NULL;
+
+	if (!attachments || !path)
+		return print_result(call, g_steal_pointer(&attachments));
+	if (attachments->rows > 1)
+		return fail(error, ERROR_USAGE,
+			    "%zu attachments match; name one by its file or its capture's id",
+			    attachments->rows);
+	if (table_cell(attachments, 0, "size_bytes")->null)
+		return fail(error, ERROR_USAGE, "%s was dropped when its run was pruned",
+			    table_text(attachments, 0, "name"));
+	for (guint i = 0; i < attachments->notes->len; i++)
+		print_note("%s", (char *)attachments->notes->pdata[i]);
+	return same_text(path, "-")
+		       ? write_attachment(selection->store, attachments, 0, stdout, error)
+		       : write_to_file(selection->store, attachments, path, error);
+}
+
+const Command attachment_command = {
+	.name = "attachment",
+	.arguments = "RUN [NAME]",
+	.summary = "list the files that a run keeps, or write one out",
+	.description =
+		"Lists the files that were stored as they are, such as an .i915-dat of hardware\n"
+		"counters. With --output it writes one out again, byte for byte. NAME is its\n"
+		"file's name or its capture's id, and is needed only if the run has several.",
+	.examples = "framehouse attachment 12\n"
+		    "framehouse attachment 12 -o counters.i915-dat",
+	.least_arguments = 1,
+	.most_arguments = 2,
+	.options =
+		(const Option[]){
+			{ "output", "FILE", "write it here; - is standard output", 'o' },
+			NARROWING_OPTIONS,
+			{ 0 },
+		},
+	.run = run,
+};
