@@ -64,6 +64,14 @@ is_ignored(const Enquiry *enquiry, const char *engine)
 }
 
 static bool
+is_wanted(const Enquiry *enquiry, const char *engine, const char *virtual_engine)
+{
+	bool ignored = is_ignored(enquiry, engine);
+
+	return !is_ignored(enquiry, virtual_engine) && !ignored;
+}
+
+static bool
 add_requests(const Enquiry *enquiry, EngineUsage *usage, GError **error)
 {
 	g_autoptr(Cursor) cursor = stream_records(enquiry, "query/engines:requests", error);
@@ -71,9 +79,7 @@ add_requests(const Enquiry *enquiry, EngineUsage *usage, GError **error)
 
 	while (cursor && cursor_next(cursor)) {
 		fill_record(&request, &request_records, cursor->row);
-		if (is_ignored(enquiry, request.engine) +
-			    is_ignored(enquiry, request.virtual_engine) ==
-		    0)
+		if (is_wanted(enquiry, request.engine, request.virtual_engine))
 			engine_usage_add_request(usage, &request);
 	}
 	return cursor && cursor_finish(cursor, error);
@@ -87,8 +93,7 @@ add_intervals(const Enquiry *enquiry, EngineUsage *usage, GError **error)
 
 	while (cursor && cursor_next(cursor)) {
 		fill_record(&interval, &request_interval_records, cursor->row);
-		if (!is_ignored(enquiry, interval.engine) &&
-		    !is_ignored(enquiry, interval.virtual_engine))
+		if (is_wanted(enquiry, interval.engine, interval.virtual_engine))
 			engine_usage_add_interval(usage, &interval);
 	}
 	return cursor && cursor_finish(cursor, error);

@@ -20,8 +20,8 @@ ORDER BY position
 
 -- name: requests
 SELECT e.name, v.name, p.name, r.pid, r.context, r.seqno, r.queued_at_ns, r.ready_at_ns,
-       r.handed_at_ns, r.started_at_ns, r.signalled_at_ns, r.ended_at_ns, r.gpu_ns, r.wait_ns,
-       r.preemptions, r.spans, r.estimated
+       r.handed_at_ns, r.started_at_ns, r.signalled_at_ns, r.ended_at_ns, r.retired_at_ns, r.gpu_ns,
+       r.wait_ns, r.preemptions, r.spans, r.estimated
 FROM request_records AS r
 LEFT JOIN names AS e ON e.id = r.engine_id
 LEFT JOIN names AS v ON v.id = r.virtual_engine_id

@@ -9,6 +9,7 @@ typedef struct {
 	int64_t pid, context, seqno;
 	int64_t queued_at_ns, ready_at_ns, handed_at_ns, started_at_ns, signalled_at_ns,
 		ended_at_ns;
+	int64_t retired_at_ns;
 	int64_t gpu_ns, wait_ns, preemptions;
 	int64_t spans; /* a request's only span follows from its start and is not stored apart */
 	int64_t estimated;
@@ -61,7 +62,7 @@ typedef struct {
 extern const RecordType request_records, request_interval_records, trace_window_records,
 	engine_summary_records, attachment_chunk_records;
 
-/* The earliest and the latest time that is known of a request; ABSENT if there is none. */
+/* The earliest and the latest time known of a request. Its retirement counts only if it is all. */
 TimeRange request_life(const Request *request);
 
 typedef enum {

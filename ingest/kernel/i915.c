@@ -400,7 +400,7 @@ track_notify(Trace *trace, const Event *event)
 }
 
 void
-i915_finish(Trace *trace)
+i915_settle(Trace *trace)
 {
 	end_by_signal(trace, 0);
 }
@@ -414,6 +414,7 @@ track_retire(Trace *trace, const Event *event)
 	if (!job)
 		return;
 	job->done = true;
+	job->record.request.retired_at_ns = event->time_ns;
 	if (job->record.request.handed_at_ns == ABSENT && !job->among_signalled.queue)
 		job_close(trace, job, true);
 }

@@ -38,6 +38,7 @@ trace_new_job(Trace *trace, Driver driver, JobKey key)
 			.started_at_ns = ABSENT,
 			.signalled_at_ns = ABSENT,
 			.ended_at_ns = ABSENT,
+			.retired_at_ns = ABSENT,
 			.gpu_ns = ABSENT,
 			.wait_ns = ABSENT,
 			.preemptions = ABSENT,

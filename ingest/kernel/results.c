@@ -272,7 +272,7 @@ add_results(Trace *trace, GError **error)
 bool
 trace_finish(Trace *trace, Reading *reading, GError **error)
 {
-	i915_finish(trace);
+	i915_settle(trace);
 	frequency_finish(trace, trace->last_ns);
 	trace_write_jobs(trace);
 	if (!trace_is_refused(trace)) {

@@ -129,8 +129,10 @@ trace_mark_loss(Trace *trace, unsigned cpu, int64_t time_ns, int64_t count)
 {
 	trace->has_marks = true;
 	trace->marked_loss += MIN(count, INT64_MAX - trace->marked_loss);
-	if (trace->cpu_start_ns[cpu] < time_ns)
-		trace->gap_at_ns = time_ns;
+	if (trace->cpu_start_ns[cpu] >= time_ns)
+		return;
+	i915_settle(trace);
+	trace->gap_at_ns = time_ns;
 }
 
 void

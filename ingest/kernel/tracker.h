@@ -175,6 +175,8 @@ void trace_write_jobs(Trace *trace);
 void i915_fence_signalled(Trace *trace, const Event *event);
 void amdgpu_fence_signalled(Trace *trace, const Event *event);
 
-/* These settle what the end of the trace leaves open. */
-void i915_finish(Trace *trace);
+/* Ends the requests that are signalled, when no `out` can be expected for them any more. */
+void i915_settle(Trace *trace);
+
+/* Adds the sample of the frequency that held until now. */
 void frequency_finish(Trace *trace, int64_t time_ns);

@@ -16,6 +16,7 @@ CREATE TABLE request_records (
     started_at_ns     bigint,           -- it first had the engine
     signalled_at_ns   bigint,           -- its fence was signalled
     ended_at_ns       bigint,           -- it left the engine for good
+    retired_at_ns     bigint,           -- the kernel freed it
     gpu_ns            bigint,           -- how long it had the engine
     wait_ns           bigint,           -- how long any task was blocked on it
     preemptions       bigint,           -- how often it was taken off the hardware unfinished

@@ -16,6 +16,7 @@ CREATE TABLE request_records (
     started_at_ns     INTEGER,           -- it first had the engine
     signalled_at_ns   INTEGER,           -- its fence was signalled
     ended_at_ns       INTEGER,           -- it left the engine for good
+    retired_at_ns     INTEGER,           -- the kernel freed it
     gpu_ns            INTEGER,           -- how long it had the engine
     wait_ns           INTEGER,           -- how long any task was blocked on it
     preemptions       INTEGER,           -- how often it was taken off the hardware unfinished

@@ -60,6 +60,8 @@ request_life(const Request *request)
 			life.start_ns = times[i];
 		life.end_ns = MAX(life.end_ns, times[i]);
 	}
+	if (life.end_ns == ABSENT)
+		life.start_ns = life.end_ns = request->retired_at_ns;
 	return life;
 }
 

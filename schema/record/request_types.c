@@ -18,6 +18,7 @@ const RecordType request_records = {
 			COLUMN(Request, started_at_ns, INTEGER),
 			COLUMN(Request, signalled_at_ns, INTEGER),
 			COLUMN(Request, ended_at_ns, INTEGER),
+			COLUMN(Request, retired_at_ns, INTEGER),
 			COLUMN(Request, gpu_ns, INTEGER),
 			COLUMN(Request, wait_ns, INTEGER),
 			COLUMN(Request, preemptions, INTEGER),

@@ -16,6 +16,7 @@ SELECT r.run_id,                  -- in runs
        r.preemptions,             -- how often it was taken off the hardware unfinished
        r.handed_at_ns + c.clock_offset_ns AS handed_at_ns,        -- first given to the hardware
        r.signalled_at_ns + c.clock_offset_ns AS signalled_at_ns,  -- its fence was signalled
+       r.retired_at_ns + c.clock_offset_ns AS retired_at_ns,      -- the kernel freed it
        r.estimated,               -- 1 if gpu_ns is a share of what several requests took
        r.pid,                     -- the id of the task that queued it
        r.capture_id               -- in captures
