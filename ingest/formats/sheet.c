@@ -90,9 +90,8 @@ split_row(Sheet *sheet, char *at)
 	return SPLIT_TOO_WIDE;
 }
 
-/* The row's width without the empty cells at its end. */
-static int
-filled_width(const Sheet *sheet)
+int
+sheet_filled_width(const Sheet *sheet)
 {
 	int width = sheet->width;
 
@@ -109,7 +108,7 @@ sheet_split(const Sheet *sheet, const char *line)
 	Sheet scratch = { .separator = sheet->separator };
 
 	split_row(&scratch, copy);
-	for (int i = 0, width = filled_width(&scratch); i < width; i++)
+	for (int i = 0, width = sheet_filled_width(&scratch); i < width; i++)
 		g_strv_builder_add(cells, scratch.cells[i]);
 	return g_strv_builder_end(cells);
 }
@@ -129,9 +128,9 @@ choose_separator(Sheet *sheet, const char *header)
 	for (const char *other = ";\t"; *other; other++)
 		if (counts[(unsigned char)*other] > counts[(unsigned char)sheet->separator])
 			sheet->separator = *other;
-	if (!counts[(unsigned char)sheet->separator])
+	if (!counts[(unsigned char)sheet->separator] && strstr(header, "  "))
 		sheet->separator = ' ';
-	sheet->spaced = sheet->separator == ',' && spaced_commas == counts[','];
+	sheet->spaced = sheet->separator == ',' && spaced_commas && spaced_commas == counts[','];
 }
 
 static const char *
@@ -172,7 +171,7 @@ sheet_recognise(const char *head, HeaderTest is_header)
 static void
 add_note(Sheet *sheet, const char *line)
 {
-	if (*line && sheet->notes->len < MAX_NOTES)
+	if (line[strspn(line, " \t")] && sheet->notes->len < MAX_NOTES)
 		g_ptr_array_add(sheet->notes, g_strdup(line));
 }
 
@@ -185,6 +184,8 @@ sheet_open(Input *input, HeaderTest is_header, GError **error)
 
 	while (input_next_line(input, &line)) {
 		if (try_header(sheet, line.text, is_header)) {
+			if (sheet->separator == ' ' && sheet->notes->len)
+				sheet->upper_header = sheet->notes->pdata[sheet->notes->len - 1];
 			sheet->decimal_comma =
 				shows_decimal_comma(sheet, input_buffered(input, &size));
 			return g_steal_pointer(&sheet);
@@ -261,6 +262,8 @@ sheet_next_row(Sheet *sheet)
 		/* A machine that loses power leaves zeros at the end of a log. */
 		if (line.ended && strlen(line.text) < line.length)
 			return input_fail(sheet->input, &sheet->error, "the line has a NUL byte");
+		if (sheet->upper_header && same_text(line.text, sheet->upper_header))
+			continue;
 		if (is_comment(sheet, line.text)) {
 			add_note(sheet, line.text);
 			continue;
@@ -272,7 +275,7 @@ sheet_next_row(Sheet *sheet)
 		if (split_row(sheet, line.text) == SPLIT_TOO_WIDE)
 			return input_fail(sheet->input, &sheet->error,
 					  "more than %d columns, which is the limit", MAX_COLUMNS);
-		if (filled_width(sheet) && !repeats_header(sheet))
+		if (sheet_filled_width(sheet) && !repeats_header(sheet))
 			return true;
 	}
 	return false;
@@ -316,10 +319,10 @@ sheet_text(const Sheet *sheet, int column)
 bool
 sheet_check_width(const Sheet *sheet, GError **error)
 {
-	return filled_width(sheet) <= sheet_columns(sheet) ||
+	return sheet_filled_width(sheet) <= sheet_columns(sheet) ||
 	       input_fail(
 		       sheet->input, error, "the row has %d cells and the header %d%s",
-		       filled_width(sheet), sheet_columns(sheet),
+		       sheet_filled_width(sheet), sheet_columns(sheet),
 		       sheet->separator == ','
 			       ? "; if its numbers have decimal commas, they cannot be told from the separators: write the file in the C locale"
 			       : "");

@@ -12,6 +12,7 @@
 typedef struct {
 	GPtrArray *titles; /* the header's cells, without a leading "#" and empty ones at the end */
 	GPtrArray *notes;  /* the lines above the header, and then the comments met so far */
+	const char *upper_header; /* of aligned columns: the line above the titles, or NULL */
 
 	char *cells[MAX_COLUMNS]; /* of the current row, unquoted and trimmed */
 	int width;		  /* how many it has */
@@ -59,6 +60,9 @@ bool sheet_has(const Sheet *sheet, const char *title);
 /* These give "" for a column that the header, or the row, does not have. */
 const char *sheet_title(const Sheet *sheet, int column);
 const char *sheet_text(const Sheet *sheet, int column);
+
+/* The row's width without the empty cells at its end. */
+int sheet_filled_width(const Sheet *sheet);
 
 /* Refuses a row that has more cells than there are titles, naming the likely cause. */
 bool sheet_check_width(const Sheet *sheet, GError **error);

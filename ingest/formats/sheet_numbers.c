@@ -71,6 +71,9 @@ without_unit(const Sheet *sheet, int column)
 bool
 sheet_is_number(const Sheet *sheet, int column)
 {
+	if (g_ascii_isalpha(*sheet_text(sheet, column)))
+		return false;
+
 	g_autofree char *text = without_unit(sheet, column);
 	double value;
 

@@ -1,4 +1,4 @@
-/* Keeps a capture's samples, and gives the run the time-weighted mean of each series. */
+/* Keeps a capture's samples, and gives the run the time-weighted means worth tracking. */
 #include "summary.h"
 
 typedef struct {
@@ -69,15 +69,56 @@ capture_add_sample(Capture *capture, const Sample *sample)
 	capture_add(capture, &sample_records, sample);
 }
 
+/*
+ * Each measurement is a series in every history, so these are few. They describe the hardware,
+ * whose parts have the same names in the next run.
+ */
+static bool
+is_tracked(const char *metric)
+{
+	static const char *const tracked[] = {
+		"gpu_freq_mhz",		 "gpu_freq_requested_mhz",
+		"gpu_memory_freq_mhz",	 "gpu_busy_pct",
+		"engine_busy_pct",	 "rc6_pct",
+		"gpu_power_w",		 "gpu_power_limit_w",
+		"package_power_w",	 "gpu_temp_c",
+		"gpu_memory_used_bytes", "cpu_busy_pct",
+		"cpu_freq_mhz",		 "cpu_temp_c",
+		"memory_used_bytes",	 "process_rss_bytes",
+		"memory_read_mib_per_s", "memory_write_mib_per_s",
+		"battery_rate_ma",	 NULL,
+	};
+
+	return g_strv_contains(tracked, metric);
+}
+
+static void
+measure_series(Capture *capture, const Series *series)
+{
+	const char *source = series->source;
+
+	/* Where samples come with the frames of several processes, the measured ones speak. */
+	if (*capture->stream && *source) {
+		if (!same_text(source, capture->stream))
+			return;
+		source = "";
+	}
+
+	/* Some GPUs have a power counter that never moves. */
+	if (series->weight > 0 && (series->weighted_sum || !g_str_has_suffix(series->metric, "_w")))
+		capture_measure(
+			capture,
+			intern_printf("monitor.%s%s%s", source, *source ? "." : "", series->metric),
+			series->weighted_sum / series->weight);
+}
+
 void
 summarise_samples(Capture *capture)
 {
 	for (size_t i = 0; capture->sample_means && i < capture->sample_means->series->len; i++) {
 		const Series *series = capture->sample_means->series->pdata[i];
-		const char *metric = intern_printf("monitor.%s%s%s", series->source,
-						   *series->source ? "." : "", series->metric);
 
-		if (series->weight > 0)
-			capture_measure(capture, metric, series->weighted_sum / series->weight);
+		if (is_tracked(series->metric))
+			measure_series(capture, series);
 	}
 }

@@ -1,0 +1,75 @@
+#include "channel.h"
+
+/* Takes a series, unless another channel has it. */
+static bool
+claim(GHashTable *taken, const char *metric, const char *source)
+{
+	return !metric || g_hash_table_add(taken, g_strconcat(metric, "\r", source, NULL));
+}
+
+static void
+apply_rule(Channel *channels, int count, const ChannelRule *rule, GHashTable *taken)
+{
+	g_autofree char *pattern = g_strdup_printf("^(?:%s)$", rule->pattern);
+	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+
+	for (Channel *channel = channels; channel < channels + count; channel++) {
+		g_autoptr(GMatchInfo) match = NULL;
+
+		if (channel->source || !g_regex_match(regex, channel->title, 0, &match))
+			continue;
+
+		g_autofree char *group = g_match_info_fetch(match, 1);
+		g_autofree char *source = g_ascii_strdown(group ? group : "", -1);
+
+		if (!claim(taken, rule->metric, source))
+			continue;
+		channel->metric = intern(rule->metric);
+		channel->source = intern(source);
+		channel->scale = rule->scale ? rule->scale : 1;
+		channel->flags = rule->flags;
+	}
+}
+
+/* "memory.free [MiB]" becomes memory_free_bytes. */
+static void
+name_after_title(Channel *channel, int place, GHashTable *taken)
+{
+	static const struct {
+		const char *ending, *unit;
+		double scale;
+	} conversions[] = {
+		{ "_us", "_ns", MICROSECONDS },
+		{ "_ms", "_ns", MILLISECONDS },
+		{ "_mib", "_bytes", MEBIBYTES },
+		{ "_gib", "_bytes", GIBIBYTES },
+	};
+	const char *name = snake_case(channel->title);
+
+	channel->source = intern("");
+	channel->scale = 1;
+	channel->flags = CHANNEL_UNKNOWN;
+	for (size_t i = 0; i < G_N_ELEMENTS(conversions); i++) {
+		if (g_str_has_suffix(name, conversions[i].ending)) {
+			int stem = (int)(strlen(name) - strlen(conversions[i].ending));
+
+			name = intern_printf("%.*s%s", stem, name, conversions[i].unit);
+			channel->scale = conversions[i].scale;
+		}
+	}
+	if (!*name || !claim(taken, name, ""))
+		name = intern_printf("column_%d%s%s", place + 1, *name ? "_" : "", name);
+	channel->metric = name;
+}
+
+void
+channels_map(Channel *channels, int count, const ChannelRule *rules)
+{
+	g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+	for (const ChannelRule *rule = rules; rule->pattern; rule++)
+		apply_rule(channels, count, rule, taken);
+	for (int i = 0; i < count; i++)
+		if (!channels[i].source)
+			name_after_title(&channels[i], i, taken);
+}

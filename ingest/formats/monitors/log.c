@@ -1,0 +1,299 @@
+#include "log.h"
+
+#include <inttypes.h>
+
+void
+log_add_column(Log *log, const char *title)
+{
+	if (log->columns == MAX_COLUMNS)
+		return;
+	if (log->columns == sheet_columns(log->sheet))
+		g_ptr_array_add(log->sheet->titles, g_strdup(title));
+	log->channels[log->columns++].title = intern(title);
+}
+
+Log *
+log_open(Reading *reading, HeaderTest is_header, const char *format, GError **error)
+{
+	Sheet *sheet = sheet_open(reading->input, is_header, error);
+
+	if (!sheet)
+		return NULL;
+
+	Log *log = g_new(Log, 1);
+
+	*log = (Log){
+		.reading = reading,
+		.sheet = sheet,
+		.capture = capture_new(format, RANK_MONITOR, format),
+		.channels = g_new0(Channel, MAX_COLUMNS),
+		.values = g_new0(double, MAX_COLUMNS),
+		.full_width = sheet_columns(sheet),
+		.previous_width = sheet_columns(sheet),
+		.clock = NO_COLUMN,
+		.kept_rows = spool_new(),
+	};
+	for (int column = 0; column < log->full_width; column++)
+		log_add_column(log, sheet_title(sheet, column));
+	return log;
+}
+
+void
+log_free(Log *log)
+{
+	if (!log)
+		return;
+	sheet_free(log->sheet);
+	capture_free(log->capture);
+	g_free(log->channels);
+	g_free(log->values);
+	spool_free(log->kept_rows);
+	g_clear_error(&log->error);
+	g_free(log);
+}
+
+void
+log_map(Log *log, const ChannelRule *rules)
+{
+	channels_map(log->channels, log->columns, rules);
+}
+
+/* Besides numbers, an unknown column may hold masks and flags, such as a GPU's throttle reasons. */
+static bool
+read_unknown_cell(Log *log, int column, double *value, GError **error)
+{
+	const char *text = sheet_text(log->sheet, column);
+	uint64_t mask;
+
+	if (sheet_is_number(log->sheet, column))
+		return sheet_number(log->sheet, column, value, error);
+	if (g_str_has_prefix(text, "0x") &&
+	    g_ascii_string_to_unsigned(text + 2, 16, 0, UINT64_C(1) << 53, &mask, NULL))
+		*value = (double)mask;
+	else if (!g_ascii_strcasecmp(text, "Active") || !g_ascii_strcasecmp(text, "Not Active"))
+		*value = !g_ascii_strcasecmp(text, "Active");
+	else if (!is_absent_text(text))
+		capture_diagnose(log->capture, "text_among_numbers",
+				 log->channels[column].had_number,
+				 "line %" PRId64 ": '%.40s' in column '%.40s' is taken as absent",
+				 input_line_number(log->sheet->input), text,
+				 sheet_title(log->sheet, column));
+	return true;
+}
+
+static bool
+read_cell(Log *log, int column, GError **error)
+{
+	const Channel *channel = &log->channels[column];
+	double value = NAN;
+
+	if (!(channel->flags & CHANNEL_TEXT) &&
+	    !(channel->flags & CHANNEL_UNKNOWN ? read_unknown_cell(log, column, &value, error)
+					       : sheet_number(log->sheet, column, &value, error)))
+		return false;
+	if ((value == 0 && channel->flags & CHANNEL_ZERO_IS_ABSENT) ||
+	    (value < 0 && channel->flags & CHANNEL_NEGATIVE_IS_ABSENT))
+		value = NAN;
+	log->values[column] = value * channel->scale;
+	return !(fabs(value) > LARGEST_READING) ||
+	       input_fail(log->sheet->input, error, "'%.40s' in column '%.40s' is too large",
+			  sheet_text(log->sheet, column), sheet_title(log->sheet, column));
+}
+
+static bool
+check_clock(Log *log, GError **error)
+{
+	double time = log_value(log, log->clock);
+
+	if (log->clock == NO_COLUMN)
+		return true;
+	if (!(time >= 0 && time <= LONGEST_LOG_NS))
+		return input_fail(
+			log->sheet->input, error, "'%.40s' in column '%.40s' is not a time",
+			sheet_text(log->sheet, log->clock), sheet_title(log->sheet, log->clock));
+	if (time < log->previous_time)
+		return input_fail(
+			log->sheet->input, error,
+			"time runs backwards; the rows must be those of one log, in order");
+	log->previous_time = time;
+	return true;
+}
+
+static bool
+read_row(Log *log, GError **error)
+{
+	const Sheet *sheet = log->sheet;
+	int width = MIN(sheet_filled_width(sheet), log->full_width);
+
+	if (sheet->width < log->full_width || (!sheet->ended && width < log->previous_width))
+		return input_fail(sheet->input, error, "the row has %d cell%s and the header %d",
+				  width, plural(width), log->full_width);
+	log->previous_width = width;
+	for (int column = 0; column < log->columns; column++)
+		if (!read_cell(log, column, error))
+			return false;
+	return check_clock(log, error);
+}
+
+bool
+log_next_row(Log *log)
+{
+	Sheet *sheet = log->sheet;
+
+	if (log->error || !sheet_next_row(sheet))
+		return false;
+	if (log->stray_first_comma && !*sheet->cells[0] &&
+	    (sheet_filled_width(sheet) > log->columns || !sheet->ended))
+		memmove(sheet->cells, sheet->cells + 1, (size_t)--sheet->width * sizeof(char *));
+	if (!sheet_check_width(sheet, &log->error))
+		return false;
+	if (!read_row(log, &log->error) || (!sheet->ended && input_was_cut(sheet->input))) {
+		if (!sheet->ended) {
+			g_clear_error(&log->error);
+			capture_degrade(log->capture, STATUS_INCOMPLETE,
+					"the last row, on line %" PRId64 ", is cut off",
+					input_line_number(sheet->input));
+		}
+		return false;
+	}
+	for (int column = 0; column < log->columns; column++) {
+		log->channels[column].had_number |= !isnan(log->values[column]);
+		log->channels[column].had_nonzero |= fabs(log->values[column]) > 0;
+	}
+	return ++log->rows <= MAX_FRAMES ||
+	       input_fail(sheet->input, &log->error, "more than %d rows, which is the limit",
+			  MAX_FRAMES);
+}
+
+bool
+log_check(const Log *log, GError **error)
+{
+	if (log->error) {
+		g_propagate_error(error, g_error_copy(log->error));
+		return false;
+	}
+	return sheet_check(log->sheet, error) &&
+	       (log->rows || input_fail(log->sheet->input, error, "the log has no whole row"));
+}
+
+void
+log_keep_row(Log *log)
+{
+	spool_write(log->kept_rows, log->values, (size_t)log->columns * sizeof(double));
+}
+
+void
+log_rewind(Log *log)
+{
+	spool_rewind(log->kept_rows, &log->error);
+}
+
+bool
+log_next_kept_row(Log *log)
+{
+	return !log->error && !spool_at_end(log->kept_rows) &&
+	       spool_read(log->kept_rows, log->values, (size_t)log->columns * sizeof(double),
+			  &log->error);
+}
+
+Interval
+log_periodic_interval(const Log *log, int64_t row)
+{
+	double period = (double)log->reading->options->period_ns;
+
+	if (period > 0)
+		return (Interval){ (double)row * period, period };
+	capture_diagnose(log->capture, "no_times", 1,
+			 "rows without a time all weigh the same; --period gives them times");
+	return (Interval){ NAN, NAN };
+}
+
+void
+add_reading(Capture *capture, const char *metric, const char *source, Interval interval,
+	    double value)
+{
+	if (isfinite(value))
+		capture_add_sample(capture,
+				   &(Sample){ metric, source, round_to_integer(interval.start),
+					      round_to_integer(interval.duration), value });
+}
+
+static void
+add_cell(const Log *log, int column, const char *source, Interval interval, double value)
+{
+	const Channel *channel = &log->channels[column];
+
+	if (channel->metric)
+		add_reading(log->capture, channel->metric, source ? source : channel->source,
+			    interval, value);
+}
+
+void
+log_add_row(const Log *log, const double *values, const char *source, Interval interval)
+{
+	for (int column = 0; column < log->columns; column++)
+		add_cell(log, column, source, interval, values[column]);
+}
+
+struct Merger {
+	const Log *log;
+	const char *source;
+	struct {
+		Interval interval;
+		double value;
+	} held[];
+};
+
+Merger *
+merger_new(const Log *log, const char *source)
+{
+	Merger *merger = g_malloc0(sizeof(Merger) + (size_t)log->columns * sizeof(merger->held[0]));
+
+	merger->log = log;
+	merger->source = source;
+	for (int column = 0; column < log->columns; column++)
+		merger->held[column].value = NAN;
+	return merger;
+}
+
+static void
+release_held(Merger *merger, int column)
+{
+	add_cell(merger->log, column, merger->source, merger->held[column].interval,
+		 merger->held[column].value);
+	merger->held[column].value = NAN;
+}
+
+void
+merger_add_row(Merger *merger, Interval interval)
+{
+	for (int column = 0; column < merger->log->columns; column++) {
+		if (merger->log->values[column] == merger->held[column].value) {
+			merger->held[column].interval.duration += interval.duration;
+		} else {
+			release_held(merger, column);
+			merger->held[column].interval = interval;
+			merger->held[column].value = merger->log->values[column];
+		}
+	}
+}
+
+void
+merger_flush(Merger *merger)
+{
+	for (int column = 0; column < merger->log->columns; column++)
+		release_held(merger, column);
+}
+
+void
+merger_free(Merger *merger)
+{
+	g_free(merger);
+}
+
+bool
+log_finish(Log *log, GError **error)
+{
+	return log_check(log, error) &&
+	       reading_add(log->reading, g_steal_pointer(&log->capture), error);
+}

@@ -1,0 +1,278 @@
+/*
+ * PresentMon 1.x and 2.x, OCAT, FrameView and CapFrameX's CSV. A row is a present on one swap
+ * chain, and the rows of all processes are interleaved.
+ */
+#include "presentmon.h"
+
+#include <inttypes.h>
+
+#define MAX_STREAMS 4096
+#define COMPOSITOR "dwm.exe"
+
+typedef struct {
+	const char *name; /* application:pid:address */
+	const char *application, *pid;
+	int64_t frames;
+	double clock, duration; /* of its latest row */
+	double elapsed;		/* the sum of its frames, for a log without a clock */
+	Merger *samples;
+} Stream;
+
+typedef struct {
+	Log *log;
+	PresentColumns columns;
+	GPtrArray *streams;
+	GHashTable *streams_by_name;
+	double least_clock, greatest_clock;
+	double paired_ticks, paired_ns; /* the same stretches of time, by the clock and in frames */
+} PresentMon;
+
+static void
+stream_free(void *data)
+{
+	merger_free(((Stream *)data)->samples);
+	g_free(data);
+}
+
+static bool
+recognise(const char *head, G_GNUC_UNUSED size_t size)
+{
+	return sheet_recognise(head, is_present_header);
+}
+
+/* The zeros that pad an address vary. */
+static const char *
+stream_name(const PresentMon *reader)
+{
+	const Sheet *sheet = reader->log->sheet;
+	const char *address = sheet_text(sheet, reader->columns.swap_chain);
+
+	address += g_ascii_strncasecmp(address, "0x", 2) ? 0 : 2;
+	address += strspn(address, "0");
+
+	g_autofree char *digits = g_ascii_strdown(*address ? address : "0", -1);
+
+	return intern_printf("%.100s:%.20s:0x%.20s", sheet_text(sheet, reader->columns.application),
+			     sheet_text(sheet, reader->columns.pid), digits);
+}
+
+static Stream *
+stream_of_row(PresentMon *reader, GError **error)
+{
+	const Sheet *sheet = reader->log->sheet;
+	const char *name = stream_name(reader);
+	Stream *stream = g_hash_table_lookup(reader->streams_by_name, name);
+
+	if (stream)
+		return stream;
+	if (reader->streams->len == MAX_STREAMS) {
+		input_fail(sheet->input, error, "more than %d swap chains, which is the limit",
+			   MAX_STREAMS);
+		return NULL;
+	}
+	stream = g_new(Stream, 1);
+	*stream = (Stream){
+		.name = name,
+		.application = intern(sheet_text(sheet, reader->columns.application)),
+		.pid = intern(sheet_text(sheet, reader->columns.pid)),
+		.clock = NAN,
+		.samples = merger_new(reader->log, name),
+	};
+	g_ptr_array_add(reader->streams, stream);
+	g_hash_table_insert(reader->streams_by_name, (char *)name, stream);
+	return stream;
+}
+
+static double
+frame_duration(const PresentMon *reader)
+{
+	const PresentColumns *columns = &reader->columns;
+
+	if (columns->duration != NO_COLUMN)
+		return reader->log->values[columns->duration];
+	return log_value(reader->log, columns->cpu_busy) +
+	       log_value(reader->log, columns->cpu_wait);
+}
+
+/* Adds a frame that has no start yet, since the unit of the clock is not known. */
+static bool
+read_frame(PresentMon *reader, GError **error)
+{
+	Log *log = reader->log;
+	Stream *stream = stream_of_row(reader, error);
+
+	if (!stream)
+		return false;
+
+	Frame frame = frame_blank(stream->frames++);
+	double duration = frame_duration(reader), clock = log_value(log, reader->columns.clock);
+	double between = reader->columns.clock_marks_start ? stream->duration : duration;
+
+	frame.stream = stream->name;
+	frame.duration_ns = round_to_integer(duration);
+	frame.cpu_ns = round_to_integer(log_value(log, reader->columns.cpu_busy));
+	frame.gpu_ns = round_to_integer(log_value(log, reader->columns.gpu_busy));
+	frame.impossible = duration <= 0 || duration > LONGEST_LOG_NS;
+	capture_add_frame(log->capture, &frame);
+	if (clock >= stream->clock && between > 0 && frame.frame > 1) {
+		reader->paired_ticks += clock - stream->clock;
+		reader->paired_ns += between;
+	}
+	stream->clock = clock;
+	stream->duration = duration;
+	reader->least_clock = fmin(reader->least_clock, clock);
+	reader->greatest_clock = fmax(reader->greatest_clock, clock);
+	log_keep_row(log);
+	return true;
+}
+
+/* The file does not give the rate of the performance counter, and versions differ in time's unit.
+ */
+static double
+tick_ns(const PresentMon *reader)
+{
+	double nominal = reader->columns.nominal_tick_ns;
+	double measured =
+		reader->paired_ticks > 0 ? reader->paired_ns / reader->paired_ticks : nominal;
+
+	if (nominal >= MILLISECONDS)
+		return measured > 30 * MILLISECONDS ? SECONDS : MILLISECONDS;
+	return fabs(measured / nominal - 1) < 0.02 ? nominal : measured;
+}
+
+static void
+place_frames(const PresentMon *reader)
+{
+	Log *log = reader->log;
+	const PresentColumns *columns = &reader->columns;
+	double tick = tick_ns(reader),
+	       origin = columns->clock_is_absolute ? reader->least_clock : 0;
+	double last_time = (reader->greatest_clock - origin) * tick, earliest = 0, latest = 0;
+
+	log_rewind(log);
+	for (size_t i = 0; log_next_kept_row(log); i++) {
+		Frame *frame = &g_array_index(log->capture->frames, Frame, i);
+		Stream *stream = g_hash_table_lookup(reader->streams_by_name, frame->stream);
+		double time = (log_value(log, columns->clock) - origin) * tick;
+		Interval interval = { .duration = frame_duration(reader) };
+
+		/* A stream's first frame may be measured from nothing, and reach outside the log.
+		 */
+		if (frame->frame == 0)
+			frame->impossible |=
+				interval.duration >
+				LONGEST_LEAD_NS +
+					(columns->clock_marks_start ? last_time - time : time);
+		if (frame->impossible || isnan(interval.duration))
+			interval.duration = 0;
+		interval.start = columns->clock == NO_COLUMN  ? stream->elapsed
+				 : columns->clock_marks_start ? time
+							      : time - interval.duration;
+		if (fabs(interval.start) > LONGEST_LOG_NS)
+			interval.start = NAN;
+		stream->elapsed += interval.duration;
+		frame->start_ns = round_to_integer(interval.start);
+		earliest = fmin(earliest, interval.start);
+		latest = fmax(fmax(latest, stream->elapsed), interval.start + interval.duration);
+		if (columns->gpu_busy != NO_COLUMN && !log->channels[columns->gpu_busy].had_nonzero)
+			frame->gpu_ns = ABSENT;
+		merger_add_row(stream->samples, interval);
+	}
+	for (size_t i = 0; i < reader->streams->len; i++)
+		merger_flush(((Stream *)reader->streams->pdata[i])->samples);
+	log->capture->span_ns = round_to_integer(latest - earliest);
+}
+
+static bool
+is_called(const Stream *stream, const char *process)
+{
+	g_autofree char *program = g_strconcat(process, ".exe", NULL);
+
+	return !g_ascii_strcasecmp(stream->application, process) ||
+	       !g_ascii_strcasecmp(stream->application, program) ||
+	       !g_ascii_strcasecmp(stream->name, process) || same_text(stream->pid, process);
+}
+
+/* The compositor often presents most, and is seldom what was meant. */
+static int
+compare_streams(const void *a, const void *b)
+{
+	const Stream *x = *(Stream *const *)a, *y = *(Stream *const *)b;
+	int order = is_called(x, COMPOSITOR) - is_called(y, COMPOSITOR);
+
+	return order ? order : (x->frames < y->frames) - (x->frames > y->frames);
+}
+
+static bool
+fail_on_process(const PresentMon *reader, const char *process, GError **error)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	for (size_t i = 0; i < MIN(reader->streams->len, 20); i++)
+		g_string_append_printf(names, "%s%s", i ? ", " : "",
+				       ((const Stream *)reader->streams->pdata[i])->name);
+	return fail(error, ERROR_INPUT, "%s: no frames are from the process '%s'; it has %s",
+		    input_name(reader->log->sheet->input), process, names->str);
+}
+
+static bool
+choose_stream(PresentMon *reader, GError **error)
+{
+	const char *process = reader->log->reading->options->process, *hash;
+	Capture *capture = reader->log->capture;
+	GPtrArray *streams = reader->streams;
+	size_t place = 0;
+
+	g_ptr_array_sort(streams, compare_streams);
+	while (process && place < streams->len && !is_called(streams->pdata[place], process))
+		place++;
+	if (place == streams->len)
+		return fail_on_process(reader, process, error);
+
+	const Stream *chosen = streams->pdata[place];
+
+	capture->stream = chosen->name;
+	capture->labels.text[LABEL_WORKLOAD] = *chosen->application ? chosen->application : NULL;
+	capture_diagnose(capture, "several_streams", !process && streams->len > 1,
+			 "of %u streams, %s with %" PRId64
+			 " frames is measured; --process chooses another",
+			 streams->len, chosen->name, chosen->frames);
+	if (place == 0)
+		return true;
+
+	/* Measured on another stream, the same file is another capture. */
+	if (!input_finish(reader->log->sheet->input, &hash, error))
+		return false;
+
+	g_autofree char *identity = g_strconcat(hash, "#", chosen->name, NULL);
+
+	capture->hash = hash_bytes(identity, strlen(identity));
+	return true;
+}
+
+static bool
+read_presentmon(Reading *reading, GError **error)
+{
+	g_autoptr(Log) log = log_open(reading, is_present_header, "presentmon", error);
+
+	if (!log)
+		return false;
+
+	g_autoptr(GPtrArray) streams = g_ptr_array_new_with_free_func(stream_free);
+	g_autoptr(GHashTable) streams_by_name = g_hash_table_new(NULL, NULL);
+	PresentMon reader = { log, present_map_columns(log), streams, streams_by_name, NAN, NAN };
+
+	log->capture->rank = RANK_FRAME_LOG;
+	while (log_next_row(log)) {
+		if (log->rows == 1)
+			present_describe_system(log);
+		if (!read_frame(&reader, error))
+			return false;
+	}
+	if (!log_check(log, error) || !choose_stream(&reader, error))
+		return false;
+	place_frames(&reader);
+	return log_finish(log, error);
+}
+
+const Format presentmon_format = { "PresentMon log", recognise, read_presentmon };

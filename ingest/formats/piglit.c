@@ -1,0 +1,175 @@
+/* The results.json of piglit's replayer in profile mode, as Mesa's CI writes it: a run per trace.
+ */
+#include "../format.h"
+
+#include "framehouse/json.h"
+
+#include <inttypes.h>
+
+#define MAX_RESULTS_SIZE ((size_t)64 * 1024 * 1024)
+#define TRACE_PREFIX "trace@"
+
+/* The output of glxinfo comes first, and may fill the head. */
+static bool
+recognise(const char *head, G_GNUC_UNUSED size_t size)
+{
+	return head_matches(head, "\\A\\s*\\{") &&
+	       head_matches(head,
+			    "\"" TRACE_PREFIX "[^\"]*\"\\s*:\\s*\\{|\"TestrunResult\"|"
+			    "\"system\"\\s*:\\s*\\{\\s*\"(glxinfo|wglinfo|clinfo|lspci|uname)\"");
+}
+
+/* What a JSON pointer leads to, if it has the type; else NULL. */
+static json_object *
+find(json_object *object, const char *pointer, json_type type)
+{
+	json_object *found = NULL;
+
+	return object && json_pointer_get(object, pointer, &found) == 0 &&
+			       json_object_is_type(found, type)
+		       ? found
+		       : NULL;
+}
+
+static const char *
+find_text(json_object *object, const char *pointer)
+{
+	json_object *found = find(object, pointer, json_type_string);
+
+	return found ? json_object_get_string(found) : "";
+}
+
+static json_object *
+read_document(Input *input, GError **error)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	char block[4096];
+
+	for (size_t got; (got = input_read(input, block, sizeof(block)));) {
+		if (g_string_append_len(text, block, (gssize)got)->len > MAX_RESULTS_SIZE) {
+			input_fail(input, error, "it is larger than %zu bytes, which is the limit",
+				   MAX_RESULTS_SIZE);
+			return NULL;
+		}
+	}
+	return json_parse(text->str, input_name(input), error);
+}
+
+static GArray *
+system_tags(json_object *results)
+{
+	static const struct {
+		const char *key, *pointer, *pattern;
+	} fields[] = {
+		{ "vendor", "/info/system/glxinfo", "OpenGL vendor string: (.*)" },
+		{ "renderer", "/info/system/glxinfo", "OpenGL renderer string: (.*)" },
+		{ "gl_version", "/info/system/glxinfo", "OpenGL version string: (.*)" },
+		{ "driver_version", "/info/system/glxinfo",
+		  "OpenGL version string: (?:.*Mesa |.* )(.*)" },
+		{ "kernel", "/info/system/uname", "^\\S+ \\S+ (\\S+)" },
+	};
+	GArray *tags = NULL;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+		g_auto(GStrv) parts = g_regex_split_simple(
+			fields[i].pattern, find_text(results, fields[i].pointer), G_REGEX_RAW, 0);
+
+		if (g_strv_length(parts) > 1)
+			tags_set(&tags, fields[i].key, parts[1]);
+	}
+	return tags;
+}
+
+/* @name is DEVICE@FOLDER@FILE, with any number of folders. */
+static void
+label_capture(Capture *capture, const char *name, json_object *test)
+{
+	g_auto(GStrv) parts = g_strsplit(name, "@", 2);
+	json_object *start = find(test, "/time/start", json_type_double);
+	double seconds = start ? json_object_get_double(start) : 0;
+
+	if (parts[0] && parts[1]) {
+		capture->labels.text[LABEL_DEVICE] = intern(parts[0]);
+		capture->labels.text[LABEL_WORKLOAD] = intern(g_strdelimit(parts[1], "@", '/'));
+	} else {
+		capture->labels.text[LABEL_WORKLOAD] = intern(name);
+	}
+	if (seconds > 0 && seconds < 1e11) {
+		g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc((int64_t)seconds);
+
+		capture->captured_at = format_time(time);
+	}
+}
+
+/* They are the GPU times of one frame, replayed again and again. */
+static bool
+add_frames(Capture *capture, json_object *times, const Input *input, GError **error)
+{
+	for (size_t i = 0; times && i < json_object_array_length(times); i++) {
+		json_object *time = json_object_array_get_idx(times, i);
+		Frame frame = frame_blank((int64_t)i);
+
+		if (!json_object_is_type(time, json_type_int) &&
+		    !json_object_is_type(time, json_type_double))
+			return input_fail(input, error, "frame time %zu of '%s' is not a number", i,
+					  capture->labels.text[LABEL_WORKLOAD]);
+		frame.gpu_ns = round_to_integer(json_object_get_double(time));
+		frame.impossible = frame.gpu_ns <= 0;
+		capture_add_frame(capture, &frame);
+	}
+	return true;
+}
+
+static bool
+add_trace(Reading *reading, const char *name, json_object *test, const GArray *tags, GError **error)
+{
+	g_autoptr(Capture) capture = capture_new("piglit", RANK_BENCHMARK, "piglit");
+	const char *result = find_text(test, "/result");
+	const char *workload;
+
+	label_capture(capture, name, test);
+	workload = capture->labels.text[LABEL_WORKLOAD];
+	tags_set_all(&capture->tags, tags);
+	if (!add_frames(capture, find(test, "/images/0/frame_times", json_type_array),
+			reading->input, error))
+		return false;
+	if (!same_text(result, "pass"))
+		capture_degrade(capture,
+				same_text(result, "incomplete") ? STATUS_INCOMPLETE : STATUS_FAILED,
+				"piglit's result for %s is '%.40s'", workload, result);
+	else if (!capture->frames->len)
+		capture_degrade(capture, STATUS_FAILED, "%s gave no frame times", workload);
+	return reading_add(reading, g_steal_pointer(&capture), error);
+}
+
+/* A trace may also have been skipped, or replayed only to compare its image. */
+static bool
+was_profiled(const char *name, json_object *test)
+{
+	const char *result = find_text(test, "/result");
+
+	return g_str_has_prefix(name, TRACE_PREFIX) && !same_text(result, "skip") &&
+	       !same_text(result, "notrun") &&
+	       !strstr(find_text(test, "/command"), " compare trace ");
+}
+
+static bool
+read_piglit(Reading *reading, GError **error)
+{
+	g_autoptr(json_object) results = read_document(reading->input, error);
+	json_object *tests = find(results, "/tests", json_type_object);
+	g_autoptr(GArray) tags = system_tags(results);
+	json_object_iter test;
+
+	if (!tests)
+		return results != NULL;
+	json_object_object_foreachC(tests, test)
+	{
+		if (was_profiled(test.key, test.val) &&
+		    !add_trace(reading, test.key + strlen(TRACE_PREFIX), test.val, tags, error))
+			return false;
+	}
+	return true;
+}
+
+const Format piglit_format = { "piglit result without profiled traces", recognise, read_piglit };
