@@ -2,10 +2,13 @@
 #include "revision.h"
 #include "series/series.h"
 
+#include <inttypes.h>
+
 typedef struct {
 	Store *store;
 	GPtrArray *runs; /* those that add anything; not owned */
-	GHashTable *name_ids;
+	GHashTable *kept_ids;
+	Writing writing;
 	Revision *revision;
 } Batch;
 
@@ -14,7 +17,8 @@ batch_release(Batch *batch)
 {
 	revision_free(batch->revision);
 	g_clear_pointer(&batch->runs, g_ptr_array_unref);
-	g_clear_pointer(&batch->name_ids, g_hash_table_unref);
+	g_clear_pointer(&batch->writing.name_ids, g_hash_table_unref);
+	g_array_unref(batch->writing.checksums);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Batch, batch_release)
 
@@ -49,24 +53,59 @@ add_to_set(void *name, G_GNUC_UNUSED void *value, void *set)
 }
 
 static bool
-assign_ids(Batch *batch, GError **error)
+number_runs(const Batch *batch, GError **error)
 {
-	g_autoptr(GPtrArray) captures = new_captures(batch->runs);
-	g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
-	int64_t run_id, capture_id;
+	int64_t id;
 	size_t new_runs = 0;
 
 	for (size_t i = 0; i < batch->runs->len; i++)
 		new_runs += ((const Run *)batch->runs->pdata[i])->is_new;
-	if (!reserve_ids(batch->store, "run", new_runs, &run_id, error) ||
-	    !reserve_ids(batch->store, "capture", captures->len, &capture_id, error))
+	if (!reserve_ids(batch->store, "run", new_runs, &id, error))
 		return false;
 	for (size_t i = 0; i < batch->runs->len; i++) {
 		Run *run = batch->runs->pdata[i];
 
 		if (run->is_new)
-			run->id = run_id++;
+			run->id = id++;
 	}
+	return true;
+}
+
+static bool
+claim_kept_ids(const Batch *batch, GError **error)
+{
+	g_autoptr(GArray) ids = integers_new();
+	int64_t taken, highest = 0;
+
+	for (size_t i = 0; i < batch->runs->len; i++) {
+		Run *run = batch->runs->pdata[i];
+
+		if (!run->is_new)
+			continue;
+		run->id = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(batch->kept_ids, run));
+		integers_add(ids, run->id);
+		highest = MAX(highest, run->id);
+	}
+	if (!store_query_integer(batch->store, "schema/edit_runs:first_taken_id",
+				 BIND({ "runs", integer_list_value(ids) }), &taken, error))
+		return false;
+	if (taken != ABSENT)
+		return fail(error, ERROR_USAGE, "%s already has another run with the id %" PRId64,
+			    batch->store->name, taken);
+	return store_execute(batch->store, "schema/edit_runs:skip_ids",
+			     BIND({ "next", integer_value(highest + 1) }), error);
+}
+
+static bool
+assign_ids(Batch *batch, GError **error)
+{
+	g_autoptr(GPtrArray) captures = new_captures(batch->runs);
+	g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+	int64_t capture_id;
+
+	if (!(batch->kept_ids ? claim_kept_ids : number_runs)(batch, error) ||
+	    !reserve_ids(batch->store, "capture", captures->len, &capture_id, error))
+		return false;
 	for (size_t i = 0; i < captures->len; i++) {
 		Capture *capture = captures->pdata[i];
 
@@ -74,8 +113,8 @@ assign_ids(Batch *batch, GError **error)
 		if (capture->names)
 			g_hash_table_foreach(capture->names, add_to_set, names);
 	}
-	batch->name_ids = store_name_ids(batch->store, names, error);
-	return batch->name_ids != NULL;
+	batch->writing.name_ids = store_name_ids(batch->store, names, error);
+	return batch->writing.name_ids != NULL;
 }
 
 static bool
@@ -94,10 +133,10 @@ has_detail(const Run *run)
 }
 
 static bool
-write_detail(const Batch *batch, const GPtrArray *detailed, GError **error)
+write_detail(Batch *batch, const GPtrArray *detailed, GError **error)
 {
 	for (size_t i = 0; i < detailed->len; i++)
-		if (!store_write_detail(batch->store, detailed->pdata[i], batch->name_ids, error))
+		if (!store_write_detail(&batch->writing, detailed->pdata[i], error))
 			return false;
 	return true;
 }
@@ -132,7 +171,7 @@ match_again(const Batch *batch, bool *overtaken, GError **error)
 
 		integers_add(ids, run->is_new ? -run->id : run->id);
 	}
-	if (!store_match_runs(batch->store, batch->runs, error))
+	if (!store_match_runs_as(batch->store, batch->runs, batch->kept_ids, error))
 		return false;
 
 	g_autoptr(GPtrArray) after = new_captures(batch->runs);
@@ -141,7 +180,7 @@ match_again(const Batch *batch, bool *overtaken, GError **error)
 	for (size_t i = 0; i < batch->runs->len; i++) {
 		Run *run = batch->runs->pdata[i];
 
-		*overtaken |= run->is_new != (integer_at(ids, i) < 0);
+		*overtaken |= run->is_new ? integer_at(ids, i) > 0 : integer_at(ids, i) != run->id;
 		run->id = ABS(integer_at(ids, i));
 	}
 	return true;
@@ -287,14 +326,19 @@ finish_measurements(const Batch *batch, GError **error)
 }
 
 static bool
-try_adding(Store *store, GPtrArray *runs, bool *overtaken, GError **error)
+try_adding(Store *store, GPtrArray *runs, GHashTable *kept_ids, bool *overtaken, GError **error)
 {
-	g_auto(Batch) batch = { .store = store, .runs = g_ptr_array_new() };
+	g_auto(Batch) batch = {
+		.store = store,
+		.runs = g_ptr_array_new(),
+		.kept_ids = kept_ids,
+		.writing = { store, .checksums = g_array_new(FALSE, FALSE, sizeof(Checksum)) },
+	};
 	g_autoptr(GPtrArray) detailed = g_ptr_array_new();
 
 	*overtaken = false;
 	batch.revision = revision_begin(store, TRANSACTION_WRITE, error);
-	if (!batch.revision || !store_match_runs(store, runs, error))
+	if (!batch.revision || !store_match_runs_as(store, runs, kept_ids, error))
 		return false;
 	for (size_t i = 0; i < runs->len; i++) {
 		if (run_adds_anything(runs->pdata[i]))
@@ -316,20 +360,26 @@ try_adding(Store *store, GPtrArray *runs, bool *overtaken, GError **error)
 	return *overtaken ||
 	       (write_run_records(&batch, error) && write_captures(&batch, error) &&
 		write_tags(&batch, error) &&
-		store_write_summaries(store, batch.runs, batch.name_ids, error) &&
+		store_write_summaries(&batch.writing, batch.runs, error) &&
 		extend_stored_runs(&batch, error) && finish_measurements(&batch, error) &&
 		revision_commit(batch.revision, error));
 }
 
 bool
-store_add_runs(Store *store, GPtrArray *runs, GError **error)
+store_add_runs_as(Store *store, GPtrArray *runs, GHashTable *kept_ids, GError **error)
 {
 	bool overtaken;
 
 	g_assert(store->depth == 0);
 	do {
-		if (!try_adding(store, runs, &overtaken, error))
+		if (!try_adding(store, runs, kept_ids, &overtaken, error))
 			return false;
 	} while (overtaken);
 	return true;
+}
+
+bool
+store_add_runs(Store *store, GPtrArray *runs, GError **error)
+{
+	return store_add_runs_as(store, runs, NULL, error);
 }

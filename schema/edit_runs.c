@@ -56,34 +56,49 @@ store_exclude_runs(Store *store, const GArray *runs, bool excluded, const char *
 }
 
 static bool
-delete_rows(Store *store, const char *table, const Parameter *runs, GError **error)
+delete_rows(Store *store, const char *table, const GArray *runs, GError **error)
 {
 	g_autofree char *sql = g_strdup_printf("DELETE FROM %s WHERE run_id IN :runs", table);
 
-	return store_execute_text(store, sql, runs, error);
+	return store_execute_text(store, sql, BIND({ "runs", integer_list_value(runs) }), error);
+}
+
+/* Detail on a shard cannot go in the same commit. It goes afterwards, when nothing refers to it. */
+static bool
+delete_detail(Store *store, const GArray *runs, GError **error)
+{
+	g_autoptr(GPtrArray) tables = detail_tables(store);
+	g_autoptr(GArray) local = store->engine->local_runs
+					  ? store->engine->local_runs(store, runs, error)
+					  : g_array_ref((GArray *)runs);
+
+	for (size_t i = 0; local && i < tables->len; i++)
+		if (!delete_rows(store, tables->pdata[i], local, error))
+			return false;
+	return local != NULL;
 }
 
 static bool
-delete_records(Store *store, const Parameter *runs, bool detail, GError **error)
+delete_catalogue(Store *store, const GArray *runs, GError **error)
 {
 	for (const RecordType *const *type = record_types; *type; type++)
-		if ((*type)->detail == detail && !delete_rows(store, (*type)->table, runs, error))
+		if (!(*type)->detail && !delete_rows(store, (*type)->table, runs, error))
 			return false;
-	return !detail || delete_rows(store, store->engine->calls_table, runs, error);
+	return delete_rows(store, "checksums", runs, error) &&
+	       delete_rows(store, "tags", runs, error) &&
+	       delete_rows(store, "captures", runs, error) &&
+	       store_execute(store, "schema/edit_runs:delete_runs",
+			     BIND({ "runs", integer_list_value(runs) }), error);
 }
 
 bool
 store_delete_runs(Store *store, const GArray *runs, GError **error)
 {
 	g_autoptr(Revision) revision = revise(store, runs, error);
-	const Parameter *chosen = BIND({ "runs", integer_list_value(runs) });
 
-	return revision && delete_records(store, chosen, true, error) &&
-	       delete_records(store, chosen, false, error) &&
-	       store_execute(store, "schema/edit_runs:delete_tags", chosen, error) &&
-	       store_execute(store, "schema/edit_runs:delete_captures", chosen, error) &&
-	       store_execute(store, "schema/edit_runs:delete_runs", chosen, error) &&
-	       revision_commit(revision, error) && store->engine->reclaim_space(store, error);
+	return revision && delete_detail(store, runs, error) &&
+	       delete_catalogue(store, runs, error) && revision_commit(revision, error) &&
+	       store->engine->reclaim_space(store, runs, error);
 }
 
 bool
@@ -92,7 +107,9 @@ store_prune_runs(Store *store, const GArray *runs, GError **error)
 	g_autoptr(Transaction) transaction = store_begin_write(store, error);
 	const Parameter *chosen = BIND({ "runs", integer_list_value(runs) });
 
-	return transaction && delete_records(store, chosen, true, error) &&
+	return transaction && delete_detail(store, runs, error) &&
+	       store_execute(store, "schema/edit_runs:forget_detail", chosen, error) &&
 	       store_execute(store, "schema/edit_runs:mark_pruned", chosen, error) &&
-	       transaction_commit(transaction, error) && store->engine->reclaim_space(store, error);
+	       transaction_commit(transaction, error) &&
+	       store->engine->reclaim_space(store, runs, error);
 }

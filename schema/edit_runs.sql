@@ -1,8 +1,11 @@
--- name: delete_tags
-DELETE FROM tags WHERE run_id IN :runs
+-- name: first_taken_id
+SELECT min(id) FROM run_records WHERE id IN :runs
 
--- name: delete_captures
-DELETE FROM captures WHERE run_id IN :runs
+-- name: skip_ids
+UPDATE id_sequences SET next_id = :next WHERE name = 'run' AND next_id < :next
+
+-- name: forget_detail
+DELETE FROM checksums WHERE run_id IN :runs AND detail = 1
 
 -- name: delete_runs
 DELETE FROM run_records WHERE id IN :runs

@@ -2,22 +2,19 @@
 #include "engine.h"
 
 Loader *
-store_load_detail(Store *store, const char *table, const char *columns, int64_t run, GError **error)
-{
-	return store->engine->open_loader(store, table, columns, run, error);
-}
-
-Loader *
 store_load(Store *store, const char *table, const char *columns, GError **error)
 {
-	return store_load_detail(store, table, columns, 0, error);
+	return store->engine->open_loader(store, table, columns, 0, error);
 }
 
 void
 loader_add(Loader *loader, const Value *row)
 {
-	if (!loader->error)
-		loader->store->engine->load_row(loader, row);
+	if (loader->error)
+		return;
+	if (loader->checksum)
+		checksum_add(loader->checksum, row, loader->columns);
+	loader->store->engine->load_row(loader, row);
 }
 
 bool
@@ -81,11 +78,23 @@ record_columns(const RecordType *type)
 {
 	GString *columns = g_string_new("run_id, capture_id");
 
-	for (const Column *column = type->columns; column->name; column++)
-		g_string_append_printf(columns, ", %s", column->name);
 	if (type->numbered)
 		g_string_append(columns, ", position");
+	for (const Column *column = type->columns; column->name; column++)
+		g_string_append_printf(columns, ", %s", column->name);
 	return g_string_free(columns, FALSE);
+}
+
+GPtrArray *
+detail_tables(const Store *store)
+{
+	GPtrArray *tables = g_ptr_array_new();
+
+	g_ptr_array_add(tables, (char *)store->engine->calls_table);
+	for (const RecordType *const *type = record_types; *type; type++)
+		if ((*type)->detail)
+			g_ptr_array_add(tables, (char *)(*type)->table);
+	return tables;
 }
 
 static Value
@@ -125,19 +134,31 @@ load_records(Loader *loader, const RecordType *type, int64_t run, const Capture 
 
 		if (!spool_read(spool, record, type->size, &loader->error))
 			return;
+		if (type->numbered)
+			*cell++ = integer_value(position);
 		for (const Column *column = type->columns; column->name; column++)
 			*cell++ = value_of(record, column, name_ids);
-		if (type->numbered)
-			*cell = integer_value(position);
 		loader_add(loader, row);
 	}
 }
 
+/* The result is valid until the next one is started. */
+static Checksum *
+start_checksum(Writing *writing, const Run *run, const Capture *capture, const char *relation,
+	       bool detail)
+{
+	Checksum checksum = { run->id, capture->id, relation, detail };
+
+	g_array_append_val(writing->checksums, checksum);
+	return &g_array_index(writing->checksums, Checksum, writing->checksums->len - 1);
+}
+
 /* One loader serves all the runs, and is opened only if one of them has such records. */
 static bool
-write_records(Store *store, const RecordType *type, const Run *const *runs, size_t count,
-	      GHashTable *name_ids, GError **error)
+write_records(Writing *writing, const RecordType *type, const Run *const *runs, size_t count,
+	      GError **error)
 {
+	Store *store = writing->store;
 	g_autofree char *columns = record_columns(type);
 	Loader *loader = NULL;
 
@@ -148,38 +169,74 @@ write_records(Store *store, const RecordType *type, const Run *const *runs, size
 			if (capture->already_stored || !capture_records(capture, type))
 				continue;
 			if (!loader)
-				loader = store_load_detail(store, type->table, columns,
-							   type->detail ? runs[i]->id : 0, error);
+				loader = store->engine->open_loader(store, type->table, columns,
+								    type->detail ? runs[i]->id : 0,
+								    error);
 			if (!loader)
 				return false;
-			load_records(loader, type, runs[i]->id, capture, name_ids);
+			if (has_checksum(type))
+				loader->checksum = start_checksum(writing, runs[i], capture,
+								  type->table, type->detail);
+			load_records(loader, type, runs[i]->id, capture, writing->name_ids);
 		}
 	}
 	return !loader || loader_finish(loader, error);
 }
 
-bool
-store_write_summaries(Store *store, const GPtrArray *runs, GHashTable *name_ids, GError **error)
+static bool
+write_checksums(const Writing *writing, GError **error)
 {
-	for (const RecordType *const *type = record_types; *type; type++)
-		if (!(*type)->detail &&
-		    !write_records(store, *type, (const Run *const *)runs->pdata, runs->len,
-				   name_ids, error))
-			return false;
-	return true;
+	Loader *loader =
+		store_load(writing->store, "checksums",
+			   "run_id, capture_id, relation, detail, row_count, checksum", error);
+
+	for (size_t i = 0; loader && i < writing->checksums->len; i++) {
+		const Checksum *checksum = &g_array_index(writing->checksums, Checksum, i);
+
+		loader_add(loader,
+			   ROW(integer_value(checksum->run), integer_value(checksum->capture),
+			       text_value(checksum->relation), integer_value(checksum->detail),
+			       integer_value(checksum->rows), integer_value(checksum->sum)));
+	}
+	return loader && loader_finish(loader, error);
 }
 
 bool
-store_write_detail(Store *store, const Run *run, GHashTable *name_ids, GError **error)
+store_write_summaries(Writing *writing, const GPtrArray *runs, GError **error)
 {
 	for (const RecordType *const *type = record_types; *type; type++)
-		if ((*type)->detail && !write_records(store, *type, &run, 1, name_ids, error))
+		if (!(*type)->detail &&
+		    !write_records(writing, *type, (const Run *const *)runs->pdata, runs->len,
+				   error))
+			return false;
+	return !writing->checksums->len || write_checksums(writing, error);
+}
+
+static bool
+write_calls(Writing *writing, const Run *run, const Capture *capture, GError **error)
+{
+	const Engine *engine = writing->store->engine;
+	Loader *loader = engine->open_loader(writing->store, engine->calls_table,
+					     engine->calls_columns, run->id, error);
+
+	if (!loader)
+		return false;
+	loader->checksum = start_checksum(writing, run, capture, CALLS_RELATION, true);
+	engine->load_calls(loader, run->id, capture, writing->name_ids);
+	return loader_finish(loader, error);
+}
+
+bool
+store_write_detail(Writing *writing, const Run *run, GError **error)
+{
+	for (const RecordType *const *type = record_types; *type; type++)
+		if ((*type)->detail && !write_records(writing, *type, &run, 1, error))
 			return false;
 	for (size_t i = 0; i < run->captures->len; i++) {
 		const Capture *capture = run->captures->pdata[i];
 
-		if (capture->calls && !capture->already_stored &&
-		    !store->engine->write_calls(store, run->id, capture, name_ids, error))
+		if (capture->calls && capture->call_count && !capture->already_stored &&
+		    !write_calls(writing, run, capture, error))
 			return false;
 	}
 	return true;

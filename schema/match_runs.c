@@ -52,9 +52,9 @@ holds(const GArray *holders, int64_t run)
 	return false;
 }
 
-/* A run is stored already if its primary capture is, under the same labels. */
+/* A run is stored already if its primary capture is, under the same labels and any @kept_id. */
 static void
-match_run(Run *run, GHashTable *holders)
+match_run(Run *run, GHashTable *holders, int64_t kept_id)
 {
 	const GArray *of_primary = g_hash_table_lookup(holders, run_primary(run)->hash);
 
@@ -63,7 +63,8 @@ match_run(Run *run, GHashTable *holders)
 	for (size_t i = 0; of_primary && i < of_primary->len; i++) {
 		const Holder *holder = &g_array_index(of_primary, Holder, i);
 
-		if (!run->id && memcmp(&holder->labels, &run->labels, sizeof(Labels)) == 0)
+		if (!run->id && (!kept_id || kept_id == holder->run) &&
+		    memcmp(&holder->labels, &run->labels, sizeof(Labels)) == 0)
 			run->id = holder->run;
 		else if (holder->run != run->id)
 			run->twin = holder->run;
@@ -111,17 +112,25 @@ check_one_profile(Store *store, Run *run, GError **error)
 }
 
 bool
-store_match_runs(Store *store, GPtrArray *runs, GError **error)
+store_match_runs_as(Store *store, GPtrArray *runs, GHashTable *kept_ids, GError **error)
 {
 	g_autoptr(GHashTable) holders = find_holders(store, runs, error);
 
 	for (size_t i = 0; holders && i < runs->len; i++) {
 		Run *run = runs->pdata[i];
 
-		match_run(run, holders);
+		match_run(run, holders,
+			  kept_ids ? (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(kept_ids, run))
+				   : 0);
 		if ((run->add_to || run_adds_anything(run)) &&
 		    !check_one_profile(store, run, error))
 			return false;
 	}
 	return holders != NULL;
+}
+
+bool
+store_match_runs(Store *store, GPtrArray *runs, GError **error)
+{
+	return store_match_runs_as(store, runs, NULL, error);
 }

@@ -77,7 +77,10 @@ apply(Store *store, const Plan *plan, GError **error)
 				   error))
 			return false;
 	}
-	return !plan->pending->len || replace_views(store, error);
+	if (!plan->pending->len)
+		return true;
+	return replace_views(store, error) &&
+	       (!store->engine->finish_migration || store->engine->finish_migration(store, error));
 }
 
 bool
@@ -94,6 +97,9 @@ store_migrate(Store *store, StoreOpening opening, GError **error)
 			    store->name);
 	if (!first_look.pending->len)
 		return true;
+	if (first_look.content == CONTENT_WAREHOUSE && store->engine->prepare_migration &&
+	    !store->engine->prepare_migration(store, error))
+		return false;
 
 	/* Look again under the lock: another process may have done it meanwhile. */
 	g_autoptr(Transaction) transaction = store_begin_write(store, error);

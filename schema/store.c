@@ -14,19 +14,28 @@ migrated(Store *opened, StoreOpening opening, GError **error)
 	return store && store_migrate(store, opening, error) ? g_steal_pointer(&store) : NULL;
 }
 
-static bool
+bool
 is_postgres_uri(const char *location)
 {
 	return g_str_has_prefix(location, "postgresql://") ||
 	       g_str_has_prefix(location, "postgres://");
 }
 
-/* A mistyped URI may hold a password, so it is neither repeated nor taken for a file's name. */
-static bool
+bool
 looks_like_connection(const char *location)
 {
 	return g_regex_match_simple("^[\\w+.-]+:/|://|:[^/]*@|password *=", location,
 				    G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+char *
+hide_passwords(const char *text)
+{
+	g_autoptr(GRegex) secret = g_regex_new(
+		"(?:postgres\\w*:/+[^\\s:/@]*:\\K.*(?=@)|password *= *\\K('[^']*'|[^\\s&']+))",
+		G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+
+	return g_regex_replace_literal(secret, text, -1, 0, "***", 0, NULL);
 }
 
 Store *

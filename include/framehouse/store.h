@@ -31,6 +31,12 @@ bool store_exists(const char *location);
 /* Where it is, without a password. */
 const char *store_name(const Store *store);
 
+/* A mistyped URI may hold a password, so it is neither repeated nor taken for a file's name. */
+bool looks_like_connection(const char *location);
+
+/* A copy of a message or a command line, with "***" for any password of a connection. */
+char *hide_passwords(const char *text);
+
 /* Makes the running statement fail. Safe in a signal handler. */
 void store_interrupt(Store *store);
 

@@ -68,6 +68,17 @@ CREATE TABLE counter_stats (
     PRIMARY KEY (run_id, capture_id, metric, scope)
 );
 
+-- What each capture wrote to each table, so that loss and damage can be told. Measurements have none.
+CREATE TABLE checksums (
+    run_id     bigint NOT NULL,            -- in runs
+    capture_id bigint NOT NULL,            -- in captures
+    relation   text COLLATE "C" NOT NULL,  -- the table, or 'calls'
+    detail     bigint NOT NULL,            -- flag: pruning drops those rows, and this one
+    row_count  bigint NOT NULL,            -- how many rows; a row of calls holds many calls
+    checksum   bigint NOT NULL,            -- see schema/checksum.c
+    PRIMARY KEY (run_id, capture_id, relation)
+);
+
 CREATE TABLE counter_records (
     run_id     bigint NOT NULL,  -- in runs
     capture_id bigint NOT NULL,  -- in captures
@@ -123,13 +134,28 @@ FROM (
            unnest(pixels) AS pixels,
            unnest(vsize_bytes) AS vsize_bytes, unnest(vsize_change_bytes) AS vsize_change_bytes,
            unnest(rss_pages) AS rss_pages, unnest(rss_change_pages) AS rss_change_pages
-    FROM call_arrays
-    WHERE capture_id IN (SELECT id FROM captures)
+    FROM call_arrays AS a
+    WHERE EXISTS (SELECT FROM captures AS c WHERE c.run_id = a.run_id AND c.id = a.capture_id)
 ) AS unpacked
 LEFT JOIN names ON names.id = function_id;
 
--- The ranges of run ids for which the partitioned tables have a partition.
+-- One row. A shard is a database with these same tables, of which it fills only the partitioned.
+CREATE TABLE warehouse (
+    id            text NOT NULL,  -- random; a shard has its coordinator's
+    shard         text,           -- the name of this shard; NULL on a coordinator
+    runs_in_range bigint          -- how many ids a range on a shard spans; set with the first shard
+);
+INSERT INTO warehouse (id) VALUES (gen_random_uuid());
+
+CREATE TABLE shards (
+    name        text COLLATE "C" PRIMARY KEY,  -- also that of its foreign server, which has its address
+    schema_name text NOT NULL,                 -- where its tables are
+    paused      bigint NOT NULL DEFAULT 0      -- flag: it is given no new runs
+);
+
+-- The ranges of run ids for which the partitioned tables have a partition, named TABLE_FIRSTRUN.
 CREATE TABLE run_ranges (
-    first_run bigint PRIMARY KEY,  -- the first id in it
-    end_run   bigint NOT NULL      -- the first id after it
+    first_run bigint PRIMARY KEY,                 -- the first id in it
+    end_run   bigint NOT NULL,                    -- the first id after it
+    shard     text COLLATE "C" REFERENCES shards  -- where its rows are; NULL for this database
 );

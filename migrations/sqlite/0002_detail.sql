@@ -68,6 +68,17 @@ CREATE TABLE counter_stats (
     PRIMARY KEY (run_id, capture_id, metric, scope)
 ) STRICT, WITHOUT ROWID;
 
+-- What each capture wrote to each table, so that loss and damage can be told. Measurements have none.
+CREATE TABLE checksums (
+    run_id     INTEGER NOT NULL,  -- in runs
+    capture_id INTEGER NOT NULL,  -- in captures
+    relation   TEXT NOT NULL,     -- the table, or 'calls'
+    detail     INTEGER NOT NULL,  -- flag: pruning drops those rows, and this one
+    row_count  INTEGER NOT NULL,  -- how many rows; a row of calls holds many calls
+    checksum   INTEGER NOT NULL,  -- see schema/checksum.c
+    PRIMARY KEY (run_id, capture_id, relation)
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE counter_records (
     run_id     INTEGER NOT NULL,  -- in runs
     capture_id INTEGER NOT NULL,  -- in captures

@@ -7,6 +7,7 @@ typedef struct {
 	Cursor base;
 	PGresult *result; /* the current row, or the one read ahead for the columns' names */
 	bool read_ahead;
+	bool users_own;
 	GPtrArray *decoded_bytes;
 } PostgresCursor;
 
@@ -52,7 +53,7 @@ parameter_text(const Value *value)
 }
 
 static bool
-send_statement(PGconn *connection, const char *sql, const GArray *values)
+send_statement(PGconn *connection, const char *sql, const GArray *values, bool binary)
 {
 	g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
 	g_autofree Oid *types = g_new(Oid, values->len);
@@ -64,7 +65,7 @@ send_statement(PGconn *connection, const char *sql, const GArray *values)
 		g_ptr_array_add(texts, parameter_text(value));
 	}
 	return PQsendQueryParams(connection, sql, (int)values->len, types,
-				 (const char *const *)texts->pdata, NULL, NULL, 0) &&
+				 (const char *const *)texts->pdata, NULL, NULL, binary) &&
 	       PQsetSingleRowMode(connection);
 }
 
@@ -73,6 +74,21 @@ drain(PGconn *connection)
 {
 	for (PGresult *rest; (rest = PQgetResult(connection));)
 		PQclear(rest);
+}
+
+/* Tells what a user's statement did wrong, by the class of its SQLSTATE, from a server's failure.
+ */
+static bool
+fail_user_sql(Store *store, const PGresult *result, GError **error)
+{
+	const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+	const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+
+	if (!state || !g_regex_match_simple("^(0A|2[125]|3F|42|54)", state, 0, 0))
+		return postgres_fail(store, result, error);
+	if (g_str_has_prefix(state, "25") || strstr(message, "multiple commands"))
+		return fail(error, ERROR_USAGE, ONLY_READING);
+	return fail(error, ERROR_USAGE, "%s", message);
 }
 
 /* An error may follow good rows. */
@@ -89,14 +105,21 @@ fetch(PostgresCursor *cursor)
 	if (status == PGRES_SINGLE_TUPLE)
 		return;
 	if (status != PGRES_TUPLES_OK && status != PGRES_COMMAND_OK)
-		postgres_fail(store, cursor->result, &cursor->base.error);
+		(cursor->users_own ? fail_user_sql : postgres_fail)(store, cursor->result,
+								    &cursor->base.error);
 	drain(connection_of(store));
 }
 
-Cursor *
-postgres_open_cursor(Store *store, const char *sql, const GArray *values, GError **error)
+typedef enum {
+	CURSOR_OURS,
+	CURSOR_BINARY,
+	CURSOR_USERS_OWN,
+} CursorKind;
+
+static Cursor *
+open_cursor(Store *store, const char *sql, const GArray *values, CursorKind kind, GError **error)
 {
-	if (!send_statement(connection_of(store), sql, values)) {
+	if (!send_statement(connection_of(store), sql, values, kind == CURSOR_BINARY)) {
 		postgres_fail(store, NULL, error);
 		return NULL;
 	}
@@ -107,6 +130,7 @@ postgres_open_cursor(Store *store, const char *sql, const GArray *values, GError
 	cursor->store = store;
 	self->decoded_bytes = g_ptr_array_new_with_free_func(PQfreemem);
 	self->read_ahead = true;
+	self->users_own = kind == CURSOR_USERS_OWN;
 	fetch(self);
 	if (!cursor_finish(cursor, error))
 		return NULL;
@@ -117,22 +141,30 @@ postgres_open_cursor(Store *store, const char *sql, const GArray *values, GError
 	return g_steal_pointer(&cursor);
 }
 
-/* Only one statement can be prepared. The read-only transaction stops those that return rows and
- * write. */
+Cursor *
+postgres_open_cursor(Store *store, const char *sql, const GArray *values, GError **error)
+{
+	return open_cursor(store, sql, values, CURSOR_OURS, error);
+}
+
+Cursor *
+postgres_open_binary_cursor(Store *store, const char *sql, const GArray *values, GError **error)
+{
+	return open_cursor(store, sql, values, CURSOR_BINARY, error);
+}
+
+/*
+ * Only one statement can be prepared. One that returns rows and also writes is stopped by the
+ * transaction, which is read-only and is never committed.
+ */
 static bool
 check_user_sql(Store *store, const char *sql, GError **error)
 {
 	PGconn *connection = connection_of(store);
 	g_autoptr(PGresult) prepared = PQprepare(connection, "", sql, 0, NULL);
 
-	if (PQstatus(connection) != CONNECTION_OK)
-		return postgres_fail(store, prepared, error);
-	if (PQresultStatus(prepared) != PGRES_COMMAND_OK) {
-		const char *message = PQresultErrorField(prepared, PG_DIAG_MESSAGE_PRIMARY);
-
-		return fail(error, ERROR_USAGE, "%s",
-			    strstr(message, "multiple commands") ? ONLY_READING : message);
-	}
+	if (PQresultStatus(prepared) != PGRES_COMMAND_OK)
+		return fail_user_sql(store, prepared, error);
 
 	g_autoptr(PGresult) described = PQdescribePrepared(connection, "");
 
@@ -145,7 +177,7 @@ postgres_open_user_cursor(Store *store, const char *sql, GError **error)
 	g_autoptr(GArray) no_values = g_array_new(FALSE, FALSE, sizeof(Value));
 
 	return check_user_sql(store, sql, error)
-		       ? postgres_open_cursor(store, sql, no_values, error)
+		       ? open_cursor(store, sql, no_values, CURSOR_USERS_OWN, error)
 		       : NULL;
 }
 
@@ -159,6 +191,10 @@ column_value(PostgresCursor *cursor, int column)
 
 	if (PQgetisnull(cursor->result, 0, column))
 		return text_value(NULL);
+	if (PQbinaryTuples(cursor->result))
+		return type == OID_INT8
+			       ? integer_value((int64_t)load_big_endian((const uint8_t *)text, 8))
+			       : bytes_value(text, (size_t)PQgetlength(cursor->result, 0, column));
 	switch (type) {
 	case OID_BOOL:
 		return integer_value(*text == 't');

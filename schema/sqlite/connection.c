@@ -9,10 +9,21 @@
 
 #define BUSY_TIMEOUT_MS (10 * 60 * 1000)
 
+/* SQLite reports only some failures of a full disk as that. */
+static bool
+lacks_room(sqlite3 *db)
+{
+	return sqlite3_extended_errcode(db) == SQLITE_IOERR_SHMSIZE ||
+	       sqlite3_errcode(db) == SQLITE_FULL;
+}
+
 bool
 sqlite_fail(Store *store, GError **error)
 {
-	return fail(error, ERROR_STORE, "%s: %s", store->name, sqlite3_errmsg(sqlite_of(store)));
+	sqlite3 *db = sqlite_of(store);
+
+	return fail(error, ERROR_STORE, "%s: %s", store->name,
+		    lacks_room(db) ? "the disk is full" : sqlite3_errmsg(db));
 }
 
 static bool
@@ -122,12 +133,44 @@ rollback(Store *store)
 }
 
 static bool
-reclaim_space(Store *store, GError **error)
+reclaim_space(Store *store, G_GNUC_UNUSED const GArray *runs, GError **error)
 {
 	g_autoptr(Transaction) transaction = store_begin_write(store, error);
 
 	return transaction && run_named_script(store, "reclaim_space", error) &&
 	       transaction_commit(transaction, error);
+}
+
+static bool
+check_storage(Store *store, GError **error)
+{
+	g_autoptr(Table) found = store_query(store, "schema/sqlite/engine:check", NULL, error);
+	const char *verdict = found ? value_text(table_row(found, 0)) : NULL;
+
+	if (!found || same_text(verdict, "ok"))
+		return found != NULL;
+
+	const char *last_line = strrchr(verdict, '\n');
+
+	return fail(error, ERROR_STORE, "%s: %s", store->name, last_line ? last_line + 1 : verdict);
+}
+
+/* One step copies every page from one snapshot, and holds up no writer. */
+static bool
+copy_to_file(Store *store, const char *path, GError **error)
+{
+	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+	sqlite3 *copy;
+	sqlite3_backup *backup =
+		sqlite3_open(absolute, &copy) == SQLITE_OK
+			? sqlite3_backup_init(copy, "main", sqlite_of(store), "main")
+			: NULL;
+	int status = backup ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(copy);
+
+	sqlite3_backup_finish(backup);
+	sqlite3_close(copy);
+	return status == SQLITE_DONE || fail(error, ERROR_STORE, "cannot copy %s to %s: %s",
+					     store->name, path, sqlite3_errstr(status));
 }
 
 static void
@@ -136,7 +179,33 @@ interrupt(Store *store)
 	sqlite3_interrupt(sqlite_of(store));
 }
 
-/* Closing any descriptor of a file drops the process's SQLite locks on it, so ours goes last. */
+/*
+ * Closing any descriptor of a file drops all the process's SQLite locks on it, those of another
+ * Store too. So lock files are closed only when no store is left.
+ */
+G_LOCK_DEFINE_STATIC(lock_files);
+static GSList *lock_files;
+static int open_files;
+
+static void
+hold_lock_file(int file)
+{
+	G_LOCK(lock_files);
+	lock_files = g_slist_prepend(lock_files, GINT_TO_POINTER(file));
+	open_files++;
+	G_UNLOCK(lock_files);
+}
+
+static void
+release_lock_file(void)
+{
+	G_LOCK(lock_files);
+	open_files--;
+	for (; !open_files && lock_files; lock_files = g_slist_delete_link(lock_files, lock_files))
+		close(GPOINTER_TO_INT(lock_files->data));
+	G_UNLOCK(lock_files);
+}
+
 static void
 close_store(Store *store)
 {
@@ -144,7 +213,7 @@ close_store(Store *store)
 
 	sqlite3_close(self->db);
 	if (self->lock_file >= 0)
-		close(self->lock_file);
+		release_lock_file();
 	g_free(self);
 }
 
@@ -167,8 +236,12 @@ static const Engine engine = {
 	.load_row = sqlite_load_row,
 	.close_loader = sqlite_close_loader,
 	.calls_table = "call_blocks",
-	.write_calls = sqlite_write_calls,
+	.calls_columns = SQLITE_CALLS_COLUMNS,
+	.load_calls = sqlite_load_calls,
+	.read_calls = sqlite_read_calls,
 	.reclaim_space = reclaim_space,
+	.check_storage = check_storage,
+	.copy_to_file = copy_to_file,
 };
 
 /*
@@ -192,8 +265,10 @@ open_file(SqliteStore *self, const char *path, StoreOpening opening, GError **er
 {
 	self->lock_file =
 		open(path, O_RDONLY | O_CLOEXEC | (opening == STORE_CREATE ? O_CREAT : 0), 0666);
-	if (self->lock_file >= 0)
+	if (self->lock_file >= 0) {
+		hold_lock_file(self->lock_file);
 		return true;
+	}
 	if (errno == ENOENT && opening == STORE_EXISTING)
 		return fail(error, ERROR_NO_WAREHOUSE,
 			    "there is no warehouse at %s; 'framehouse ingest' makes one", path);
@@ -201,7 +276,7 @@ open_file(SqliteStore *self, const char *path, StoreOpening opening, GError **er
 }
 
 static bool
-connect_to(SqliteStore *self, const char *path, GError **error)
+connect_to(SqliteStore *self, const char *path, bool alone, GError **error)
 {
 	g_autofree char *uri = path ? uri_of(path) : g_strdup("");
 
@@ -213,7 +288,22 @@ connect_to(SqliteStore *self, const char *path, GError **error)
 	sqlite3_busy_timeout(self->db, BUSY_TIMEOUT_MS);
 	/* Otherwise a misspelt "column" is taken for a string. */
 	sqlite3_db_config(self->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
-	return run_named_script(&self->base, "configure", error);
+	return (!alone || run_named_script(&self->base, "work_alone", error)) &&
+	       run_named_script(&self->base, "configure", error);
+}
+
+/* On a full disk there is no room for the index that connections share, but one alone needs none.
+ */
+static bool
+connect_shared_or_alone(SqliteStore *self, const char *path, GError **error)
+{
+	if (connect_to(self, path, false, error))
+		return true;
+	if (!lacks_room(self->db))
+		return false;
+	g_clear_error(error);
+	sqlite3_close(self->db);
+	return connect_to(self, path, true, error);
 }
 
 Store *
@@ -225,7 +315,8 @@ sqlite_store_open(const char *path, StoreOpening opening, GError **error)
 	store->engine = &engine;
 	store->name = g_strdup(path ? path : "the temporary warehouse");
 	self->lock_file = -1;
-	if ((path && !open_file(self, path, opening, error)) || !connect_to(self, path, error))
+	if ((path && !open_file(self, path, opening, error)) ||
+	    !connect_shared_or_alone(self, path, error))
 		return NULL;
 	return g_steal_pointer(&store);
 }

@@ -7,6 +7,9 @@ PRAGMA journal_size_limit = 0;
 PRAGMA synchronous = FULL;
 PRAGMA query_only = ON;
 
+-- name: work_alone
+PRAGMA locking_mode = EXCLUSIVE;
+
 -- name: inspect
 SELECT count(*) AS objects, count(*) FILTER (WHERE name = 'framehouse_migrations') AS ours
 FROM sqlite_schema
@@ -27,3 +30,12 @@ PRAGMA journal_mode = WAL;
 
 -- name: reclaim_space
 PRAGMA incremental_vacuum;
+
+-- name: check
+PRAGMA integrity_check(1)
+
+-- name: blocks
+SELECT run_id, capture_id, first_call, calls, first_frame, last_frame, packed
+FROM call_blocks
+WHERE run_id = :run AND last_frame >= :first_frame AND first_frame <= :last_frame
+ORDER BY first_call

@@ -31,5 +31,9 @@ Loader *sqlite_open_loader(Store *store, const char *table, const char *columns,
 			   GError **error);
 void sqlite_load_row(Loader *loader, const Value *row);
 void sqlite_close_loader(Loader *loader);
-bool sqlite_write_calls(Store *store, int64_t run, const Capture *capture, GHashTable *name_ids,
-			GError **error);
+
+#define SQLITE_CALLS_COLUMNS                                                                       \
+	"run_id, capture_id, first_call, calls, first_frame, last_frame, packed"
+
+void sqlite_load_calls(Loader *loader, int64_t run, const Capture *capture, GHashTable *name_ids);
+bool sqlite_read_calls(Store *store, CallReading *reading, GError **error);

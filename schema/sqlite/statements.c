@@ -205,38 +205,3 @@ sqlite_close_loader(Loader *loader)
 {
 	sqlite3_finalize(((SqliteLoader *)loader)->insert);
 }
-
-typedef struct {
-	Loader *loader;
-	int64_t run, capture;
-} BlockLoader;
-
-static bool
-load_block(const PackedCalls *about, const uint8_t *packed, void *data,
-	   G_GNUC_UNUSED GError **error)
-{
-	const BlockLoader *blocks = data;
-
-	loader_add(blocks->loader,
-		   ROW(integer_value(blocks->run), integer_value(blocks->capture),
-		       integer_value(about->first_call), integer_value(about->calls),
-		       integer_value(about->first_frame), integer_value(about->last_frame),
-		       bytes_value(packed, about->size)));
-	return !blocks->loader->error;
-}
-
-bool
-sqlite_write_calls(Store *store, int64_t run, const Capture *capture,
-		   G_GNUC_UNUSED GHashTable *name_ids, GError **error)
-{
-	Loader *loader = store_load_detail(
-		store, "call_blocks",
-		"run_id, capture_id, first_call, calls, first_frame, last_frame, packed", run,
-		error);
-
-	if (!loader)
-		return false;
-	capture_each_packed(capture, load_block, &(BlockLoader){ loader, run, capture->id },
-			    &loader->error);
-	return loader_finish(loader, error);
-}

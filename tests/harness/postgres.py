@@ -29,12 +29,13 @@ class Cluster:
         if self.owner:
             shutil.chown(self.folder, self.owner)
         self.tool("initdb", "--no-sync", "--auth=trust", "--username=admin", "--encoding=UTF8",
-                  "--locale=C.UTF-8", self.data)
+                  "--locale=C.UTF-8", f"--wal-segsize={16 if durable else 1}", self.data)
         self.start()
         self.psql("CREATE ROLE lab LOGIN CREATEDB")
 
     def tool(self, name, *words, check=True):
-        subprocess.run([BINARIES / name, *words], user=self.owner, cwd=self.folder, check=check,
+        subprocess.run([BINARIES / name, *words], user=self.owner, group=self.owner,
+                       cwd=self.folder, env={**os.environ, "HOME": str(self.folder)}, check=check,
                        stdout=subprocess.DEVNULL)
 
     def start(self):
@@ -45,6 +46,25 @@ class Cluster:
     def stop(self):
         """As abrupt as a crash."""
         self.tool("pg_ctl", "stop", "-w", "-D", self.data, "-m", "immediate", check=False)
+
+    def limit_files(self, size):
+        """From the next connection on, no file can grow past `size`, as on a full disk."""
+        server = (self.data / "postmaster.pid").read_text().split()[0]
+        subprocess.run(["prlimit", "--pid", server, f"--fsize={size}:"], check=True,
+                       user=self.owner, group=self.owner)
+
+    def require_password(self, role, password):
+        """Makes a role that logs in with a password, which the server itself also knows."""
+        self.psql(f"CREATE ROLE {role} LOGIN PASSWORD '{password}'")
+        rules = self.data / "pg_hba.conf"
+        rules.write_text(f"host all {role} 127.0.0.1/32 scram-sha-256\n" + rules.read_text())
+        known = self.folder / ".pgpass"
+        known.write_text(f"127.0.0.1:*:*:{role}:{password}\n")
+        known.chmod(0o600)
+        if self.owner:
+            shutil.chown(known, self.owner)
+        self.stop()
+        self.start()
 
     def uri(self, database="postgres", user="lab"):
         return f"postgresql://{user}@127.0.0.1:{self.port}/{database}"

@@ -1,0 +1,32 @@
+/* Copying, checking and backing up warehouses. None of these may be called inside a transaction. */
+#pragma once
+
+#include "framehouse/store.h"
+
+typedef struct {
+	const GArray *runs;			     /* ids in ascending order; NULL for all */
+	void (*progress)(size_t done, size_t total); /* may be NULL */
+} RunChoice;
+
+typedef struct {
+	Table *runs;	 /* run, outcome, copy, device, workload, build */
+	Table *problems; /* run, problem: those that could not be read */
+	int64_t copied, updated, present;
+} CopyReport;
+
+void copy_report_release(CopyReport *report);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CopyReport, copy_report_release)
+
+/*
+ * Gives @to what it lacks of the chosen runs, and of the builds' order, the policy and the triage.
+ * Each run arrives whole or not at all. One that is damaged is reported and left out.
+ */
+bool store_copy(Store *from, Store *to, const RunChoice *choice, bool keep_ids, CopyReport *report,
+		GError **error);
+
+/* Gives "run, problem", with no run for damage to the file, and counts the @whole runs. */
+Table *store_verify(Store *store, const RunChoice *choice, int64_t *whole, GError **error);
+
+/* Writes one snapshot to a new file, which has its name only once it is whole. */
+bool store_backup(Store *store, const char *path, void (*progress)(size_t done, size_t total),
+		  GError **error);
