@@ -11,7 +11,7 @@ typedef struct {
 	const char *better;
 	double threshold_pct;
 	bool exact;
-	bool within_threshold; /* its whole interval is */
+	bool may_rise, may_fall; /* by the threshold or more, for all that its interval says */
 } Rule;
 
 Evidence *
@@ -41,9 +41,7 @@ measured_of_row(const Table *table, size_t row)
 {
 	return (Measured){
 		.name = intern(table_text(table, row, "metric")),
-		.metric = { intern(table_text(table, row, "unit")),
-			    intern(table_text(table, row, "better")),
-			    table_integer(table, row, "exact") },
+		.metric = metric_of_row(table, row),
 		.estimate.history = { table_real(table, row, "run_noise"),
 				      table_real(table, row, "build_noise"),
 				      table_real(table, row, "freedom") },
@@ -164,8 +162,8 @@ add_row(Comparison *comparison, const Pair *pair, const Measured *base, const Me
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
 		table_set(comparison->table, row, cells[i].name, cells[i].value);
-	rule.within_threshold = difference.low_pct > -rule.threshold_pct &&
-				difference.high_pct < rule.threshold_pct;
+	rule.may_rise = !(difference.high_pct < rule.threshold_pct);
+	rule.may_fall = !(difference.low_pct > -rule.threshold_pct);
 	g_array_append_val(comparison->rules, rule);
 }
 
@@ -242,7 +240,7 @@ verdict_of(const Table *table, size_t row, const Rule *rule)
 	if (rule->exact || (table_real(table, row, "p_value") < SIGNIFICANCE &&
 			    !(fabs(table_real(table, row, "percent")) < rule->threshold_pct)))
 		return (difference > 0) == same_text(rule->better, "lower") ? "worse" : "better";
-	return rule->within_threshold ? "unchanged" : "inconclusive";
+	return rule->may_rise || rule->may_fall ? "inconclusive" : "unchanged";
 }
 
 /* By verdict, and then by the size of the change. */
@@ -290,6 +288,9 @@ comparison_finish(Comparison *comparison)
 		table_set(table, row, "p_value", real_value(reals_data(p_values)[row]));
 		if (rule->better)
 			table_set(table, row, "verdict", text_value(verdict_of(table, row, rule)));
+		if (same_text(table_text(table, row, "verdict"), "inconclusive"))
+			comparison->undecided +=
+				same_text(rule->better, "lower") ? rule->may_rise : rule->may_fall;
 		reals_add(ranks, rank_of(table, row));
 	}
 	table_rank(table, reals_data(ranks));

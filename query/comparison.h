@@ -30,6 +30,7 @@ typedef struct {
 	GRegex *pattern;
 	GArray *rules;	     /* for each row, how to judge it */
 	bool lists_absences; /* a metric that only the base has gets a row */
+	size_t undecided;    /* once finished: the inconclusive rows that may yet be worse */
 } Comparison;
 
 bool comparison_init(Comparison *comparison, Store *store, const char *pattern, GError **error);

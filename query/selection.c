@@ -108,15 +108,25 @@ compare_names(const void *a, const void *b)
 	return compare_versions(*(const char *const *)a, *(const char *const *)b);
 }
 
+GPtrArray *
+distinct_values(const Table *table, const char *column)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+	GPtrArray *values = g_ptr_array_new();
+
+	for (size_t row = 0; row < table->rows; row++)
+		if (g_hash_table_add(seen, (char *)table_text(table, row, column)))
+			g_ptr_array_add(values, (char *)table_text(table, row, column));
+	g_ptr_array_sort(values, compare_names);
+	return values;
+}
+
 char *
 list_values(const Table *table, const char *column)
 {
-	g_autoptr(GPtrArray) values = g_ptr_array_new();
+	g_autoptr(GPtrArray) values = distinct_values(table, column);
 	GString *list = g_string_new(NULL);
 
-	for (size_t row = 0; row < table->rows; row++)
-		g_ptr_array_add(values, (char *)table_text(table, row, column));
-	g_ptr_array_sort(values, compare_names);
 	for (size_t i = values->len > MOST_LISTED ? values->len - MOST_LISTED : 0; i < values->len;
 	     i++)
 		g_string_append_printf(list, "%s%s", list->len ? ", " : "",
@@ -202,6 +212,53 @@ Table *
 selection_builds(const Selection *selection, GError **error)
 {
 	return query_labels(selection, "query/selection:builds", error);
+}
+
+GArray *
+selection_setups_alone(const Selection *selection, GError **error)
+{
+	if (selection->run || selection->tags || selection->status) {
+		fail(error, ERROR_USAGE,
+		     "a series is chosen by device, workload, workload_version, variant, mode and branch, not by a run, status or tag");
+		return NULL;
+	}
+
+	g_autoptr(GArray) setups = selection_setups(selection, error);
+	g_autoptr(Table) builds = setups ? selection_builds(selection, error) : NULL;
+
+	return builds && ((setups->len && builds->rows) || fail_no_match(selection, error))
+		       ? g_steal_pointer(&setups)
+		       : NULL;
+}
+
+Table *
+selection_branch_builds(const Selection *selection, size_t *chosen, GError **error)
+{
+	g_autoptr(Table) matching = selection_builds(selection, error);
+	Selection branch = { .store = selection->store };
+	size_t newest = 0;
+
+	if (!matching || (!matching->rows && !fail_no_match(selection, error)))
+		return NULL;
+	for (size_t row = 1; row < matching->rows; row++)
+		if (same_text(table_text(matching, row, "branch"), DEFAULT_BRANCH) ||
+		    !same_text(table_text(matching, newest, "branch"), DEFAULT_BRANCH))
+			newest = row;
+	branch.labels.text[LABEL_BRANCH] = intern(table_text(matching, newest, "branch"));
+	if (!same_text(branch.labels.text[LABEL_BRANCH], DEFAULT_BRANCH) &&
+	    !same_text(branch.labels.text[LABEL_BRANCH], table_text(matching, 0, "branch"))) {
+		g_autofree char *names = list_values(matching, "branch");
+
+		fail(error, ERROR_USAGE, "add branch=NAME to choose among the branches %s", names);
+		return NULL;
+	}
+
+	Table *builds = selection_builds(&branch, error);
+
+	for (size_t row = 0; builds && row < builds->rows; row++)
+		if (table_integer(builds, row, "id") == table_integer(matching, newest, "id"))
+			*chosen = row;
+	return builds;
 }
 
 Table *

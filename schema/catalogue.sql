@@ -39,7 +39,8 @@ ORDER BY r.id
 
 -- name: run
 SELECT r.device, r.workload, r.workload_version, r.variant, r.branch, r.build,
-       c.id AS capture_id, c.mode, c.status, c.calls
+       c.id AS capture_id, c.mode, c.status, c.calls,
+       (SELECT setup_id FROM run_records WHERE id = r.id) AS setup_id
 FROM runs AS r
 JOIN captures AS c ON c.run_id = r.id
 WHERE r.id = :run
@@ -53,7 +54,7 @@ WHERE r.id IN :runs
 
 -- name: update_run
 UPDATE run_records
-SET setup_id = :setup, build_id = :build, status = :status, primary_capture_id = :capture,
+SET setup_id = :to_setup, build_id = :to_build, status = :status, primary_capture_id = :capture,
     captured_at = COALESCE(captured_at, :captured_at)
 WHERE id = :run
 

@@ -15,7 +15,8 @@ struct Revision {
 	Transaction *transaction;
 	GHashTable *setup_ids, *build_ids; /* by the addresses of their interned names */
 	GHashTable *branches;		   /* interned name -> TouchedBranch */
-	bool moved_runs;
+	GArray *moved;			   /* the runs that were given other labels */
+	bool may_leave_unused;		   /* setups or builds without runs */
 };
 
 static void
@@ -44,6 +45,7 @@ revision_begin(Store *store, TransactionKind kind, GError **error)
 
 	revision->store = store;
 	revision->transaction = transaction;
+	revision->moved = integers_new();
 	revision->setup_ids = id_cache_new();
 	revision->build_ids = id_cache_new();
 	revision->branches = g_hash_table_new_full(NULL, NULL, NULL, touched_branch_free);
@@ -56,6 +58,7 @@ revision_free(Revision *revision)
 	if (!revision)
 		return;
 	transaction_free(revision->transaction);
+	g_array_unref(revision->moved);
 	g_hash_table_unref(revision->setup_ids);
 	g_hash_table_unref(revision->build_ids);
 	g_hash_table_unref(revision->branches);
@@ -91,7 +94,7 @@ revision_touch_runs(Revision *revision, const GArray *runs, GError **error)
 		g_hash_table_add(
 			touched_branch(revision, table_text(places, row, "branch"))->setups,
 			GSIZE_TO_POINTER(table_integer(places, row, "setup_id")));
-	revision->moved_runs = true;
+	revision->may_leave_unused = true;
 	return places != NULL;
 }
 
@@ -178,15 +181,23 @@ revision_settle_run(Revision *revision, int64_t run, const Labels *labels, const
 
 	labels_fill(&settled, labels);
 	labels_fill(&settled, &stored);
-	return revision_place_run(revision, &settled, intern(table_text(captures, 0, "mode")),
-				  &setup, &build, error) &&
-	       store_execute(revision->store, "schema/catalogue:update_run",
-			     BIND({ "run", integer_value(run) }, { "setup", integer_value(setup) },
-				  { "build", integer_value(build) },
-				  { "status", *table_cell(captures, 0, "status") },
-				  { "capture", *table_cell(captures, 0, "capture_id") },
-				  { "captured_at", text_value(captured_at) }),
-			     error);
+	if (!revision_place_run(revision, &settled, intern(table_text(captures, 0, "mode")), &setup,
+				&build, error))
+		return false;
+
+	const Parameter *move = BIND({ "run", integer_value(run) },
+				     { "setup", *table_cell(captures, 0, "setup_id") },
+				     { "branch", text_value(stored.text[LABEL_BRANCH]) },
+				     { "to_setup", integer_value(setup) },
+				     { "to_branch", text_value(settled.text[LABEL_BRANCH]) },
+				     { "to_build", integer_value(build) },
+				     { "status", *table_cell(captures, 0, "status") },
+				     { "capture", *table_cell(captures, 0, "capture_id") },
+				     { "captured_at", text_value(captured_at) });
+
+	integers_add(revision->moved, run);
+	return store_execute(revision->store, "schema/catalogue:update_run", move, error) &&
+	       store_execute(revision->store, "schema/series/events:follow", move, error);
 }
 
 static bool
@@ -200,22 +211,31 @@ forget_unused_builds(Revision *revision, GError **error)
 	return gone != NULL;
 }
 
+static int
+compare_ids(const void *a, const void *b)
+{
+	return (GPOINTER_TO_SIZE(a) > GPOINTER_TO_SIZE(b)) -
+	       (GPOINTER_TO_SIZE(a) < GPOINTER_TO_SIZE(b));
+}
+
 static bool
 update_branch(Store *store, const char *name, const TouchedBranch *branch, GError **error)
 {
 	g_autoptr(GArray) setups = integers_new();
-	g_autoptr(GList) touched = g_hash_table_get_keys(branch->setups);
+	g_autoptr(GList) touched = g_list_sort(g_hash_table_get_keys(branch->setups), compare_ids);
 	bool reordered = branch->reordered;
 
 	for (const GList *link = touched; link; link = link->next)
 		integers_add(setups, (int64_t)GPOINTER_TO_SIZE(link->data));
-	return order_builds(store, name, branch->has_new_build || reordered, &reordered, error);
+	return order_builds(store, name, branch->has_new_build || reordered, &reordered, error) &&
+	       refit_series(store, name, reordered ? NULL : setups, error);
 }
 
 bool
 revision_commit(Revision *revision, GError **error)
 {
-	if (revision->moved_runs && !forget_unused_builds(revision, error))
+	if ((revision->moved->len && !apply_warmup(revision->store, revision->moved, error)) ||
+	    (revision->may_leave_unused && !forget_unused_builds(revision, error)))
 		return false;
 
 	g_autoptr(GList) names =
@@ -225,8 +245,9 @@ revision_commit(Revision *revision, GError **error)
 		if (!update_branch(revision->store, link->data,
 				   g_hash_table_lookup(revision->branches, link->data), error))
 			return false;
-	if (revision->moved_runs &&
-	    !store_execute(revision->store, "schema/catalogue:forget_unused_setups", NULL, error))
+	if (revision->may_leave_unused &&
+	    !(store_execute(revision->store, "schema/series/events:forget_unused", NULL, error) &&
+	      store_execute(revision->store, "schema/catalogue:forget_unused_setups", NULL, error)))
 		return false;
 	return transaction_commit(revision->transaction, error);
 }

@@ -39,9 +39,9 @@ Treatment policy_treatment(const Table *policy, const char *device, const char *
 /* A filter lists more calls as they get slower, so its counts are not exact. */
 bool mode_is_filtered(const char *mode);
 
-/* What is NULL stays as it is; an empty note or bug is removed. */
-bool store_triage(Store *store, int64_t event, const char *state, const char *note, const char *bug,
-		  GError **error);
+/* What is NULL stays as it is; an empty note or bug is removed. Gives the event as it now is. */
+Table *store_triage(Store *store, int64_t event, const char *state, const char *note,
+		    const char *bug, GError **error);
 
 /* Carries over the order of builds, the policy and triage, where @to has none of its own. */
 bool store_copy_tracking(Store *from, Store *to, GError **error);

@@ -73,3 +73,7 @@ Run *run_of_captures(GPtrArray *captures, const IngestOptions *options);
 
 /* What the user should know about a run that was just stored, a message each. */
 GPtrArray *run_warnings(const Run *run);
+
+/* The first word of each line of a file or of "-", and perhaps the time after it: build, built_at.
+ */
+Table *read_build_list(const char *path, bool with_times, GError **error);

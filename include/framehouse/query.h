@@ -73,15 +73,15 @@ typedef enum {
 	EXPLAIN_BY_CALL,
 } Explanation;
 
-/* What accounts for the difference; at most @limit rows for each setup, if that is not 0. */
+/* What accounts for the difference; at most @limit rows for each setup and kind of time, if that is
+ * not 0. */
 Table *query_explain(const Selection *base, const Selection *other, Explanation by, Clock clock,
 		     const char *pattern, int64_t limit, GError **error);
 
 Table *query_builds(const Selection *selection, GError **error);
 
-/* One row for each series, with a sparkline; or, if there is only one or @by_build, for each build.
- */
-Table *query_history(const Selection *selection, const char *pattern, bool by_build,
+/* A row for each series, with a sparkline, or for each of its builds; of at most @limit series. */
+Table *query_history(const Selection *selection, const char *pattern, bool by_build, int64_t limit,
 		     GError **error);
 
 /* One row for each event: the open regressions or, with @all, every change. */
@@ -105,7 +105,7 @@ Table *query_check(const Selection *selection, const Selection *baseline, const 
 		   CheckOutcome *outcome, GError **error);
 
 char *check_as_markdown(const Table *check, CheckOutcome outcome);
-char *check_as_junit(const Table *check, bool strict);
+char *check_as_junit(const Table *check);
 
 /* The canned queries of query/canned/: name, parameters and summary. */
 Table *query_catalogue(void);

@@ -148,6 +148,9 @@ typedef struct {
 /* What a metric's name implies, where no policy says otherwise. */
 Metric metric_from_name(const char *name);
 
+/* From a row with the columns of `metrics`. */
+Metric metric_of_row(const Table *table, size_t row);
+
 typedef struct {
 	const char *code;
 	int64_t count;

@@ -71,3 +71,9 @@ CREATE TABLE events (
 ) STRICT;
 CREATE INDEX events_by_setup ON events (setup_id, branch);
 INSERT INTO id_sequences VALUES ('event', 1);
+
+-- The captures whose frame statistics were computed with a warm-up from the policy.
+CREATE TABLE warmups (
+    capture_id INTEGER PRIMARY KEY,  -- in captures
+    frames     INTEGER NOT NULL      -- how many were left out
+) STRICT;

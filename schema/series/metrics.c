@@ -1,6 +1,8 @@
 /* A metric's name says what its unit is and which direction is better. */
 #include "series.h"
 
+#include "framehouse/history.h"
+
 typedef struct {
 	const char *pattern; /* a regular expression for the name, in any letter case */
 	const char *meaning;
@@ -52,25 +54,34 @@ metric_from_name(const char *name)
 			 .exact = same_text(unit, "count") };
 }
 
+Metric
+metric_of_row(const Table *table, size_t row)
+{
+	return (Metric){ intern(table_text(table, row, "unit")),
+			 intern(table_text(table, row, "better")),
+			 table_integer(table, row, "exact") };
+}
+
 bool
 describe_metrics(Store *store, GHashTable *names, GError **error)
 {
-	g_autoptr(Table) known = store_query(store, "schema/series/metrics:known", NULL, error);
-	Loader *loader =
-		known ? store_load(store, "metrics", "name, unit, better, exact", error) : NULL;
+	g_autoptr(Table) known = store_query(store, "schema/series/policy:metrics", NULL, error);
+	g_autoptr(Table) policy = known ? store_policy(store, error) : NULL;
+	g_autoptr(Table) fresh = table_new("name unit better exact");
 	GHashTableIter each;
 	const char *name;
 
-	if (!loader)
+	if (!policy)
 		return false;
 	for (size_t row = 0; row < known->rows; row++)
 		g_hash_table_remove(names, intern(table_text(known, row, "name")));
 	g_hash_table_iter_init(&each, names);
 	while (g_hash_table_iter_next(&each, (void **)&name, NULL)) {
-		Metric metric = metric_from_name(name);
+		Metric metric =
+			policy_treatment(policy, NULL, NULL, name, metric_from_name(name)).metric;
 
-		loader_add(loader, ROW(text_value(name), text_value(metric.unit),
-				       text_value(metric.better), integer_value(metric.exact)));
+		table_add_row(fresh, ROW(text_value(name), text_value(metric.unit),
+					 text_value(metric.better), integer_value(metric.exact)));
 	}
-	return loader_finish(loader, error);
+	return store_load_table(store, "metrics", fresh, error);
 }

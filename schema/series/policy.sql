@@ -10,6 +10,3 @@ SELECT name FROM metrics
 
 -- name: forget_metrics
 DELETE FROM metrics
-
--- name: branches
-SELECT branch FROM branches

@@ -1,0 +1,70 @@
+#include "../command.h"
+
+#include "framehouse/history.h"
+#include "framehouse/ingest.h"
+#include "framehouse/query.h"
+
+static bool
+reorder(const Invocation *call, Store *store, const char *branch, GError **error)
+{
+	const char *path = option_text(call, "list");
+	int order = ORDER_BY_LIST;
+	g_autoptr(Table) listed = NULL;
+
+	if (!option_choice(call, "order", &order, error))
+		return false;
+	if (path ? order == ORDER_BY_VERSION : order == ORDER_BY_LIST)
+		return fail(
+			error, ERROR_USAGE,
+			"--list goes with --order list or --order time, and the first needs it");
+	return (!path || (listed = read_build_list(path, order == ORDER_BY_TIME, error))) &&
+	       store_order_builds(store, branch, (BuildOrder)order, listed, error);
+}
+
+static bool
+run(Invocation *call, GError **error)
+{
+	const char *named = intern(option_text(call, "branch")), *start = option_text(call, "from");
+	bool ordering = option_given(call, "order") || option_given(call, "list");
+	g_autoptr(Selection) selection = selection_new(
+		open_warehouse(call, ordering ? STORE_CREATE : STORE_EXISTING, error));
+
+	if (!selection->store)
+		return false;
+	if (start && !named)
+		return fail(error, ERROR_USAGE,
+			    "--from needs --branch, to say which branch starts there");
+	selection->labels.text[LABEL_BRANCH] = named || !ordering ? named : DEFAULT_BRANCH;
+	return (!ordering ||
+		reorder(call, selection->store, selection->labels.text[LABEL_BRANCH], error)) &&
+	       (!start || store_fork_branch(selection->store, named,
+					    option_text(call, "from-branch"), start, error)) &&
+	       print_result(call, query_builds(selection, error));
+}
+
+const Command builds_command = {
+	.name = "builds",
+	.arguments = "",
+	.summary = "list the builds, order them, or say where a branch starts",
+	.description =
+		"Lists the builds of each branch, oldest first. They sort as versions do, and git\n"
+		"hashes stay in the order they were first seen, until an order is given.\n\n"
+		"A list has a build at the start of each line, oldest first, and may hold builds\n"
+		"that are not measured yet. A build that it lacks stays out of every series.\n"
+		"With --order time, builds sort by their first run, or by the time that follows\n"
+		"each name in a list.",
+	.examples = "framehouse builds\n"
+		    "git rev-list --reverse --first-parent main | framehouse builds --list -\n"
+		    "framehouse builds --branch mr-123 --from b07",
+	.options =
+		(const Option[]){
+			{ "branch", "NAME", "the branch; for an order, else main" },
+			{ "order", "version|time|list", "how its builds are ordered" },
+			{ "list", "FILE", "its builds, or - for standard input" },
+			{ "from", "BUILD", "the build that it starts from" },
+			{ "from-branch", "NAME", "the branch of that build, if several have it" },
+			{ 0 },
+		},
+	.writes = true,
+	.run = run,
+};

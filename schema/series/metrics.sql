@@ -1,2 +1,0 @@
--- name: known
-SELECT name FROM metrics
