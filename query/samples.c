@@ -157,6 +157,15 @@ add_series(G_GNUC_UNUSED void *key, void *value, void *table)
 }
 
 static bool
+has_sources(const Table *table)
+{
+	for (size_t row = 0; row < table->rows; row++)
+		if (*table_text(table, row, "source"))
+			return true;
+	return false;
+}
+
+static bool
 survey_run(Survey *survey, Store *store, const Parameter *run, GError **error)
 {
 	g_autoptr(Cursor) cursor = store_stream(store, "query/samples:of_run", run, error);
@@ -225,7 +234,7 @@ sample_statistics(const Selection *selection, const SampleFilter *filter, GError
 	if (!survey_run(&survey, store, run, error))
 		return NULL;
 	g_tree_foreach(series, add_series, table);
-	table_hide(table, "unit");
+	table_hide(table, has_sources(table) ? "unit" : "unit source");
 	table_hide_constant(table, "capture_id");
 	table_hide_empty(table);
 	if (survey.untimed)

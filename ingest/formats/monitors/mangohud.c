@@ -31,6 +31,7 @@ typedef struct {
 	double first_time, last_time;
 	double later_frametimes; /* their sum after the first row, in the log's unit */
 	int64_t microsecond_rows, millisecond_rows;
+	int64_t adjoining_rows; /* those whose frame began as the one before ended */
 } MangoHud;
 
 static bool
@@ -107,6 +108,18 @@ read_file_name(const char *path, Capture *capture)
 	capture->captured_at = time ? format_time(time) : NULL;
 }
 
+static double
+frametime_unit(const MangoHud *hud)
+{
+	return hud->microsecond_rows > hud->millisecond_rows ? MICROSECONDS : MILLISECONDS;
+}
+
+static bool
+fills(double frames_ns, double passed_ns)
+{
+	return fabs(frames_ns - passed_ns) < PER_FRAME_TOLERANCE * passed_ns;
+}
+
 static void
 survey_row(MangoHud *hud)
 {
@@ -118,6 +131,8 @@ survey_row(MangoHud *hud)
 
 	hud->microsecond_rows += product > 3e4;
 	hud->millisecond_rows += product > 0 && product <= 3e4;
+	hud->adjoining_rows +=
+		fills(frametime * frametime_unit(hud), log->values[log->clock] - hud->last_time);
 	hud->last_time = log->values[log->clock];
 	if (log->rows == 1)
 		hud->first_time = hud->last_time;
@@ -126,19 +141,12 @@ survey_row(MangoHud *hud)
 	log_keep_row(log);
 }
 
-static double
-frametime_unit(const MangoHud *hud)
-{
-	return hud->microsecond_rows > hud->millisecond_rows ? MICROSECONDS : MILLISECONDS;
-}
-
+/* Rounded times spoil the test of each row, and a gap or a wild frame time that of their sum. */
 static bool
 is_per_frame(const MangoHud *hud)
 {
-	double passed = hud->last_time - hud->first_time;
-
-	return fabs(hud->later_frametimes * frametime_unit(hud) - passed) <
-	       PER_FRAME_TOLERANCE * passed;
+	return (hud->log->rows > 1 && 10 * hud->adjoining_rows > 9 * hud->log->rows) ||
+	       fills(hud->later_frametimes * frametime_unit(hud), hud->last_time - hud->first_time);
 }
 
 static double
