@@ -106,6 +106,6 @@ ingest_log_print(IngestLog *log, Invocation *call)
 		   files[OUTCOME_STORED], plural(files[OUTCOME_STORED]), files[OUTCOME_PRESENT],
 		   files[OUTCOME_SKIPPED], files[OUTCOME_REFUSED]);
 	print_result(call, g_steal_pointer(&log->files));
-	if (files[OUTCOME_REFUSED])
+	if (files[OUTCOME_REFUSED] && call->status == EXIT_DONE)
 		call->status = EXIT_REFUSED;
 }

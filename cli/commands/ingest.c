@@ -1,3 +1,4 @@
+#include "../access.h"
 #include "../ingest_log.h"
 
 static bool
@@ -24,6 +25,33 @@ read_options(const Invocation *call, IngestOptions *options, GError **error)
 	return true;
 }
 
+/* A device that fails costs only its own files. */
+static bool
+ingest_arguments(Invocation *call, Ingest *ingest, GError **error)
+{
+	g_autoptr(GPtrArray) local = g_ptr_array_new();
+	Access access;
+
+	if (!option_access(call, &access, error))
+		return false;
+	for (char **path = call->arguments; *path; path++) {
+		g_autoptr(GError) cause = NULL;
+
+		if (!is_remote_path(*path))
+			g_ptr_array_add(local, *path);
+		if (!is_remote_path(*path) || ingest_remote(ingest, *path, &access, &cause))
+			continue;
+		if (!error_is(cause, ERROR_DEVICE)) {
+			g_propagate_error(error, g_steal_pointer(&cause));
+			return false;
+		}
+		print_error("%s", cause->message);
+		call->status = EXIT_STORE_OR_DEVICE;
+	}
+	g_ptr_array_add(local, NULL);
+	return ingest_paths(ingest, (const char *const *)local->pdata, error);
+}
+
 static bool
 run(Invocation *call, GError **error)
 {
@@ -47,8 +75,7 @@ run(Invocation *call, GError **error)
 	if (!ingest)
 		return false;
 
-	bool done = ingest_paths(ingest, (const char *const *)call->arguments, error) &&
-		    ingest_finish(ingest, error);
+	bool done = ingest_arguments(call, ingest, error) && ingest_finish(ingest, error);
 
 	ingest_log_print(&log, call);
 	return done;
@@ -61,12 +88,14 @@ const Command ingest_command = {
 	.description =
 		"Stores captures. A PATH is a file, a folder, a tar or zip archive, or - for\n"
 		"standard input, plain or compressed. Formats are recognised by content. Each\n"
-		"file is a run, and what is already stored under the same labels is left alone.\n\n"
+		"file is a run, and what is already stored under the same labels is left alone.\n"
+		"ssh://[USER@]HOST[:PORT]/PATH is a file or a folder on a device.\n\n"
 		"Options beat --layout, which beats what a capture says. In a layout, {device},\n"
 		"{workload}, {build} and the other labels take part of a name, any other {name}\n"
 		"makes a tag, * matches within a name and ** across folders.",
 	.examples = "framehouse ingest --device eve --build b07 portal.prof\n"
 		    "framehouse ingest --device lab --layout '{workload}/{build}/*' history/\n"
+		    "framehouse ingest --device eve --build b07 ssh://root@eve/tmp/profiles\n"
 		    "glretrace --pcpu portal.trace | framehouse ingest --workload portal -",
 	.least_arguments = 1,
 	.most_arguments = ANY_NUMBER,
@@ -89,6 +118,7 @@ const Command ingest_command = {
 			{ "process", "NAME", "whose frames count, where a log has several" },
 			{ "encoding", "NAME", "the encoding of text that is not UTF-8" },
 			{ "dry-run", NULL, "show what would be stored, and store nothing" },
+			ACCESS_OPTIONS,
 			{ 0 },
 		},
 	.writes = true,

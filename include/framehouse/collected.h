@@ -1,0 +1,13 @@
+/* What the warehouse already has from a device, so that it is not fetched or replayed again. */
+#pragma once
+
+#include "framehouse/store.h"
+
+/* The tag that says how `collect` made a run. */
+#define RECIPE_TAG "recipe"
+
+/* The runs with these labels and recipe that count: id and fps. */
+Table *store_collected_runs(Store *store, const Labels *labels, const char *recipe, GError **error);
+
+/* The whole captures with these names: name, stored_at and their runs' labels. */
+Table *store_captures_named(Store *store, const GPtrArray *names, GError **error);

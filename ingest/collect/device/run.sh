@@ -1,0 +1,84 @@
+# shellcheck shell=sh disable=SC2154
+# Runs COMMAND for at most LIMIT_SECONDS, under the MONITOR script if there is one. Its output goes
+# to files and is sent afterwards, so that the network does not slow it.
+
+use_driver() {
+	folder=$(cd -- "$1" 2>/dev/null && pwd) || die "the device has no driver folder '$1'"
+	libraries=
+	drivers=
+	manifests=
+	for place in "$folder" "$folder"/lib "$folder"/lib64 "$folder"/lib/*-linux-*; do
+		for library in "$place"/*.so* "$place"/dri/*.so; do
+			[ -e "$library" ] || continue
+			libraries=${libraries:+$libraries:}$place
+			drivers=${drivers:+$drivers:}$place/dri:$place
+			break
+		done
+	done
+	[ -n "$libraries" ] || die "the driver folder '$1' holds no libraries"
+	for manifest in "$folder"/share/vulkan/icd.d/*.json; do
+		[ ! -e "$manifest" ] || manifests=${manifests:+$manifests:}$manifest
+	done
+	export LD_LIBRARY_PATH="$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+	export LIBGL_DRIVERS_PATH="$drivers"
+	[ -z "$manifests" ] || export VK_ICD_FILENAMES="$manifests"
+}
+
+start_monitors() {
+	if have intel_gpu_top; then
+		spawn intel_gpu_top -J -s "$INTERVAL_MS" >"$work/gpu_top" 2>"$work/gpu_top_errors"
+		gpu_top=$!
+	fi
+	sh -c "$MONITOR" >>"$work/monitor"
+	spawn sh -c "$MONITOR" monitor "$INTERVAL_SECONDS" >>"$work/monitor"
+	monitor=$!
+}
+
+stop_monitors() {
+	stop "$monitor"
+	sh -c "$MONITOR" >>"$work/monitor"
+	[ -z "$gpu_top" ] || interrupt "$gpu_top"
+}
+
+# Some of a workload's processes may have left its group, as those under timeout(1) do.
+undo() {
+	[ -z "$workload" ] || ! have pkill || pkill -KILL -s "$workload"
+	workload=
+}
+
+workload=
+gpu_top=
+make_work_folder "${WORK_FOLDER:-${TMPDIR:-/tmp}}"
+end_with_client
+export FRAMEHOUSE_TRACE="$TRACE" FRAMEHOUSE_OUTPUT="$work/output"
+[ -z "$DRIVER_FOLDER" ] || use_driver "$DRIVER_FOLDER"
+[ -z "$MONITOR" ] || start_monitors
+
+read -r started _ </proc/uptime
+spawn sh -c "$COMMAND" >"$work/stdout" 2>"$work/stderr"
+workload=$!
+if [ -n "$LIMIT_SECONDS" ]; then
+	# shellcheck disable=SC2016
+	spawn sh -c 'sleep "$1"; : >"$2"; kill -KILL "-$3"' timer \
+		"$LIMIT_SECONDS" "$work/late" "$workload" >/dev/null
+	timer=$!
+fi
+wait "$workload" 2>/dev/null
+status=$?
+read -r ended _ </proc/uptime
+
+[ -z "$LIMIT_SECONDS" ] || stop "$timer"
+stop "$workload"
+[ -z "$MONITOR" ] || stop_monitors
+undo
+if [ -e "$work/late" ]; then
+	status=late
+	[ -z "$KILL_COMMAND" ] || interruptibly sh -c "$KILL_COMMAND" >>"$work/stderr" 2>&1
+fi
+say status "$status"
+say started "$started"
+say ended "$ended"
+for name in stdout stderr output monitor gpu_top gpu_top_errors; do
+	[ ! -s "$work/$name" ] || send "$name" "$work/$name"
+done
+say finished

@@ -1,0 +1,131 @@
+#include "metrics.h"
+
+const ScopeNames metric_scopes[SCOPE_COUNT] = {
+	[SCOPE_FRAMES] = { "frames", "--pframes" },
+	[SCOPE_CALLS] = { "calls", "--pcalls" },
+	[SCOPE_DRAWS] = { "draws", "--pdrawcalls" },
+};
+
+/* Adds a Tag of backend and metric for each of "backend: name, [group, id]". */
+static bool
+parse_backend(char *text, GArray *choices)
+{
+	char *colon = strchr(text, ':');
+
+	if (!colon)
+		return !*g_strstrip(text);
+	*colon = '\0';
+
+	g_auto(GStrv) metrics = g_regex_split_simple(",(?!\\s*\\d+\\s*\\])", colon + 1, 0, 0);
+
+	for (char **metric = metrics; *metric; metric++) {
+		g_auto(GStrv) ids = g_regex_split_simple("^\\[\\s*(\\d+)\\s*,\\s*(\\d+)\\s*\\]$",
+							 g_strstrip(*metric), 0, 0);
+		bool numbered = g_strv_length(ids) > 2;
+		Tag choice = { intern(g_strstrip(text)),
+			       numbered ? intern_printf("[%s,%s]", ids[1], ids[2])
+					: intern(*metric) };
+
+		if (!*choice.key || !*choice.value || (**metric == '[' && !numbered))
+			return false;
+		g_array_append_val(choices, choice);
+	}
+	return *metrics != NULL;
+}
+
+static GArray *
+parse_selection(const char *text)
+{
+	g_autoptr(GArray) choices = g_array_new(FALSE, FALSE, sizeof(Tag));
+	g_auto(GStrv) backends = g_strsplit(text, ";", -1);
+
+	for (char **backend = backends; *backend; backend++)
+		if (!parse_backend(*backend, choices))
+			return NULL;
+	return choices->len ? g_steal_pointer(&choices) : NULL;
+}
+
+const char *
+metric_selection_tidy(const char *text)
+{
+	g_autoptr(GArray) choices = parse_selection(text);
+	g_autoptr(GString) tidy = g_string_new(NULL);
+	const char *backend = NULL;
+
+	for (size_t i = 0; choices && i < choices->len; i++) {
+		const Tag *choice = &g_array_index(choices, Tag, i);
+
+		if (choice->key == backend)
+			g_string_append_printf(tidy, ",%s", choice->value);
+		else
+			g_string_append_printf(tidy, "%s%s:%s", backend ? ";" : "", choice->key,
+					       choice->value);
+		backend = choice->key;
+	}
+	return choices ? intern(tidy->str) : NULL;
+}
+
+Table *
+metric_list_new(void)
+{
+	return table_new("device backend id metric group description");
+}
+
+void
+metric_list_add(Table *list, const char *device, const char *output)
+{
+	g_auto(GStrv) lines = g_strsplit(intern(output), "\n", -1);
+	const char *backend = NULL, *group = NULL, *group_id = NULL;
+	size_t first_row = list->rows;
+
+	for (char **line = lines; *line; line++) {
+		g_auto(GStrv) parts = g_regex_split_simple(
+			"^(?|(Backend) ()(.*):|(Group) #(\\d+): (.*)\\.|(Metric) #(\\d+): (.*) \\(type: .*|(Description): ()(.*))$",
+			g_strstrip(*line), 0, 0);
+
+		if (g_strv_length(parts) < 4)
+			continue;
+		if (same_text(parts[1], "Backend")) {
+			backend = intern(parts[3]);
+		} else if (same_text(parts[1], "Group")) {
+			group_id = intern(parts[2]);
+			group = intern(parts[3]);
+		} else if (same_text(parts[1], "Metric") && backend && group) {
+			table_add_row(list,
+				      ROW(text_value(device), text_value(backend),
+					  text_value(intern_printf("[%s,%s]", group_id, parts[2])),
+					  text_value(parts[3]), text_value(group),
+					  text_value(NULL)));
+		} else if (list->rows > first_row) {
+			table_set(list, list->rows - 1, "description", text_value(parts[3]));
+		}
+	}
+}
+
+static bool
+is_listed(const Tag *choice, const Table *list)
+{
+	for (size_t row = 0; row < list->rows; row++)
+		if (same_text(table_text(list, row, "backend"), choice->key) &&
+		    (same_text(table_text(list, row, "metric"), choice->value) ||
+		     same_text(table_text(list, row, "id"), choice->value)))
+			return true;
+	return false;
+}
+
+bool
+metric_selection_check(const char *selection, const Table *list, GError **error)
+{
+	g_autoptr(GArray) choices = parse_selection(selection);
+
+	for (size_t i = 0; choices && i < choices->len; i++) {
+		const Tag *choice = &g_array_index(choices, Tag, i);
+
+		if (!is_listed(choice, list))
+			return fail(
+				error, ERROR_DEVICE,
+				"the device's glretrace has no metric '%s: %s'; --list-metrics shows those it has",
+				choice->key, choice->value);
+	}
+	return true;
+}

@@ -1,0 +1,350 @@
+/* What one device has to do, and in which order. */
+#include "worker.h"
+
+#include "framehouse/collected.h"
+
+#include <inttypes.h>
+
+#define NAP_US 50000
+
+static Task *
+task_at(const Worker *worker, size_t index)
+{
+	return &g_array_index(worker->tasks, Task, index);
+}
+
+static void
+task_release(void *data)
+{
+	g_clear_pointer(&((Task *)data)->tags, g_array_unref);
+}
+
+/* NULL if only the device can say. */
+static const char *
+known_build(const Worker *worker, const Variant *variant)
+{
+	const CollectOptions *options = worker->collection->options;
+
+	if (variant->build || options->build)
+		return variant->build ? variant->build : intern(options->build);
+	return worker->device->build_command || options->build_from ? NULL : intern(UNKNOWN);
+}
+
+static void
+add_task(Worker *worker, const Workload *workload, const Recipe *recipe, const Variant *variant)
+{
+	const Collection *collection = worker->collection;
+	const char *branch = collection->options->branch;
+	const TraceFile *trace = g_hash_table_lookup(collection->traces, workload->trace_path);
+	const FrameLoop *loop = &workload->loop;
+	const char *looping = loop->count ? intern_printf("+loop-%" PRId64 "-%" PRId64 "x%" PRId64,
+							  loop->first, loop->last, loop->count)
+					  : "";
+	Task task = {
+		workload,
+		trace,
+		recipe,
+		variant,
+		intern_printf("%s%s%s", recipe->name, looping,
+			      collection->farm->kernel.wanted ? "+kernel" : ""),
+		.labels.text = {
+			[LABEL_DEVICE] = worker->device->name,
+			[LABEL_WORKLOAD] = workload->name,
+			[LABEL_WORKLOAD_VERSION] = workload->version ? workload->version : trace->version,
+			[LABEL_VARIANT] = variant->name,
+			[LABEL_BRANCH] = intern(branch ? branch : DEFAULT_BRANCH),
+			[LABEL_BUILD] = known_build(worker, variant),
+		},
+	};
+
+	if (!collection->options->build ||
+	    same_text(task.labels.text[LABEL_BUILD], collection->options->build))
+		g_array_append_val(worker->tasks, task);
+}
+
+void
+worker_init(Worker *worker, Collection *collection, const Device *device)
+{
+	const GArray *variants = collection->farm->variants;
+
+	*worker = (Worker){
+		collection,
+		device,
+		.tasks = g_array_new(FALSE, FALSE, sizeof(Task)),
+		.warned = g_hash_table_new(NULL, NULL),
+		.graphics = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)capture_free),
+	};
+	g_array_set_clear_func(worker->tasks, task_release);
+	for (size_t i = 0; i < device->workloads->len; i++) {
+		const Workload *workload = &g_array_index(device->workloads, Workload, i);
+
+		for (size_t j = 0; j < workload->recipes->len; j++)
+			for (size_t k = 0; k < variants->len; k++)
+				add_task(worker, workload,
+					 &g_array_index(workload->recipes, Recipe, j),
+					 &g_array_index(variants, Variant, k));
+	}
+}
+
+void
+worker_release(Worker *worker)
+{
+	g_array_unref(worker->tasks);
+	g_hash_table_unref(worker->warned);
+	g_hash_table_unref(worker->graphics);
+	g_clear_pointer(&worker->description, g_array_unref);
+}
+
+/* With the store's lock held. */
+static bool
+store_survived(Collection *collection)
+{
+	if (collection->error)
+		g_atomic_int_set(&collection->options->access->stopping, true);
+	return !collection->error;
+}
+
+Table *
+task_runs(Collection *collection, const Task *task)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collection->store_lock);
+	Table *runs = collection->error ? NULL
+					: store_collected_runs(collection->store, &task->labels,
+							       task->name, &collection->error);
+
+	return store_survived(collection) ? runs : NULL;
+}
+
+bool
+worker_survey(Worker *worker)
+{
+	Collection *collection = worker->collection;
+
+	worker->total = 0;
+	for (size_t i = 0; i < worker->tasks->len; i++) {
+		Task *task = task_at(worker, i);
+		g_autoptr(Table) runs = task_runs(collection, task);
+
+		if (!runs)
+			return false;
+		task->stored = (int64_t)runs->rows;
+		task->wanted = MAX(collection->farm->repetitions - task->stored, 0) +
+			       collection->options->more;
+		worker->total += task->wanted;
+	}
+	return true;
+}
+
+static bool
+ask_build(Worker *worker, Task *task, GError **error)
+{
+	const char *tag = worker->collection->options->build_from;
+	const char *command = worker->device->build_command;
+
+	if (tag) {
+		if (!task_describe(worker, task, error))
+			return false;
+		task->labels.text[LABEL_BUILD] = tags_get(task->tags, tag);
+		return task->labels.text[LABEL_BUILD] ||
+		       fail(error, ERROR_DEVICE, "it has no tag '%s' to take the build from", tag);
+	}
+
+	g_autofree char *output = worker_ask(worker, NULL, command, error);
+
+	if (!output)
+		return false;
+	if (!*g_strstrip(output) || strchr(output, '\n'))
+		return fail(error, ERROR_DEVICE, "'%s' must print the build, on one line", command);
+	for (size_t i = 0; i < worker->tasks->len; i++)
+		task_at(worker, i)->labels.text[LABEL_BUILD] = intern(output);
+	return true;
+}
+
+static bool
+find_builds(Worker *worker, GError **error)
+{
+	for (size_t i = 0; i < worker->tasks->len; i++)
+		if (!task_at(worker, i)->labels.text[LABEL_BUILD] &&
+		    !(worker_connect(worker, error) &&
+		      ask_build(worker, task_at(worker, i), error)))
+			return false;
+	return true;
+}
+
+static const char *
+title_of(const Task *task)
+{
+	const Variant *variant = task->variant;
+	bool named = !same_text(variant->name, UNKNOWN);
+
+	return intern_printf("%s (%s%s%s%s%s)", task->workload->name, task->name, named ? ", " : "",
+			     named ? variant->name : "", variant->build ? ", " : "",
+			     variant->build ? variant->build : "");
+}
+
+/* Two replays can print the very same, and are two repetitions nevertheless. */
+static bool
+store_replay(Collection *collection, GPtrArray *runs)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collection->store_lock);
+
+	if (!collection->error && store_match_runs(collection->store, runs, &collection->error)) {
+		for (size_t i = 0; i < runs->len; i++) {
+			const Run *run = runs->pdata[i];
+
+			if (!run->is_new || run->twin)
+				make_unique(run_primary(run));
+		}
+		if (store_add_runs(collection->store, runs, &collection->error))
+			collection->new_runs += runs->len;
+	}
+	return store_survived(collection);
+}
+
+static void
+announce(Worker *worker, Task *task, const Run *run)
+{
+	const Capture *primary = run_primary(run);
+	double fps = capture_measurement(primary, "fps");
+
+	if (primary->status != STATUS_COMPLETE) {
+		task->failed++;
+		worker_tell(worker, NEWS_FAILURE, "%s: run %" PRId64 " failed: %s", title_of(task),
+			    run->id, primary->problem);
+		return;
+	}
+	worker_tell(worker, NEWS_NOTE, "%s: run %" PRId64 "%s", title_of(task), run->id,
+		    isnan(fps) ? "" : intern_printf(", %.6g fps", fps));
+
+	g_autoptr(GPtrArray) warnings = run_warnings(run);
+	g_autofree char *own_name = g_strconcat(worker->device->name, ": ", NULL);
+
+	for (size_t i = 0; i < warnings->len; i++) {
+		const char *warning = warnings->pdata[i];
+
+		worker_warn_once(
+			worker, "%s",
+			warning + (g_str_has_prefix(warning, own_name) ? strlen(own_name) : 0));
+	}
+}
+
+static GPtrArray *
+run_pass(Worker *worker, const Task *task, const char *command, GError **error)
+{
+	g_auto(Replay) replay = { 0 };
+
+	worker_show(worker, "running %s", title_of(task));
+	if (!replay_perform(worker, task, command, &replay, error))
+		return NULL;
+
+	/* What the user cut short has not failed. */
+	if (replay.error && worker_is_stopping(worker)) {
+		g_propagate_error(error, g_steal_pointer(&replay.error));
+		return NULL;
+	}
+	worker_show(worker, "reading %s", title_of(task));
+	return replay_runs(worker, task, &replay);
+}
+
+static bool
+succeeded(const GPtrArray *runs)
+{
+	return runs && run_primary(runs->pdata[0])->status == STATUS_COMPLETE;
+}
+
+static GPtrArray *
+run_passes(Worker *worker, const Task *task, GError **error)
+{
+	g_autoptr(GPtrArray) first = run_pass(worker, task, task->recipe->command, error);
+
+	if (!task->recipe->gpu_command || !succeeded(first))
+		return g_steal_pointer(&first);
+
+	g_autoptr(GPtrArray) second = run_pass(worker, task, task->recipe->gpu_command, error);
+
+	return succeeded(second) ? merge_passes(worker, task, first->pdata[0], second->pdata[0])
+				 : g_steal_pointer(&second);
+}
+
+static void
+pause_between(Worker *worker)
+{
+	int64_t pause_us = worker->done ? worker->collection->farm->pause_ns / 1000 : 0;
+	int64_t until_us = g_get_monotonic_time() + pause_us;
+
+	while (g_get_monotonic_time() < until_us && !worker_is_stopping(worker)) {
+		worker_show(worker, "pausing");
+		g_usleep(NAP_US);
+	}
+}
+
+/*
+ * A replay that loses the connection is stored as failed, and the next one connects again. This
+ * fails, giving up the device, only when not even a new connection can start a replay.
+ */
+static bool
+repeat_task(Worker *worker, Task *task, GError **error)
+{
+	g_autoptr(GError) obstacle = NULL;
+	bool was_connected = worker_is_connected(worker);
+
+	pause_between(worker);
+	if (worker_is_stopping(worker) || !worker_connect(worker, error))
+		return false;
+
+	g_autoptr(GPtrArray) runs =
+		task_prepare(worker, task, &obstacle) ? run_passes(worker, task, &obstacle) : NULL;
+
+	if (runs) {
+		if (!store_replay(worker->collection, runs))
+			return false;
+		task->wanted--;
+		worker->done++;
+		announce(worker, task, runs->pdata[0]);
+		return true;
+	}
+	if (was_connected && !worker_is_connected(worker))
+		return true;
+	if (worker_is_stopping(worker) || !worker_is_connected(worker)) {
+		g_propagate_error(error, g_steal_pointer(&obstacle));
+		return false;
+	}
+	worker_tell(worker, NEWS_FAILURE, "%s: %s", title_of(task), obstacle->message);
+	worker->total -= task->wanted;
+	task->wanted = 0;
+	return true;
+}
+
+/* The tasks of a workload take turns, so that a device that drifts does so for all of them. */
+static bool
+interleave(Worker *worker, const Workload *workload, GError **error)
+{
+	for (bool more = true; more;) {
+		more = false;
+		for (size_t i = 0; i < worker->tasks->len; i++) {
+			Task *task = task_at(worker, i);
+
+			if (task->workload != workload || !task->wanted)
+				continue;
+			if (!repeat_task(worker, task, error))
+				return false;
+			more = true;
+		}
+	}
+	return true;
+}
+
+void
+worker_collect(Worker *worker)
+{
+	const GArray *workloads = worker->device->workloads;
+	g_autoptr(GError) error = NULL;
+	bool going = find_builds(worker, &error) && worker_survey(worker);
+
+	for (size_t i = 0; going && i < workloads->len; i++)
+		going = interleave(worker, &g_array_index(workloads, Workload, i), &error);
+	worker_disconnect(worker);
+	worker_show(worker, going ? "done" : "stopped");
+	if (error && !worker_is_stopping(worker))
+		worker_tell(worker, NEWS_FAILURE, "%s", error->message);
+}
