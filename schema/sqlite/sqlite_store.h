@@ -22,6 +22,8 @@ sqlite_of(Store *store)
 bool sqlite_fail(Store *store, GError **error);
 
 void sqlite_append_placeholder(GString *sql, size_t number, ValueType type);
+bool sqlite_bind_values(sqlite3_stmt *statement, const Value *values, size_t count,
+			sqlite3_destructor_type lifetime);
 Cursor *sqlite_open_cursor(Store *store, const char *sql, const GArray *values, GError **error);
 Cursor *sqlite_open_user_cursor(Store *store, const char *sql, GError **error);
 bool sqlite_step_cursor(Cursor *cursor);

@@ -7,11 +7,6 @@ typedef struct {
 	bool done;
 } SqliteCursor;
 
-typedef struct {
-	Loader base;
-	sqlite3_stmt *insert;
-} SqliteLoader;
-
 void
 sqlite_append_placeholder(GString *sql, size_t number, ValueType type)
 {
@@ -44,9 +39,9 @@ bind_value(sqlite3_stmt *statement, int number, const Value *value,
 	g_assert_not_reached();
 }
 
-static bool
-bind_values(sqlite3_stmt *statement, const Value *values, size_t count,
-	    sqlite3_destructor_type lifetime)
+bool
+sqlite_bind_values(sqlite3_stmt *statement, const Value *values, size_t count,
+		   sqlite3_destructor_type lifetime)
 {
 	for (size_t i = 0; i < count; i++)
 		if (bind_value(statement, (int)i + 1, &values[i], lifetime) != SQLITE_OK)
@@ -75,8 +70,8 @@ sqlite_open_cursor(Store *store, const char *sql, const GArray *values, GError *
 	sqlite3_stmt *statement;
 
 	if (sqlite3_prepare_v2(sqlite_of(store), sql, -1, &statement, NULL) == SQLITE_OK &&
-	    bind_values(statement, (const Value *)(void *)values->data, values->len,
-			SQLITE_TRANSIENT))
+	    sqlite_bind_values(statement, (const Value *)(void *)values->data, values->len,
+			       SQLITE_TRANSIENT))
 		return cursor_new(store, statement);
 	sqlite_fail(store, error);
 	sqlite3_finalize(statement);
@@ -163,45 +158,4 @@ sqlite_close_cursor(Cursor *cursor)
 {
 	sqlite3_finalize(((SqliteCursor *)cursor)->statement);
 	g_free(cursor);
-}
-
-Loader *
-sqlite_open_loader(Store *store, const char *table, const char *columns, G_GNUC_UNUSED int64_t run,
-		   GError **error)
-{
-	g_autoptr(GString) sql = g_string_new(NULL);
-	sqlite3_stmt *insert;
-
-	g_string_printf(sql, "INSERT INTO %s (%s) VALUES (?", table, columns);
-	for (const char *comma = columns; (comma = strchr(comma + 1, ','));)
-		g_string_append(sql, ", ?");
-	g_string_append_c(sql, ')');
-	if (sqlite3_prepare_v2(sqlite_of(store), sql->str, -1, &insert, NULL) != SQLITE_OK) {
-		sqlite_fail(store, error);
-		return NULL;
-	}
-
-	SqliteLoader *loader = g_new0(SqliteLoader, 1);
-
-	loader->base.store = store;
-	loader->base.columns = (size_t)sqlite3_bind_parameter_count(insert);
-	loader->insert = insert;
-	return &loader->base;
-}
-
-void
-sqlite_load_row(Loader *loader, const Value *row)
-{
-	sqlite3_stmt *insert = ((SqliteLoader *)loader)->insert;
-
-	if (!bind_values(insert, row, loader->columns, SQLITE_STATIC) ||
-	    sqlite3_step(insert) != SQLITE_DONE)
-		sqlite_fail(loader->store, &loader->error);
-	sqlite3_reset(insert);
-}
-
-void
-sqlite_close_loader(Loader *loader)
-{
-	sqlite3_finalize(((SqliteLoader *)loader)->insert);
 }
