@@ -2,6 +2,8 @@
 #include "read_runs.h"
 #include "revision.h"
 
+#include "framehouse/history.h"
+
 typedef struct {
 	Store *to;
 	bool keep_ids;
@@ -168,5 +170,6 @@ store_copy(Store *from, Store *to, const RunChoice *choice, bool keep_ids, CopyR
 	const RunVisitor visitor = { choose_missing, add_to_target, &copying,
 				     from->depth ? NULL : report->problems };
 
-	return store_visit_runs(from, choice, &visitor, error);
+	return store_visit_runs(from, choice, &visitor, error) &&
+	       store_copy_tracking(from, to, error);
 }

@@ -15,7 +15,7 @@ SET tcp_keepalives_count = 5;
 -- name: inspect
 SELECT count(*) AS objects, count(*) FILTER (WHERE relname = 'framehouse_migrations') AS ours
 FROM pg_class
-WHERE relnamespace = quote_ident(current_schema())::regnamespace AND relkind IN ('r', 'p', 'f')
+WHERE relnamespace = quote_ident(current_schema())::regnamespace AND relkind IN ('r', 'p', 'f', 'm')
 
 -- name: begin_read
 -- The SELECT takes the snapshot, after which the transaction cannot be made writable.

@@ -5,7 +5,7 @@ import sqlite3
 import subprocess
 from contextlib import closing
 
-from . import PROGRAM, ROOT, environment
+from . import PROGRAM, ROOT, Warehouse, environment
 from .postgres import BINARIES
 
 HEADER = ("# call no gpu_start gpu_dura cpu_start cpu_dura vsize_start vsize_dura rss_start "
@@ -110,3 +110,19 @@ def undo_migration(warehouse):
     tamper(warehouse, f"DELETE FROM framehouse_migrations WHERE name = '{path.name}';" + "".join(
         f"DROP TABLE {table}{'' if is_file(warehouse) else ' CASCADE'};" for table in tables))
     return tables
+
+
+def let_read(warehouse):
+    """Runs configs/read-only-role.sql. Returns the warehouse as that role sees it."""
+    def as_role(role):
+        return Warehouse(warehouse.location.replace("//lab@", f"//{role}@"), warehouse.folder)
+
+    tamper(as_role("admin"), (ROOT / "configs/read-only-role.sql").read_text())
+    return as_role("framehouse_reader")
+
+
+def write_results(warehouse, name, builds):
+    """Three repetitions of each of these builds' numbers. From build 7 on it is a fifth slower."""
+    return warehouse.write(name, "device,workload,build,metric,value\n" + "".join(
+        f"eve,w,b{build},fps,{(100 if build < 7 else 80) + random.Random(3 * build + i).random()}\n"
+        for build in builds for i in range(3)))

@@ -4,8 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from harness import CAPTURES, Warehouse
-from harness.storage import contents, ingest_words, store_profiles, tamper, totals, write_profile
+from harness import CAPTURES, ROOT, Warehouse
+from harness.storage import (contents, ingest_words, store_profiles, totals, write_profile,
+                             write_results)
 
 MODES = ["all_classic", "benchmark", "killed", "loop", "metrics_three_tables", "pframe_times",
          "pframes", "pmem", "partial_last_frame"]
@@ -39,7 +40,7 @@ def test_nothing_is_lost_there_and_back(sqlite, postgres):
                *(CAPTURES / f"glretrace/modes/{mode}.txt" for mode in MODES), status=None)
     sqlite.run("ingest", CAPTURES / "glretrace/harvest", status=None)
     sqlite.run("prune", "workload=loop")
-    tamper(sqlite, "UPDATE run_records SET excluded = 1, note = 'hot' WHERE id = 1")
+    sqlite.run("exclude", "1", "--note", "hot")
     relations = relations_of_runs(sqlite.location)
     original = contents(sqlite, relations)
     for relation in ("calls", "counters", "frames", "tags", "diagnostics", "measurements"):
@@ -69,6 +70,23 @@ def test_selected_runs_and_repetition(warehouse, target):
     assert totals(target) == expected
     assert target.sql("SELECT run_id, key, value FROM tags ORDER BY key") == [
         (1, "both", "target"), (1, "new", "yes")]
+
+
+def test_order_policy_triage_and_exclusions_follow(warehouse, target):
+    warehouse.run("ingest", write_results(warehouse, "results.csv", range(1, 13)))
+    warehouse.run("copy", warehouse.location, target.location, "build=b1")
+    order = [f"b{number}" for number in (2, 1, *range(3, 14))]
+    warehouse.run("builds", "--list", "-", input="\n".join(order))
+    warehouse.run("policy", ROOT / "configs/policy.json")
+    warehouse.run("exclude", "1", "--note", "hot")
+    event = warehouse.value("SELECT event_id FROM changes")
+    warehouse.run("triage", event, "accepted", "--note", "known")
+    for _ in range(2):
+        warehouse.run("copy", warehouse.location, target.location)
+        assert target.sql("SELECT build FROM builds ORDER BY position") == list(zip(order))
+        assert target.sql("SELECT build, state, note FROM changes") == [("b7", "accepted", "known")]
+        assert target.sql("SELECT id, note FROM runs WHERE excluded = 1") == [(1, "hot")]
+        assert target.rows("policy") == warehouse.rows("policy") != []
 
 
 def test_capture_that_was_added_later_follows(sqlite, target):

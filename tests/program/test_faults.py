@@ -12,7 +12,8 @@ import pytest
 from harness import Warehouse
 from harness.postgres import BINARIES, Cluster
 from harness.storage import (count_writes, ingest_words, is_file, kill_at_write, run_under,
-                             store_profiles, tamper, totals, undo_migration, write_profile)
+                             store_profiles, tamper, totals, undo_migration, write_profile,
+                             write_results)
 
 KILLS = 4
 
@@ -237,6 +238,17 @@ def test_eight_writers_beside_readers_from_nothing(warehouse):
     assert {(row["run"], row["build"]) for row in said} == set(
         warehouse.sql("SELECT id, build FROM runs"))
     check_whole(warehouse, expected, expected)
+
+
+def test_writers_side_by_side_leave_no_stale_changes(warehouse):
+    files = [write_results(warehouse, f"{first}.csv", [first, 13 - first]) for first in range(1, 7)]
+    writers = [warehouse.start("ingest", file) for file in files]
+    answers = [writer.communicate() for writer in writers]
+    assert [writer.returncode for writer in writers] == [0] * 6, answers
+    assert warehouse.sql("SELECT build, runs FROM series ORDER BY position") == [
+        (f"b{number}", 3) for number in range(1, 13)]
+    assert warehouse.sql("SELECT previous_build, build, direction FROM changes") == [
+        ("b6", "b7", "worse")]
 
 
 def state_of(warehouse):

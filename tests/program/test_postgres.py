@@ -1,9 +1,14 @@
-"""What is particular to one server: passwords in URIs, and results that stream."""
+"""What is particular to a server: passwords in URIs, streaming, the reader's role, Grafana."""
+import json
+import re
 import resource
+import subprocess
 
 import pytest
 
-from harness.storage import run_under, store_profiles
+from harness import CAPTURES, ROOT, Warehouse
+from harness.storage import (ingest_words, let_read, run_under, store_profiles, tamper, totals,
+                             undo_migration)
 
 
 @pytest.mark.parametrize("uri", [
@@ -37,3 +42,51 @@ def test_large_result_streams(postgres):
                      "SELECT repeat('x', 200) AS x FROM generate_series(1, 400000)",
                      preexec_fn=cap_memory)
     assert done.returncode == 0 and done.stdout.count("\n") == 400001
+
+
+def test_reader_reads_everything_and_writes_nothing(postgres):
+    expected = store_profiles(postgres, "b1")
+    later_tables = undo_migration(postgres)
+    reader = let_read(postgres)
+    postgres.run("runs")
+    assert totals(reader) == expected
+    assert reader.value(f"SELECT count(*) FROM {later_tables[0]}") == 0
+    reader.run("backup", "saved.db")
+    assert totals(Warehouse(reader.folder / "saved.db", reader.folder)) == expected
+    for words in ([*ingest_words(), "--device", "other"], ["delete", "1"]):
+        assert "permission denied" in reader.run(*words, status=4).stderr
+    for statement in ("DELETE FROM frames", "TRUNCATE call_arrays_1", "CREATE TABLE mine ()"):
+        with pytest.raises(subprocess.CalledProcessError):
+            tamper(reader, statement)
+
+
+def test_every_query_of_the_dashboard_answers_the_reader(postgres):
+    postgres.run("ingest", "--device", "o'lab", "--layout", "{workload}/{build}/*",
+                 CAPTURES / "glretrace/history")
+    reader = let_read(postgres)
+    dashboard = json.loads((ROOT / "configs/grafana-dashboard.json").read_text())
+    chosen = {}
+
+    def ask(sql):
+        """Expands what Grafana would, and asks as a stock client."""
+        sql = re.sub(r"\$\{(\w+):sqlstring}", lambda name: "'{}'".format(
+            chosen[name[1]].replace("'", "''")), sql)
+        sql = re.sub(r"\$__timeFilter\((\w+)\)", r"\1 BETWEEN '2000-01-01' AND '2999-01-01'", sql)
+        assert "$" not in sql
+        return json.loads(tamper(reader, f"SELECT json_agg(q) FROM ({sql}) AS q"))
+
+    for variable in dashboard["templating"]["list"]:
+        if variable["type"] == "query":
+            [chosen[variable["name"]]] = ask(variable["query"])[0].values()
+    assert (chosen["device"], chosen["metric"], chosen["build"]) == ("o'lab", "fps", "b12")
+    chosen["build"] = postgres.value("SELECT min(build) FROM regressions")
+    answers = {}
+    for panel in dashboard["panels"]:
+        [target] = panel["targets"]
+        rows = answers[panel["title"]] = ask(target["rawSql"])
+        assert rows and ("time" in rows[0]) == (target["format"] == "time_series")
+    assert answers["Open regressions"] == [{"events": len(answers["Where they began"])}]
+    assert [row["build"] for row in answers["$metric by build"]] == [
+        f"b{number:02}" for number in range(1, 13)]
+    assert len(answers["$metric of each run"]) == 36
+    assert sum(row["runs"] for row in answers["Runs stored each day"]) == 72

@@ -7,8 +7,8 @@ import pytest
 
 from harness import CAPTURES, Warehouse
 from harness.postgres import BINARIES, Cluster
-from harness.storage import (contents, count_writes, ingest_words, kill_at_write, store_profiles,
-                             tamper, totals, undo_migration, write_profile)
+from harness.storage import (contents, count_writes, ingest_words, kill_at_write, let_read,
+                             store_profiles, tamper, totals, undo_migration, write_profile)
 
 PASSWORD = "hunter2-Xq7"
 
@@ -56,7 +56,7 @@ def test_detail_goes_to_the_shards_in_turn(lab, sqlite):
     assert [(row["shard"], row["state"], row["runs"]) for row in lab.warehouse.rows("shards")] == [
         ("(coordinator)", "up", 1), ("east", "up", 3), ("west", "up", 2)]
     assert lab.expected.items() <= totals(lab.warehouse).items()
-    lab.warehouse.run("verify")
+    let_read(lab.warehouse).run("verify")
 
     lab.warehouse.run("backup", sqlite.location)
     relations = ["calls", "counters", "frames"]
@@ -79,6 +79,7 @@ def test_shard_that_is_down(lab, servers):
     servers["east"].stop()
     try:
         assert len(warehouse.rows("runs")) == 5
+        assert sum(row["builds"] for row in warehouse.rows("history", "--metric", "fps")) == 5
         assert warehouse.value("SELECT sum(cpu_ns) FROM function_stats WHERE run_id = 1001") == (
             lab.expected["b2"][1])
         for run in (1, 1003):
