@@ -119,6 +119,9 @@ GArray *open_stored_runs(Invocation *call, GError **error);
 /* Prints and frees a result, with its remarks. Returns false, doing nothing, for NULL. */
 bool print_result(Invocation *call, Table *result);
 
+/* Prints only the notes and warnings. */
+void print_remarks(const Table *result);
+
 /* These go to standard error, with control characters made visible. */
 void print_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void print_warning(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -63,6 +63,15 @@ print_error(const char *format, ...)
 	va_end(arguments);
 }
 
+void
+print_remarks(const Table *result)
+{
+	for (size_t i = 0; i < result->notes->len; i++)
+		print_note("%s", (char *)result->notes->pdata[i]);
+	for (size_t i = 0; i < result->warnings->len; i++)
+		print_warning("%s", (char *)result->warnings->pdata[i]);
+}
+
 bool
 print_result(Invocation *call, Table *result)
 {
@@ -71,10 +80,7 @@ print_result(Invocation *call, Table *result)
 	print_status(NULL);
 	if (result->rows || call->format != RENDER_ALIGNED)
 		render_table(result, call->format, stdout);
-	for (size_t i = 0; i < result->notes->len; i++)
-		print_note("%s", (char *)result->notes->pdata[i]);
-	for (size_t i = 0; i < result->warnings->len; i++)
-		print_warning("%s", (char *)result->warnings->pdata[i]);
+	print_remarks(result);
 	table_free(result);
 	return true;
 }

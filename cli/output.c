@@ -1,0 +1,95 @@
+#include "output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+
+static bool
+same_file(const char *a, const char *b)
+{
+	GStatBuf first, second;
+
+	return g_stat(a, &first) == 0 && g_stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
+static bool
+is_an_input(Invocation *call, const char *path)
+{
+	GHashTableIter files;
+	const char *file;
+
+	g_hash_table_iter_init(&files, call->session->file_runs);
+	while (g_hash_table_iter_next(&files, (void **)&file, NULL))
+		if (same_file(file, path))
+			return true;
+	return same_file(warehouse_location(call), path);
+}
+
+static FILE *
+open_stream(Output *output)
+{
+	if (g_file_test(output->path, G_FILE_TEST_EXISTS) &&
+	    !g_file_test(output->path, G_FILE_TEST_IS_REGULAR))
+		return fopen(output->path, "we");
+
+	g_autofree char *temporary = g_strconcat(output->path, ".part-XXXXXX", NULL);
+	int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
+
+	if (descriptor < 0)
+		return NULL;
+	output->temporary = g_steal_pointer(&temporary);
+	return fdopen(descriptor, "w");
+}
+
+Output *
+output_open(Invocation *call, GError **error)
+{
+	g_autoptr(Output) output = g_new0(Output, 1);
+	const char *path = option_text(call, "output");
+
+	if (!path || same_text(path, "-")) {
+		output->stream = stdout;
+		return g_steal_pointer(&output);
+	}
+	if (is_an_input(call, path)) {
+		fail(error, ERROR_USAGE, "%s is being read; name another file with -o", path);
+		return NULL;
+	}
+	/* What a link points to is replaced, and not the link. */
+	output->path = realpath(path, NULL);
+	output->path = output->path ? output->path : g_strdup(path);
+	output->stream = open_stream(output);
+	if (output->stream)
+		return g_steal_pointer(&output);
+	fail(error, ERROR_STORE, "cannot write %s: %s", path, g_strerror(errno));
+	return NULL;
+}
+
+bool
+output_commit(Output *output, GError **error)
+{
+	if (!output->path)
+		return true;
+
+	bool written = !ferror(output->stream);
+
+	if (fclose(g_steal_pointer(&output->stream)) != 0 || !written ||
+	    (output->temporary && g_rename(output->temporary, output->path) != 0))
+		return fail(error, ERROR_STORE, "cannot write %s: %s", output->path,
+			    g_strerror(errno));
+	g_clear_pointer(&output->temporary, g_free);
+	return true;
+}
+
+void
+output_free(Output *output)
+{
+	if (output->path && output->stream)
+		(void)fclose(output->stream);
+	if (output->temporary)
+		(void)g_unlink(output->temporary);
+	g_free(output->temporary);
+	g_free(output->path);
+	g_free(output);
+}

@@ -1,0 +1,114 @@
+-- name: tables
+-- Every column means what it does in the warehouse's relation of the same name.
+CREATE TABLE runs (
+    id INTEGER, device TEXT, workload TEXT, workload_version TEXT, variant TEXT, mode TEXT,
+    branch TEXT, build TEXT, status TEXT, excluded INTEGER, captured_at TEXT, pruned INTEGER,
+    note TEXT);
+CREATE TABLE tags (
+    run_id INTEGER, key TEXT, value TEXT);
+CREATE TABLE captures (
+    id INTEGER, run_id INTEGER, format TEXT, name TEXT, hash TEXT, status TEXT, problem TEXT,
+    clock_offset_ns INTEGER);
+CREATE TABLE diagnostics (
+    run_id INTEGER, capture_id INTEGER, code TEXT, count INTEGER, detail TEXT);
+CREATE TABLE measurements (
+    run_id INTEGER, metric TEXT, value REAL);
+CREATE TABLE frames (
+    run_id INTEGER, capture_id INTEGER, stream TEXT, frame INTEGER, partial INTEGER,
+    impossible INTEGER, start_ns INTEGER, duration_ns INTEGER, cpu_ns INTEGER, gpu_ns INTEGER,
+    calls INTEGER, draws INTEGER, pixels INTEGER);
+CREATE TABLE calls (
+    run_id INTEGER, position INTEGER, frame INTEGER, call_no INTEGER, function TEXT,
+    program INTEGER, cpu_start_ns INTEGER, cpu_ns INTEGER, gpu_start_ns INTEGER, gpu_ns INTEGER,
+    pixels INTEGER, vsize_bytes INTEGER, vsize_change_bytes INTEGER, rss_pages INTEGER,
+    rss_change_pages INTEGER);
+CREATE TABLE grouped_call_stats (
+    run_id INTEGER, grouped_by TEXT, function TEXT, program INTEGER, calls INTEGER, pixels INTEGER,
+    cpu_ns INTEGER, cpu_mean_ns REAL, cpu_stddev_ns REAL, cpu_min_ns INTEGER, cpu_median_ns REAL,
+    cpu_p90_ns REAL, cpu_p99_ns REAL, cpu_max_ns INTEGER, gpu_ns INTEGER, gpu_mean_ns REAL,
+    gpu_stddev_ns REAL, gpu_min_ns INTEGER, gpu_median_ns REAL, gpu_p90_ns REAL, gpu_p99_ns REAL,
+    gpu_max_ns INTEGER);
+CREATE TABLE counters (
+    run_id INTEGER, frame INTEGER, call_no INTEGER, metric TEXT, value REAL);
+CREATE TABLE samples (
+    run_id INTEGER, metric TEXT, source TEXT, time_ns INTEGER, duration_ns INTEGER, value REAL);
+CREATE TABLE requests (
+    run_id INTEGER, engine TEXT, context TEXT, seqno INTEGER, process TEXT, virtual_engine TEXT,
+    queued_at_ns INTEGER, ready_at_ns INTEGER, started_at_ns INTEGER, ended_at_ns INTEGER,
+    gpu_ns INTEGER, wait_ns INTEGER, preemptions INTEGER);
+CREATE TABLE engine_stats (
+    run_id INTEGER, engine TEXT, requests INTEGER, busy_ns INTEGER, busy_pct REAL, wait_ns INTEGER);
+CREATE TABLE builds (
+    branch TEXT, build TEXT, position INTEGER);
+CREATE TABLE metrics (
+    name TEXT, unit TEXT, better TEXT);
+CREATE VIEW function_stats AS SELECT * FROM grouped_call_stats WHERE grouped_by = 'function';
+CREATE VIEW program_stats AS SELECT * FROM grouped_call_stats WHERE grouped_by = 'program';
+CREATE VIEW call_stats AS SELECT * FROM grouped_call_stats WHERE grouped_by = 'pair';
+
+-- name: indexes
+CREATE UNIQUE INDEX runs_by_id ON runs (id);
+CREATE INDEX calls_by_frame ON calls (run_id, frame);
+CREATE INDEX frames_by_run ON frames (run_id, frame);
+
+-- name: builds
+SELECT branch, build, position FROM builds AS b
+WHERE EXISTS (SELECT 1 FROM runs WHERE id IN :runs AND branch = b.branch AND build = b.build)
+
+-- name: metrics
+SELECT name, unit, better FROM metrics
+WHERE name IN (SELECT metric FROM measurements WHERE run_id IN :runs)
+
+-- name: runs
+SELECT id, device, workload, workload_version, variant, mode, branch, build, status, excluded,
+       captured_at, pruned, note
+FROM runs WHERE id = :run
+
+-- name: tags
+SELECT run_id, key, value
+FROM tags WHERE run_id = :run
+
+-- name: captures
+SELECT id, run_id, format, name, hash, status, problem, clock_offset_ns
+FROM captures WHERE run_id = :run
+
+-- name: diagnostics
+SELECT run_id, capture_id, code, count, detail
+FROM diagnostics WHERE run_id = :run
+
+-- name: measurements
+SELECT run_id, metric, value
+FROM measurements WHERE run_id = :run
+
+-- name: frames
+SELECT run_id, capture_id, stream, frame, partial, impossible, start_ns, duration_ns, cpu_ns,
+       gpu_ns, calls, draws, pixels
+FROM frames WHERE run_id = :run
+
+-- name: calls
+SELECT run_id, position, frame, call_no, function, program, cpu_start_ns, cpu_ns, gpu_start_ns,
+       gpu_ns, pixels, vsize_bytes, vsize_change_bytes, rss_pages, rss_change_pages
+FROM calls WHERE run_id = :run
+
+-- name: grouped_call_stats
+SELECT run_id, grouped_by, function, program, calls, pixels, cpu_ns, cpu_mean_ns, cpu_stddev_ns,
+       cpu_min_ns, cpu_median_ns, cpu_p90_ns, cpu_p99_ns, cpu_max_ns, gpu_ns, gpu_mean_ns,
+       gpu_stddev_ns, gpu_min_ns, gpu_median_ns, gpu_p90_ns, gpu_p99_ns, gpu_max_ns
+FROM grouped_call_stats WHERE run_id = :run
+
+-- name: counters
+SELECT run_id, frame, call_no, metric, value
+FROM counters WHERE run_id = :run
+
+-- name: samples
+SELECT run_id, metric, source, time_ns, duration_ns, value
+FROM samples WHERE run_id = :run
+
+-- name: requests
+SELECT run_id, engine, context, seqno, process, virtual_engine, queued_at_ns, ready_at_ns,
+       started_at_ns, ended_at_ns, gpu_ns, wait_ns, preemptions
+FROM requests WHERE run_id = :run
+
+-- name: engine_stats
+SELECT run_id, engine, requests, busy_ns, busy_pct, wait_ns
+FROM engine_stats WHERE run_id = :run

@@ -1,0 +1,12 @@
+-- name: replay
+SELECT c.mode, c.status,
+       c.span_ns,  -- the seconds of the 'Rendered' line, and a hundred-thousandth more
+       (SELECT value FROM measurement_records
+        WHERE run_id = :run AND capture_id = c.id AND metric = 'frames') AS rendered,
+       (SELECT value FROM measurement_records
+        WHERE run_id = :run AND capture_id = c.id AND metric = 'fps') AS fps,
+       (SELECT count(*) FROM frames
+        WHERE run_id = :run AND capture_id = c.id AND partial = 0) AS whole_frames,
+       c.frames
+FROM captures AS c
+WHERE c.run_id = :run AND c.calls > 0

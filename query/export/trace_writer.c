@@ -1,0 +1,132 @@
+#include "trace_writer.h"
+
+#include "framehouse/render.h"
+
+#include <inttypes.h>
+
+typedef struct {
+	int64_t thread;
+	int64_t free_at_ns;
+} Lane;
+
+struct TraceWriter {
+	FILE *out;
+	const char *title;
+	GString *event;
+	GHashTable *tracks; /* name -> array of Lane */
+	int64_t threads;
+	bool started;
+};
+
+TraceWriter *
+trace_writer_new(FILE *out, const char *title)
+{
+	TraceWriter *writer = g_new0(TraceWriter, 1);
+
+	writer->out = out;
+	writer->title = title;
+	writer->event = g_string_new(NULL);
+	writer->tracks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+	return writer;
+}
+
+void
+trace_writer_free(TraceWriter *writer)
+{
+	g_string_free(writer->event, TRUE);
+	g_hash_table_unref(writer->tracks);
+	g_free(writer);
+}
+
+/* The format counts microseconds; three decimals keep every nanosecond. */
+static void
+append_time(GString *event, const char *key, int64_t ns)
+{
+	imaxdiv_t us = imaxdiv(ns, 1000);
+
+	g_string_append_printf(event, ",\"%s\":%s%jd.%03jd", key, ns < 0 ? "-" : "",
+			       imaxabs(us.quot), imaxabs(us.rem));
+}
+
+static void
+open_event(TraceWriter *writer, char phase, int64_t thread, const char *name)
+{
+	g_string_printf(writer->event, "%s\n{\"ph\":\"%c\",\"pid\":1,\"tid\":%" PRId64 ",\"name\":",
+			writer->started ? "," : "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[",
+			phase, thread);
+	append_json(writer->event, ROW(text_value(name)));
+	writer->started = true;
+}
+
+static void
+close_event(TraceWriter *writer, const Parameter *details)
+{
+	const char *separator = "\"";
+
+	g_string_append(writer->event, ",\"args\":{");
+	for (; details->name; details++) {
+		if (details->value.null)
+			continue;
+		g_string_append(writer->event, separator);
+		g_string_append(g_string_append(writer->event, details->name), "\":");
+		append_json(writer->event, &details->value);
+		separator = ",\"";
+	}
+	g_string_append(writer->event, "}}");
+	(void)fwrite(writer->event->str, 1, writer->event->len, writer->out);
+}
+
+static Lane *
+free_lane(TraceWriter *writer, const char *track, int64_t at_ns)
+{
+	GArray *lanes = g_hash_table_lookup(writer->tracks, track);
+
+	if (!lanes) {
+		lanes = g_array_new(FALSE, FALSE, sizeof(Lane));
+		g_hash_table_insert(writer->tracks, (char *)track, lanes);
+	}
+	for (size_t i = 0; i < lanes->len; i++)
+		if (g_array_index(lanes, Lane, i).free_at_ns <= at_ns)
+			return &g_array_index(lanes, Lane, i);
+
+	/* Thread 1 would be shown as the process's main thread. */
+	Lane lane = { .thread = ++writer->threads + 1 };
+
+	open_event(writer, 'M', lane.thread, "thread_name");
+	close_event(writer, BIND({ "name", text_value(track) }));
+	g_array_append_val(lanes, lane);
+	return &g_array_index(lanes, Lane, lanes->len - 1);
+}
+
+void
+trace_slice(TraceWriter *writer, const char *track, const char *name, int64_t start_ns,
+	    int64_t duration_ns, const Parameter *details)
+{
+	Lane *lane = free_lane(writer, track, start_ns);
+
+	if (__builtin_add_overflow(start_ns, duration_ns, &lane->free_at_ns))
+		lane->free_at_ns = INT64_MAX;
+	open_event(writer, 'X', lane->thread, name);
+	append_time(writer->event, "ts", start_ns);
+	append_time(writer->event, "dur", duration_ns);
+	close_event(writer, details);
+}
+
+void
+trace_counter(TraceWriter *writer, const char *name, int64_t time_ns, double value)
+{
+	open_event(writer, 'C', 0, name);
+	append_time(writer->event, "ts", time_ns);
+	close_event(writer, BIND({ "value", real_value(value) }));
+}
+
+bool
+trace_writer_finish(TraceWriter *writer)
+{
+	if (!writer->started)
+		return false;
+	open_event(writer, 'M', 0, "process_name");
+	close_event(writer, BIND({ "name", text_value(writer->title) }));
+	(void)fputs("\n]}\n", writer->out);
+	return true;
+}

@@ -1,0 +1,139 @@
+/* Monitors' samples over time: a plot for each metric, with a curve for each source and run. */
+#include "figure.h"
+
+#include "../shown_run.h"
+
+/* What is plotted when no metric is named, as far as a run has it. */
+static const char *const usual_metrics[] = {
+	"fps",		"gpu_busy_pct", "engine_busy_pct", "gpu_freq_mhz", "gpu_freq_requested_mhz",
+	"cpu_busy_pct", "gpu_power_w",	"gpu_temp_c",	   NULL,
+};
+
+typedef struct {
+	ShownRun run;
+	Table *series; /* metric, source, first_ns */
+	double origin_ns;
+} Sampled;
+
+static void
+sampled_release(Sampled *sampled)
+{
+	table_free(sampled->series);
+}
+
+static bool
+open_sampled(Sampled *sampled, const Selection *selection, GPtrArray *metrics, Table *remarks,
+	     GError **error)
+{
+	if (!shown_run_open(selection, &sampled->run, remarks, error) ||
+	    !(sampled->series = store_query(selection->store, "query/plot/run_plots:sampled",
+					    BIND_RUN(&sampled->run), error)))
+		return false;
+	sampled->origin_ns = NAN;
+	for (size_t row = 0; row < sampled->series->rows; row++) {
+		const char *metric = intern(table_text(sampled->series, row, "metric"));
+
+		sampled->origin_ns =
+			fmin(sampled->origin_ns, table_real(sampled->series, row, "first_ns"));
+		if (!g_ptr_array_find(metrics, metric, NULL))
+			g_ptr_array_add(metrics, (char *)metric);
+	}
+	return sampled->series->rows ||
+	       shown_run_lacks(&sampled->run, "samples",
+			       "a log of MangoHud, intel_gpu_top or another monitor", error);
+}
+
+/* A sample holds for its duration, so the curve is a staircase. */
+static bool
+add_samples(Curve *curve, const Sampled *sampled, size_t row, GError **error)
+{
+	g_autoptr(Cursor) cursor =
+		store_stream(sampled->run.store, "query/plot/run_plots:samples",
+			     BIND({ "run", integer_value(sampled->run.id) },
+				  { "metric", *table_cell(sampled->series, row, "metric") },
+				  { "source", *table_cell(sampled->series, row, "source") }),
+			     error);
+	Point end = { NAN, NAN };
+
+	while (cursor && cursor_next(cursor)) {
+		Point start = { value_real(&cursor->row[0]) - sampled->origin_ns,
+				value_real(&cursor->row[1]) };
+
+		if (!isnan(end.x))
+			curve_add(curve, fmin(end.x, start.x), end.y);
+		curve_add(curve, start.x, start.y);
+		end = (Point){ start.x + value_real(&cursor->row[2]), start.y };
+	}
+	if (!isnan(end.x))
+		curve_add(curve, end.x, end.y);
+	return cursor && cursor_finish(cursor, error);
+}
+
+static bool
+add_metric(Figure *figure, const GArray *runs, const char *metric, GError **error)
+{
+	Plot *plot = figure_add_plot(figure, metric, (Axis){ "time since the first sample", "ns" },
+				     (Axis){ .unit = metric_from_name(metric).unit, .from_zero = true });
+
+	for (size_t i = 0; i < runs->len; i++) {
+		const Sampled *sampled = &g_array_index(runs, Sampled, i);
+
+		for (size_t row = 0; row < sampled->series->rows; row++) {
+			const char *source = table_text(sampled->series, row, "source");
+			const char *name = *source ? intern_printf("%s (%s)", source, sampled->run.name)
+						   : sampled->run.title;
+
+			if (same_text(table_text(sampled->series, row, "metric"), metric) &&
+			    !add_samples(plot_add_curve(plot, name, MARK_LINE, (int)plot->curves->len),
+					 sampled, row, error))
+				return false;
+		}
+	}
+	return true;
+}
+
+/* Moves the metrics to plot from @known to @chosen. */
+static bool
+choose_metrics(const char *const *asked, GPtrArray *known, GPtrArray *chosen, Table *remarks,
+	       GError **error)
+{
+	const char *missing = NULL;
+
+	for (const char *const *metric = *asked ? asked : usual_metrics; *metric; metric++)
+		if (g_ptr_array_remove(known, (char *)intern(*metric)))
+			g_ptr_array_add(chosen, (char *)intern(*metric));
+		else if (*asked && !g_ptr_array_find(chosen, intern(*metric), NULL))
+			missing = *metric;
+	if (!*asked && !chosen->len)
+		while (known->len && chosen->len < MOST_PLOTS)
+			g_ptr_array_add(chosen, g_ptr_array_remove_index(known, 0));
+	g_ptr_array_add(known, NULL);
+
+	g_autofree char *others = g_strjoinv(", ", (char **)known->pdata);
+
+	if (!*asked && *others)
+		table_note(remarks, "--metric also takes: %s", others);
+	return !missing || fail(error, ERROR_USAGE, "there are no samples of %s; the others are: %s",
+				missing, *others ? others : "none");
+}
+
+Figure *
+plot_samples(const PlotRequest *request, GError **error)
+{
+	g_autoptr(Figure) figure = figure_new();
+	g_autoptr(GArray) runs = g_array_new(FALSE, TRUE, sizeof(Sampled));
+	g_autoptr(GPtrArray) known = g_ptr_array_new();
+	g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+
+	g_array_set_clear_func(runs, (GDestroyNotify)sampled_release);
+	for (guint i = 0; request->selections[i]; i++)
+		if (!open_sampled(&g_array_index(g_array_set_size(runs, i + 1), Sampled, i),
+				  request->selections[i], known, figure->remarks, error))
+			return NULL;
+	if (!choose_metrics(request->metrics, known, chosen, figure->remarks, error))
+		return NULL;
+	for (size_t i = 0; i < chosen->len; i++)
+		if (!add_metric(figure, runs, chosen->pdata[i], error))
+			return NULL;
+	return g_steal_pointer(&figure);
+}

@@ -1,0 +1,1 @@
+SELECT device, workload, build, mode, pruned FROM runs WHERE id = :run
