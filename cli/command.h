@@ -35,6 +35,9 @@ typedef struct {
 	Store *scratch;	       /* holds the capture files that were named in place of runs */
 	GHashTable *file_runs; /* path -> its run in @scratch */
 	RenderFormat format;
+	bool in_console;
+	bool files_only;	 /* @scratch stands in for the warehouse */
+	const char *profiles[3]; /* the arguments that p1 and p2 stand for; ends with NULL */
 } Session;
 
 typedef struct Command Command;
@@ -80,8 +83,16 @@ Session *session_new(void);
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 
+/* 0 for "p1" and 1 for "p2", in any letter case; else -1. */
+int profile_number(const char *word);
+
+/* Fails, saying how to open them, unless the console has @count runs. */
+bool require_profiles(const Session *session, int count, GError **error);
+
 /* Runs a command line, without the program's name. Reports any error, and gives the exit status. */
 int run_command_line(Session *session, const char *const *words);
+
+int exit_status_of(const GError *error);
 
 void print_overview(void);
 void print_help(const Command *command);

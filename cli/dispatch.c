@@ -111,6 +111,41 @@ parse_words(Invocation *call, const char *const *words, GError **error)
 	return true;
 }
 
+/* How many of the console's runs are meant where the first arguments are left out. */
+static size_t
+implied_runs(const Invocation *call)
+{
+	const Command *command = call->command;
+	size_t missing = command->least_arguments - MIN(call->argument_count, command->least_arguments);
+
+	if (g_str_has_prefix(command->arguments, "RUN") && missing == 1)
+		return call->session->profiles[0] ? 1 : 0;
+	return g_str_has_prefix(command->arguments, "A B") && missing == 2 && call->session->profiles[1] ? 2 : 0;
+}
+
+static bool
+put_in_profiles(Invocation *call, GError **error)
+{
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	const char *const *profiles = call->session->profiles;
+
+	if (option_given(call, "db"))
+		return fail(error, ERROR_USAGE, "a console keeps to one warehouse; start another for --db");
+	for (size_t i = 0; i < implied_runs(call); i++)
+		g_strv_builder_add(builder, profiles[i]);
+	for (char **argument = call->arguments; *argument; argument++) {
+		int number = profile_number(*argument);
+
+		if (number >= 0 && !require_profiles(call->session, number + 1, error))
+			return false;
+		g_strv_builder_add(builder, number >= 0 ? profiles[number] : *argument);
+	}
+	call->arguments = g_strv_builder_end(builder);
+	call->argument_count = g_strv_length(call->arguments);
+	g_hash_table_insert(call->options, (char *)G_OPTION_REMAINING, call->arguments);
+	return true;
+}
+
 static bool
 invoke(Invocation *call, const char *const *words, GError **error)
 {
@@ -123,6 +158,8 @@ invoke(Invocation *call, const char *const *words, GError **error)
 			    "unknown command '%.*s'; 'framehouse help' lists them",
 			    (int)strcspn(name, ":"), name);
 	if (!parse_words(call, words, error) || !option_choice(call, "format", &format, error))
+		return false;
+	if (command && call->session->in_console && !put_in_profiles(call, error))
 		return false;
 	call->format = (RenderFormat)format;
 	if (option_given(call, "version")) {
@@ -142,8 +179,8 @@ invoke(Invocation *call, const char *const *words, GError **error)
 	return true;
 }
 
-static int
-status_of(const GError *error)
+int
+exit_status_of(const GError *error)
 {
 	if (error_is(error, ERROR_USAGE))
 		return EXIT_USAGE;
@@ -164,5 +201,5 @@ run_command_line(Session *session, const char *const *words)
 	if (!error)
 		return call.status;
 	print_error("%s", error->message);
-	return call.failure_status ? call.failure_status : status_of(error);
+	return call.failure_status ? call.failure_status : exit_status_of(error);
 }

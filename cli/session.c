@@ -24,6 +24,20 @@ session_free(Session *session)
 	g_free(session);
 }
 
+int
+profile_number(const char *word)
+{
+	return g_ascii_strcasecmp(word, "p1") == 0 ? 0 : g_ascii_strcasecmp(word, "p2") == 0 ? 1 : -1;
+}
+
+bool
+require_profiles(const Session *session, int count, GError **error)
+{
+	return session->profiles[count - 1] ||
+	       fail(error, ERROR_USAGE, "there is no p%d; start with 'framehouse console %s'", count,
+		    count > 1 ? "A B" : "RUN");
+}
+
 const char *
 warehouse_location(Invocation *call)
 {
@@ -43,13 +57,14 @@ open_warehouse(Invocation *call, StoreOpening opening, GError **error)
 {
 	Session *session = call->session;
 	const char *location = warehouse_location(call);
+	Store **store = session->files_only ? &session->scratch : &session->warehouse;
 
-	if (!session->warehouse && !(session->warehouse = store_open(location, opening, error)))
+	if (!*store && !(*store = store_open(location, opening, error)))
 		return NULL;
 	if (!call->command->writes && !call->snapshot &&
-	    !(call->snapshot = store_begin_read(session->warehouse, error)))
+	    !(call->snapshot = store_begin_read(*store, error)))
 		return NULL;
-	return session->warehouse;
+	return *store;
 }
 
 static bool

@@ -19,7 +19,7 @@ typedef struct {
 static const Kind kinds[] = {
 	{ "frames", plot_frames, 1, 2, { "frames", "clock" } },
 	{ "distribution", plot_distribution, 1, 2, { "frames", "clock" } },
-	{ "calls", plot_calls, 1, 2, { "frames", "clock", "match" } },
+	{ "calls", plot_calls, 1, 2, { "frames", "clock", "function" } },
 	{ "samples", plot_samples, 1, 2, { "metric" } },
 	{ 0 },
 };
@@ -46,16 +46,16 @@ make_figure(Invocation *call, const Kind *kind, GError **error)
 {
 	g_autoptr(GPtrArray) selections = g_ptr_array_new_with_free_func((GDestroyNotify)selection_free);
 	FrameRange frames;
-	int clock = PLOT_ANY_CLOCK;
+	int clock = CLOCK_EITHER;
 
 	if (!option_frames(call, "frames", &frames, error) ||
 	    !option_choice(call, "clock", &clock, error))
 		return NULL;
 
 	PlotRequest request = { .frames = option_given(call, "frames") ? &frames : NULL,
-				.clock = (PlotClock)clock,
-				.functions = option_text(call, "match"),
-				.metrics = option_texts(call, "metric") };
+				.clock = (Clock)clock,
+				.functions = option_text(call, "function"),
+				.metrics = option_text(call, "metric") };
 
 	for (size_t i = 0; i < MAX(call->argument_count - 1, 1); i++) {
 		g_ptr_array_add(selections, open_selection(call, call->arguments[i + 1], error));
@@ -137,17 +137,17 @@ const Command plot_command = {
 		"                setup that a selector matches",
 	.examples = "framehouse plot frames 1 2\n"
 		    "framehouse plot distribution 1 2 --clock cpu -o frames.svg\n"
-		    "framehouse plot calls 1 --match '^glDraw'\n"
+		    "framehouse plot calls 1 --function '^glDraw'\n"
 		    "framehouse plot history workload=desktop --metric cpu_cost_ns",
 	.least_arguments = 1,
 	.most_arguments = 1 + MOST_PLOTTED_RUNS,
 	.options =
 		(const Option[]){
 			{ "output", "FILE", "write SVG; - for standard output", 'o' },
-			{ "clock", "wall|cpu|gpu", "which time; else the first that the runs have" },
+			{ "clock", "either|cpu|gpu|wall", "which time; else wall time, if the runs have it" },
 			{ "frames", "N[-M]", "only these frames; else all but start-up" },
-			{ "match", "REGEX", "only calls of these functions" },
-			{ "metric", "NAME", "of samples or a history; may be repeated" },
+			{ "function", "REGEX", "only calls of these functions", 'f' },
+			{ "metric", "REGEX", "these metrics, of samples or a history", 'm' },
 			{ "width", "COLUMNS", "in the terminal; else all of it" },
 			{ "height", "ROWS", "of each plot in the terminal; else 15" },
 			NARROWING_OPTIONS,

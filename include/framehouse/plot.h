@@ -1,7 +1,7 @@
 /* Plots: what they show, and how they are drawn. docs/plots-and-reports.md describes them. */
 #pragma once
 
-#include "framehouse/selection.h"
+#include "framehouse/query.h"
 
 #include <stdio.h>
 
@@ -51,21 +51,14 @@ typedef struct {
 void figure_free(Figure *figure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figure, figure_free)
 
-typedef enum {
-	PLOT_ANY_CLOCK = -1,
-	PLOT_WALL,
-	PLOT_CPU,
-	PLOT_GPU,
-} PlotClock;
-
 #define MOST_PLOTTED_RUNS 2
 
 typedef struct {
 	const Selection *selections[MOST_PLOTTED_RUNS + 1]; /* ends with NULL */
 	const FrameRange *frames;			    /* NULL for the steady state */
-	PlotClock clock;
-	const char *functions;	    /* a regular expression; NULL for all */
-	const char *const *metrics; /* none for the usual ones */
+	Clock clock; /* for CLOCK_EITHER, wall time if there is any */
+	const char *functions; /* a regular expression; NULL for all */
+	const char *metrics; /* the same; NULL for the usual ones */
 } PlotRequest;
 
 Figure *plot_frames(const PlotRequest *request, GError **error);

@@ -1,6 +1,7 @@
 /* Plots of a number for each frame: its time, the distribution of those, or its calls. */
 #include "figure.h"
 
+#include "../questions.h"
 #include "../shown_run.h"
 #include "framehouse/render.h"
 #include "framehouse/stats.h"
@@ -12,10 +13,10 @@
 static const struct {
 	const char *name, *title, *source;
 } clocks[] = {
-	[PLOT_WALL] = { "wall", "Frame time",
+	[CLOCK_WALL] = { "wall", "Frame time",
 			"the output of 'glretrace --pcpu' or '--pframe-times', or a log of every frame" },
-	[PLOT_CPU] = { "cpu", "CPU time per frame", "the output of 'glretrace --pcpu'" },
-	[PLOT_GPU] = { "gpu", "GPU time per frame", "the output of 'glretrace --pgpu'" },
+	[CLOCK_CPU] = { "cpu", "CPU time per frame", "the output of 'glretrace --pcpu'" },
+	[CLOCK_GPU] = { "gpu", "GPU time per frame", "the output of 'glretrace --pgpu'" },
 };
 
 typedef struct {
@@ -41,7 +42,7 @@ open_side(Side *side, const Selection *selection, const FrameRange *asked, Table
 	if (!frames)
 		return false;
 	if (!table_integer(frames, 0, "frames"))
-		return shown_run_lacks(&side->run, "single frames", clocks[PLOT_WALL].source, error);
+		return shown_run_lacks(&side->run, "single frames", clocks[CLOCK_WALL].source, error);
 
 	int64_t last = table_integer(frames, 0, "last_frame");
 
@@ -57,8 +58,8 @@ open_side(Side *side, const Selection *selection, const FrameRange *asked, Table
 	if (table_integer(frames, 0, "impossible"))
 		table_warn(remarks, "%s has frames with impossible times, which are left out",
 			   side->run.name);
-	for (size_t i = 0; i < G_N_ELEMENTS(clocks); i++)
-		side->timed[i] = table_integer(frames, 0, clocks[i].name) > 0;
+	for (Clock clock = CLOCK_CPU; clock <= CLOCK_WALL; clock++)
+		side->timed[clock] = table_integer(frames, 0, clocks[clock].name) > 0;
 	return true;
 }
 
@@ -74,7 +75,7 @@ open_sides(Sides *sides, const PlotRequest *request, Table *remarks, GError **er
 
 /* The first side that has no times on @clock, or NULL. */
 static const Side *
-side_without(const Sides *sides, PlotClock clock)
+side_without(const Sides *sides, Clock clock)
 {
 	for (size_t i = 0; i < sides->count; i++)
 		if (!sides->side[i].timed[clock])
@@ -84,12 +85,14 @@ side_without(const Sides *sides, PlotClock clock)
 
 /* Checks the clock asked for, or takes the first that every side has. */
 static bool
-choose_clock(const Sides *sides, PlotClock *clock, GError **error)
+choose_clock(const Sides *sides, Clock *clock, GError **error)
 {
-	for (PlotClock each = PLOT_WALL; *clock == PLOT_ANY_CLOCK && each <= PLOT_GPU; each++)
-		if (!side_without(sides, each))
-			*clock = each;
-	*clock = *clock == PLOT_ANY_CLOCK ? PLOT_WALL : *clock;
+	static const Clock preferred[] = { CLOCK_WALL, CLOCK_CPU, CLOCK_GPU };
+
+	for (size_t i = 0; *clock == CLOCK_EITHER && i < G_N_ELEMENTS(preferred); i++)
+		if (!side_without(sides, preferred[i]))
+			*clock = preferred[i];
+	*clock = *clock == CLOCK_EITHER ? CLOCK_WALL : *clock;
 
 	const Side *lacking = side_without(sides, *clock);
 
@@ -98,7 +101,7 @@ choose_clock(const Sides *sides, PlotClock *clock, GError **error)
 }
 
 static Cursor *
-stream_frames(const Side *side, const char *statement, PlotClock clock, const GPtrArray *functions,
+stream_frames(const Side *side, const char *statement, Clock clock, const GPtrArray *functions,
 	      GError **error)
 {
 	return store_stream(side->run.store, statement,
@@ -112,7 +115,7 @@ stream_frames(const Side *side, const char *statement, PlotClock clock, const GP
 }
 
 static bool
-add_frame_times(Plot *plot, const Side *side, PlotClock clock, GError **error)
+add_frame_times(Plot *plot, const Side *side, Clock clock, GError **error)
 {
 	Curve *curve = plot_add_curve(plot, side->run.title, MARK_LINE, (int)plot->curves->len);
 	g_autoptr(Cursor) cursor =
@@ -127,7 +130,7 @@ Figure *
 plot_frames(const PlotRequest *request, GError **error)
 {
 	g_autoptr(Figure) figure = figure_new();
-	PlotClock clock = request->clock;
+	Clock clock = request->clock;
 	Sides sides;
 
 	if (!open_sides(&sides, request, figure->remarks, error) ||
@@ -253,7 +256,7 @@ match_functions(const Side *side, const GRegex *pattern, GPtrArray *matching, GE
 }
 
 static bool
-add_calls(Plot *plot, const Side *side, PlotClock clock, const GPtrArray *functions, GError **error)
+add_calls(Plot *plot, const Side *side, Clock clock, const GPtrArray *functions, GError **error)
 {
 	Curve *curve = plot_add_curve(plot, side->run.title, MARK_LINE, (int)plot->curves->len);
 	g_autoptr(Cursor) cursor =
@@ -273,17 +276,12 @@ plot_calls(const PlotRequest *request, GError **error)
 	const char *text = request->functions ? request->functions : "";
 	g_autoptr(Figure) figure = figure_new();
 	g_autoptr(GPtrArray) functions = g_ptr_array_new();
-	GError *cause = NULL;
-	g_autoptr(GRegex) pattern = g_regex_new(text, G_REGEX_CASELESS | G_REGEX_RAW, 0, &cause);
-	bool counting = request->clock <= PLOT_WALL;
-	PlotClock clock = counting ? PLOT_WALL : request->clock;
+	g_autoptr(GRegex) pattern = pattern_new(request->functions, error);
+	bool counting = request->clock != CLOCK_CPU && request->clock != CLOCK_GPU;
+	Clock clock = counting ? CLOCK_WALL : request->clock;
 	Sides sides;
 
-	if (!pattern) {
-		fail_from(error, ERROR_USAGE, cause);
-		return NULL;
-	}
-	if (!open_sides(&sides, request, figure->remarks, error) ||
+	if (!pattern || !open_sides(&sides, request, figure->remarks, error) ||
 	    (!counting && !choose_clock(&sides, &clock, error)))
 		return NULL;
 	for (size_t i = 0; i < sides.count; i++)

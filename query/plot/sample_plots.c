@@ -1,13 +1,11 @@
 /* Monitors' samples over time: a plot for each metric, with a curve for each source and run. */
 #include "figure.h"
 
+#include "../questions.h"
 #include "../shown_run.h"
 
 /* What is plotted when no metric is named, as far as a run has it. */
-static const char *const usual_metrics[] = {
-	"fps",		"gpu_busy_pct", "engine_busy_pct", "gpu_freq_mhz", "gpu_freq_requested_mhz",
-	"cpu_busy_pct", "gpu_power_w",	"gpu_temp_c",	   NULL,
-};
+#define USUAL_METRICS "^(fps|(gpu|engine|cpu)_busy_pct|gpu_freq(_requested)?_mhz|gpu_power_w|gpu_temp_c)$"
 
 typedef struct {
 	ShownRun run;
@@ -92,29 +90,27 @@ add_metric(Figure *figure, const GArray *runs, const char *metric, GError **erro
 	return true;
 }
 
-/* Moves the metrics to plot from @known to @chosen. */
 static bool
-choose_metrics(const char *const *asked, GPtrArray *known, GPtrArray *chosen, Table *remarks,
+choose_metrics(const char *asked, const GPtrArray *known, GPtrArray *chosen, Table *remarks,
 	       GError **error)
 {
-	const char *missing = NULL;
+	g_autoptr(GRegex) pattern = pattern_new(asked ? asked : USUAL_METRICS, error);
+	g_autoptr(GString) others = g_string_new(NULL);
 
-	for (const char *const *metric = *asked ? asked : usual_metrics; *metric; metric++)
-		if (g_ptr_array_remove(known, (char *)intern(*metric)))
-			g_ptr_array_add(chosen, (char *)intern(*metric));
-		else if (*asked && !g_ptr_array_find(chosen, intern(*metric), NULL))
-			missing = *metric;
-	if (!*asked && !chosen->len)
-		while (known->len && chosen->len < MOST_PLOTS)
-			g_ptr_array_add(chosen, g_ptr_array_remove_index(known, 0));
-	g_ptr_array_add(known, NULL);
-
-	g_autofree char *others = g_strjoinv(", ", (char **)known->pdata);
-
-	if (!*asked && *others)
-		table_note(remarks, "--metric also takes: %s", others);
-	return !missing || fail(error, ERROR_USAGE, "there are no samples of %s; the others are: %s",
-				missing, *others ? others : "none");
+	if (!pattern)
+		return false;
+	for (size_t i = 0; i < known->len; i++)
+		if (chosen->len < MOST_PLOTS && g_regex_match(pattern, known->pdata[i], 0, NULL))
+			g_ptr_array_add(chosen, known->pdata[i]);
+		else
+			g_string_append_printf(others, "%s%s", others->len ? ", " : "",
+					       (char *)known->pdata[i]);
+	if (!chosen->len && !asked)
+		return choose_metrics("", known, chosen, remarks, error);
+	if (others->len && (!asked || chosen->len == MOST_PLOTS))
+		table_note(remarks, "--metric also takes: %s", others->str);
+	return chosen->len ||
+	       fail(error, ERROR_USAGE, "no metric matches '%s'; there is: %s", asked, others->str);
 }
 
 Figure *

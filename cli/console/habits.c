@@ -1,0 +1,96 @@
+#include "habits.h"
+
+#include "../command.h"
+
+#define USUAL_LIMIT 25
+
+static const struct {
+	const char *word, *statistic;
+} statistics[] = { { "Avg", "mean" }, { "Max", "max" }, { "Total", "total" }, { "Median", "median" } };
+
+GPtrArray *
+habit_orders(void)
+{
+	GPtrArray *orders = g_ptr_array_new();
+
+	for (size_t i = 0; i < 2 * G_N_ELEMENTS(statistics); i++)
+		g_ptr_array_add(orders, (char *)intern_printf("by%s%s", i % 2 ? "Gpu" : "Cpu",
+							      statistics[i / 2].word));
+	return orders;
+}
+
+static bool
+parse_order(Habits *habits, const char *text, GError **error)
+{
+	g_autoptr(GPtrArray) orders = habit_orders();
+
+	for (size_t i = 0; i < orders->len; i++) {
+		if (g_ascii_strcasecmp(text, orders->pdata[i]) == 0) {
+			habits->clock = i % 2 ? CLOCK_GPU : CLOCK_CPU;
+			habits->statistic = statistics[i / 2].statistic;
+			return true;
+		}
+	}
+	return fail(error, ERROR_USAGE,
+		    "s= takes byCpu or byGpu and then Avg, Max, Total or Median, not '%s'", text);
+}
+
+static const char *
+unquoted(const char *text)
+{
+	size_t length = strlen(text);
+
+	if (length >= 2 && strchr("'\"", *text) && text[length - 1] == *text)
+		return intern_printf("%.*s", (int)length - 2, text + 1);
+	return intern(text);
+}
+
+static bool
+parse_setting(Habits *habits, const char *key, const char *value, GError **error)
+{
+	if (same_text(key, "n="))
+		return (parse_integer(value, &habits->limit) && habits->limit >= 0) ||
+		       fail(error, ERROR_USAGE, "n= takes a whole number, not '%s'", value);
+	if (same_text(key, "s="))
+		return parse_order(habits, value, error);
+	if (same_text(key, "f=")) {
+		habits->filter = unquoted(value);
+		return true;
+	}
+	return parse_duration(value, 1, *key == 'g' ? &habits->least_gpu_ns : &habits->least_cpu_ns) ||
+	       fail(error, ERROR_USAGE, "%s takes nanoseconds, or a time such as 50us, not '%s'", key,
+		    value);
+}
+
+static bool
+parse_word(Habits *habits, const char *usage, const char *word, GError **error)
+{
+	const char *equals = strchr(word, '=');
+	g_autofree char *key = equals ? g_ascii_strdown(word, equals + 1 - word) : NULL;
+
+	if (key && strstr(usage, intern_printf("[%s", key)))
+		return parse_setting(habits, key, equals + 1, error);
+	if (profile_number(word) >= 0 && strstr(usage, "[p1|p2]"))
+		habits->profile = profile_number(word);
+	else if (g_ascii_isdigit(*word) && strstr(usage, "A[-B]") && !habits->frames)
+		habits->frames = intern(word);
+	else
+		return fail(error, ERROR_USAGE, "'%s' is not an argument here; it takes %s", word,
+			    *usage ? usage : "none");
+	return true;
+}
+
+bool
+habits_parse(Habits *habits, const char *usage, char **words, GError **error)
+{
+	*habits = (Habits){ .profile = -1,
+			    .limit = USUAL_LIMIT,
+			    .statistic = "total",
+			    .least_cpu_ns = ABSENT,
+			    .least_gpu_ns = ABSENT };
+	for (; *words; words++)
+		if (!parse_word(habits, usage, *words, error))
+			return false;
+	return habits->frames || !g_str_has_prefix(usage, "A[-B]") ||
+	       fail(error, ERROR_USAGE, "name a frame or a range; it takes %s", usage);
+}

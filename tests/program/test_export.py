@@ -1,0 +1,105 @@
+"""What is exported is compared with the captures themselves."""
+import json
+import sqlite3
+
+import pytest
+
+from harness import CAPTURES
+
+MODES = CAPTURES / "glretrace/modes"
+HOSTILE = "a\"b'</script>\x1b[31m\\"
+
+
+def replay_lines(text):
+    return [line for line in text.splitlines() if line.startswith(("call ", "frame_end", "Rend"))]
+
+
+def calls_of(path):
+    """frame, number, gpu start, gpu time, cpu start, cpu time and function of each call line."""
+    frame = 0
+    for line in path.read_text().splitlines():
+        frame += line == "frame_end"
+        if line.startswith("call "):
+            words = line.split()
+            yield (frame, *map(int, words[1:6]), words[-1])
+
+
+def tracks_of(trace):
+    events = json.loads(trace)["traceEvents"]
+    names = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
+    tracks, ends = {}, {}
+    for event in (e for e in events if e["ph"] == "X"):
+        start, length = round(event["ts"] * 1000), round(event["dur"] * 1000)
+        assert start >= ends.get(event["tid"], start), "Perfetto drops slices that overlap"
+        ends[event["tid"]] = start + length
+        tracks.setdefault(names[event["tid"]], []).append((start, length, event))
+    return tracks
+
+
+def test_a_profile_has_the_lines_of_the_original(warehouse):
+    names = ["pcpu", "pgpu", "ppd", "pmem", "all_classic", "pcpu_default_filter", "loop",
+             "loop_teardown", "partial_last_frame", "pframe_times_pcpu", "killed"]
+    for run, name in enumerate(names, 1):
+        warehouse.run("ingest", MODES / f"{name}.txt")
+        exported = warehouse.run("export", "profile", run).stdout
+        original = (MODES / f"{name}.txt").read_text()
+        assert replay_lines(exported) == replay_lines(original[:original.rindex("\n")]), name
+
+
+def test_a_range_of_frames(sqlite):
+    exported = sqlite.run("export", "profile", MODES / "pcpu.txt", "--frames", "3-4").stdout
+    frames = (MODES / "pcpu.txt").read_text().split("frame_end\n")
+    assert exported.split("\n", 1)[1] == f"{frames[3]}frame_end\n{frames[4]}frame_end\n"
+    tracks = tracks_of(sqlite.run("export", "trace", MODES / "pcpu.txt", "--frames", "3-4").stdout)
+    for slices in tracks.values():
+        assert {event["args"]["frame"] for _, _, event in slices} == {3, 4}
+    for kind in "profile", "trace":
+        late = sqlite.run("export", kind, MODES / "pcpu.txt", "--frames", "20", status=2)
+        assert "go from 0 to 19" in late.stderr and not late.stdout
+
+
+def test_a_trace_has_every_possible_call_to_the_nanosecond(warehouse):
+    warehouse.run("ingest", MODES / "pcpu_pgpu.txt", "--workload", HOSTILE)
+    done = warehouse.run("export", "trace", 1)
+    tracks, calls = tracks_of(done.stdout), list(calls_of(MODES / "pcpu_pgpu.txt"))
+
+    def slices(track):
+        return [(start, length, e["name"], e["args"]["call_no"]) for start, length, e in track]
+
+    assert slices(tracks["calls on the CPU"]) == [(c[4], c[5], c[6], c[1]) for c in calls]
+    assert slices(tracks["calls on the GPU"]) == [
+        (c[2], c[3], c[6], c[1]) for c in calls if c[2] and 0 <= c[3] < 10**9]
+    assert "left out 3 impossible times" in done.stderr
+    assert [e["name"] for _, _, e in tracks["frames"]] == [f"frame {n}" for n in range(20)]
+    assert HOSTILE in json.loads(done.stdout)["traceEvents"][-1]["args"]["name"]
+
+
+def test_a_plain_database_needs_no_extension(warehouse):
+    for name, build in ("pcpu_pgpu", "1"), ("gears", "2"), ("pcpu", "3"):
+        warehouse.run("ingest", MODES / f"{name}.txt", "--build", build, "--tag", "note=" + HOSTILE)
+    warehouse.run("export", "sqlite", "build=1", "3", "1", "-o", "plain.db")
+    plain = sqlite3.connect(warehouse.folder / "plain.db")
+    assert plain.execute("SELECT id, build FROM runs").fetchall() == [(1, "1"), (3, "3")]
+    assert plain.execute("SELECT DISTINCT value FROM tags").fetchall() == [(HOSTILE,)]
+    assert plain.execute("SELECT frame, call_no, gpu_ns, cpu_ns, function FROM calls "
+                         "WHERE run_id = 3 ORDER BY position").fetchall() == [
+        (c[0], c[1], None, c[5], c[6]) for c in calls_of(MODES / "pcpu.txt")]
+    assert plain.execute("SELECT sum(cpu_ns) FROM function_stats WHERE run_id = 1").fetchone() == (
+        sum(c[5] for c in calls_of(MODES / "pcpu_pgpu.txt")),)
+
+
+@pytest.mark.parametrize("words, message", [
+    ("profile 1 -o out", "run 1 has no calls (its mode is benchmark); ingest the output of"),
+    ("trace 1 -o out", "run 1 has no times"),
+    ("sqlite 1", "add -o FILE"),
+    ("sqlite 1 -o kept", "kept exists"),
+    ("profile 1 -o kept", "has no calls"),
+    ("trace 1 -o warehouse.db", "warehouse.db is being read"),
+    ("pdf 1", "not 'pdf'"),
+])
+def test_a_refusal_leaves_the_files_as_they_were(sqlite, words, message):
+    sqlite.run("ingest", MODES / "benchmark.txt")
+    kept = sqlite.write("kept", "precious")
+    assert message in sqlite.run("export", *words.split(), status=2).stderr
+    assert kept.read_text() == "precious" and sqlite.value("SELECT count(*) FROM runs") == 1
+    assert {path.name.split(".db")[0] for path in sqlite.folder.iterdir()} == {"kept", "warehouse"}
