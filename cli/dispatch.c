@@ -116,11 +116,15 @@ static size_t
 implied_runs(const Invocation *call)
 {
 	const Command *command = call->command;
-	size_t missing = command->least_arguments - MIN(call->argument_count, command->least_arguments);
+	size_t missing =
+		command->least_arguments - MIN(call->argument_count, command->least_arguments);
 
 	if (g_str_has_prefix(command->arguments, "RUN") && missing == 1)
 		return call->session->profiles[0] ? 1 : 0;
-	return g_str_has_prefix(command->arguments, "A B") && missing == 2 && call->session->profiles[1] ? 2 : 0;
+	return g_str_has_prefix(command->arguments, "A B") && missing == 2 &&
+			       call->session->profiles[1]
+		       ? 2
+		       : 0;
 }
 
 static bool
@@ -130,7 +134,8 @@ put_in_profiles(Invocation *call, GError **error)
 	const char *const *profiles = call->session->profiles;
 
 	if (option_given(call, "db"))
-		return fail(error, ERROR_USAGE, "a console keeps to one warehouse; start another for --db");
+		return fail(error, ERROR_USAGE,
+			    "a console keeps to one warehouse; start another for --db");
 	for (size_t i = 0; i < implied_runs(call); i++)
 		g_strv_builder_add(builder, profiles[i]);
 	for (char **argument = call->arguments; *argument; argument++) {

@@ -27,15 +27,17 @@ session_free(Session *session)
 int
 profile_number(const char *word)
 {
-	return g_ascii_strcasecmp(word, "p1") == 0 ? 0 : g_ascii_strcasecmp(word, "p2") == 0 ? 1 : -1;
+	return g_ascii_strcasecmp(word, "p1") == 0   ? 0
+	       : g_ascii_strcasecmp(word, "p2") == 0 ? 1
+						     : -1;
 }
 
 bool
 require_profiles(const Session *session, int count, GError **error)
 {
 	return session->profiles[count - 1] ||
-	       fail(error, ERROR_USAGE, "there is no p%d; start with 'framehouse console %s'", count,
-		    count > 1 ? "A B" : "RUN");
+	       fail(error, ERROR_USAGE, "there is no p%d; start with 'framehouse console %s'",
+		    count, count > 1 ? "A B" : "RUN");
 }
 
 const char *

@@ -6,8 +6,8 @@
 Table *
 query_profiles(const Selection *const *profiles, GError **error)
 {
-	g_autoptr(Table) table =
-		table_new("profile name device workload build mode status frames calls cpu_ns gpu_ns");
+	g_autoptr(Table) table = table_new(
+		"profile name device workload build mode status frames calls cpu_ns gpu_ns");
 
 	for (size_t i = 0; profiles[i]; i++) {
 		ShownRun run;
@@ -63,19 +63,20 @@ add_pool(Table *table, const Table *functions, const char *clock, const GRegex *
 			pool_add(&pool, functions, row);
 	}
 	if (pool.calls > 0)
-		table_add_row(table, ROW(text_value(clock), real_value(pool.functions),
-					 real_value(pool.calls), real_value(pool.total_ns / pool.calls),
-					 real_value(pool.max_ns), real_value(pool.min_ns),
-					 real_value(sqrt(pool.squares / (pool.calls - 1))),
-					 real_value(pool.total_ns),
-					 real_value(100 * pool.total_ns / whole_ns)));
+		table_add_row(table,
+			      ROW(text_value(clock), real_value(pool.functions),
+				  real_value(pool.calls), real_value(pool.total_ns / pool.calls),
+				  real_value(pool.max_ns), real_value(pool.min_ns),
+				  real_value(sqrt(pool.squares / (pool.calls - 1))),
+				  real_value(pool.total_ns),
+				  real_value(100 * pool.total_ns / whole_ns)));
 }
 
 Table *
 query_pooled_calls(const Selection *profile, const char *pattern, GError **error)
 {
-	g_autoptr(Table) table =
-		table_new("clock functions calls mean_ns max_ns min_ns stddev_ns total_ns share_pct");
+	g_autoptr(Table) table = table_new(
+		"clock functions calls mean_ns max_ns min_ns stddev_ns total_ns share_pct");
 	g_autoptr(GRegex) regex = pattern_new(pattern, error);
 	int64_t run;
 
@@ -114,9 +115,9 @@ add_profile(Table *table, GHashTable *rows, const char *profile, const Table *fu
 
 		if (!g_hash_table_contains(rows, function)) {
 			g_hash_table_insert(rows, (char *)function, GSIZE_TO_POINTER(table->rows));
-			table_add_row(table, ROW(text_value(function), integer_value(0), integer_value(0),
-						 real_value(NAN), real_value(NAN), real_value(NAN),
-						 real_value(NAN)));
+			table_add_row(table, ROW(text_value(function), integer_value(0),
+						 integer_value(0), real_value(NAN), real_value(NAN),
+						 real_value(NAN), real_value(NAN)));
 		}
 
 		size_t row = GPOINTER_TO_SIZE(g_hash_table_lookup(rows, function));

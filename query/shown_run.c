@@ -20,9 +20,9 @@ shown_run_open(const Selection *selection, ShownRun *run, Table *remarks, GError
 		return true;
 	}
 	run->name = intern_printf("run %" PRId64, run->id);
-	run->title = intern_printf("%s: %s on %s, build %s", run->name,
-				   table_text(row, 0, "workload"), table_text(row, 0, "device"),
-				   table_text(row, 0, "build"));
+	run->title =
+		intern_printf("%s: %s on %s, build %s", run->name, table_text(row, 0, "workload"),
+			      table_text(row, 0, "device"), table_text(row, 0, "build"));
 	return true;
 }
 

@@ -6,7 +6,8 @@ known_values(Store *store, const char *key)
 	const char *statement = same_text(key, "function") ? "query/vocabulary:function"
 				: same_text(key, "metric") ? "query/vocabulary:metric"
 							   : "query/selection:known_values";
-	g_autoptr(Table) values = store_query(store, statement, BIND({ "key", text_value(key) }), NULL);
+	g_autoptr(Table) values =
+		store_query(store, statement, BIND({ "key", text_value(key) }), NULL);
 	GPtrArray *names = g_ptr_array_new();
 
 	for (size_t row = 0; values && row < values->rows; row++)

@@ -21,6 +21,7 @@ static const Kind kinds[] = {
 	{ "distribution", plot_distribution, 1, 2, { "frames", "clock" } },
 	{ "calls", plot_calls, 1, 2, { "frames", "clock", "function" } },
 	{ "samples", plot_samples, 1, 2, { "metric" } },
+	{ "history", plot_history, 0, 1, { "metric" } },
 	{ 0 },
 };
 
@@ -30,7 +31,8 @@ check_usage(const Invocation *call, const Kind *kind, GError **error)
 	if (!kind->name)
 		return fail(error, ERROR_USAGE, "usage: framehouse plot %s, not '%s'",
 			    call->command->arguments, call->arguments[0]);
-	if (call->argument_count - 1 < kind->least_runs || call->argument_count - 1 > kind->most_runs)
+	if (call->argument_count - 1 < kind->least_runs ||
+	    call->argument_count - 1 > kind->most_runs)
 		return fail(error, ERROR_USAGE, "usage: framehouse plot %s %s", kind->name,
 			    kind->least_runs ? "RUN [RUN2]" : "[SELECTOR]");
 	for (const Kind *other = kinds; other->name; other++)
@@ -44,7 +46,8 @@ check_usage(const Invocation *call, const Kind *kind, GError **error)
 static Figure *
 make_figure(Invocation *call, const Kind *kind, GError **error)
 {
-	g_autoptr(GPtrArray) selections = g_ptr_array_new_with_free_func((GDestroyNotify)selection_free);
+	g_autoptr(GPtrArray) selections =
+		g_ptr_array_new_with_free_func((GDestroyNotify)selection_free);
 	FrameRange frames;
 	int clock = CLOCK_EITHER;
 
@@ -78,7 +81,8 @@ draw_in_terminal(const Invocation *call, const Figure *figure, GError **error)
 	    !option_count(call, "height", &rows, error))
 		return false;
 	if (rows < 2 || MAX(columns, rows) > LARGEST_SIZE)
-		return fail(error, ERROR_USAGE, "--width and --height go from 2 to %d", LARGEST_SIZE);
+		return fail(error, ERROR_USAGE, "--width and --height go from 2 to %d",
+			    LARGEST_SIZE);
 	figure_write_text(figure, (int)columns, (int)rows, terminal && !(no_colour && *no_colour),
 			  stdout);
 	return true;
@@ -112,7 +116,8 @@ run(Invocation *call, GError **error)
 	while (kind->name && !same_text(kind->name, call->arguments[0]))
 		kind++;
 
-	g_autoptr(Figure) figure = check_usage(call, kind, error) ? make_figure(call, kind, error) : NULL;
+	g_autoptr(Figure) figure =
+		check_usage(call, kind, error) ? make_figure(call, kind, error) : NULL;
 
 	if (!figure || !draw(call, figure, error))
 		return false;
@@ -144,7 +149,8 @@ const Command plot_command = {
 	.options =
 		(const Option[]){
 			{ "output", "FILE", "write SVG; - for standard output", 'o' },
-			{ "clock", "either|cpu|gpu|wall", "which time; else wall time, if the runs have it" },
+			{ "clock", "either|cpu|gpu|wall",
+			  "which time; else wall time, if the runs have it" },
 			{ "frames", "N[-M]", "only these frames; else all but start-up" },
 			{ "function", "REGEX", "only calls of these functions", 'f' },
 			{ "metric", "REGEX", "these metrics, of samples or a history", 'm' },

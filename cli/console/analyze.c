@@ -20,7 +20,8 @@ print_answer(Invocation *call, Asking *asking, Question question, GError **error
 {
 	const char *const *names = call->session->profiles;
 	const int named = asking->habits.profile;
-	g_autoptr(Selection) first = open_selection(call, names[MAX(named, 0)], error), second = NULL;
+	g_autoptr(Selection) first = open_selection(call, names[MAX(named, 0)], error),
+			     second = NULL;
 
 	if (!first || (named < 0 && names[1] && !(second = open_selection(call, names[1], error))))
 		return false;
@@ -63,7 +64,8 @@ limited(const Asking *asking, Table *table)
 static CallsQuestion
 calls_question(const Habits *habits)
 {
-	return (CallsQuestion){ BY_FUNCTION, habits->filter, ALL_FRAMES, habits->clock, habits->statistic };
+	return (CallsQuestion){ BY_FUNCTION, habits->filter, ALL_FRAMES, habits->clock,
+				habits->statistic };
 }
 
 static Table *
@@ -163,7 +165,8 @@ swap_prof(Console *console, char **words, GError **error)
 	const char **names = console->session->profiles, *first = names[0];
 	Habits none;
 
-	if (!read_habits(console, words, &none, error) || !require_profiles(console->session, 2, error))
+	if (!read_habits(console, words, &none, error) ||
+	    !require_profiles(console->session, 2, error))
 		return false;
 	names[0] = names[1];
 	names[1] = first;
@@ -243,15 +246,19 @@ const Verb analyze_verbs[] = {
 	{ "show-prof", "", "say what p1 and p2 are, with their frames and calls", show_prof },
 	{ "swap-prof", "", "exchange p1 and p2", swap_prof },
 	{ "call-stats", "[p1|p2] [f=REGEX]", "sum up all matching calls together", call_stats },
-	{ "show-calls", "[p1|p2] [n=N] [s=ORDER] [f=REGEX]", "rank the functions by their cost", show_calls },
-	{ "show-frames", "[p1|p2] [n=N] [s=ORDER]", "rank the frames by the sum of their calls", show_frames },
+	{ "show-calls", "[p1|p2] [n=N] [s=ORDER] [f=REGEX]", "rank the functions by their cost",
+	  show_calls },
+	{ "show-frames", "[p1|p2] [n=N] [s=ORDER]", "rank the frames by the sum of their calls",
+	  show_frames },
 	{ "show-frame-details", "A[-B] [p1|p2] [gt=NS] [ct=NS] [f=REGEX]",
 	  "list the costly calls of some frames, side by side", show_frame_details },
 	{ "list-calls", "A[-B] [p1|p2] [gt=NS] [ct=NS] [f=REGEX]",
 	  "number the costly calls of some frames that match", list_calls },
 	{ "compare-profiles", "[n=N] [s=ORDER] [f=REGEX]",
 	  "give each function's time in both, and p1 over p2", compare_profiles },
-	{ "plot-calls", "[p1|p2] [A[-B]] [f=REGEX]", "plot the matching calls per frame", plot_calls },
-	{ "plot-frame-time", "[p1|p2] [A[-B]] [f=cpu|gpu|wall]", "plot the time of each frame", plot_frame_time },
+	{ "plot-calls", "[p1|p2] [A[-B]] [f=REGEX]", "plot the matching calls per frame",
+	  plot_calls },
+	{ "plot-frame-time", "[p1|p2] [A[-B]] [f=cpu|gpu|wall]", "plot the time of each frame",
+	  plot_frame_time },
 	{ 0 },
 };

@@ -58,7 +58,8 @@ offer_values(Completion *completion, const char *key)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(stores); i++)
 		if (stores[i])
-			offer_all(completion, known_values(stores[i], same_text(key, "f") ? "function" : key));
+			offer_all(completion,
+				  known_values(stores[i], same_text(key, "f") ? "function" : key));
 }
 
 static void
@@ -144,8 +145,9 @@ offer_for_sql(Completion *completion, const char *line)
 	}
 
 	/* Inside a text: the values of the column that it is compared with. */
-	g_auto(GStrv) parts = g_regex_split_simple("(\\w+)\\s*(?:=|<>|!=|like|in\\s*\\()\\s*'[^']*$",
-						   line, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+	g_auto(GStrv) parts =
+		g_regex_split_simple("(\\w+)\\s*(?:=|<>|!=|like|in\\s*\\()\\s*'[^']*$", line,
+				     G_REGEX_CASELESS | G_REGEX_RAW, 0);
 
 	if (parts[1])
 		offer_values(completion, parts[1]);
@@ -187,7 +189,8 @@ completions(Session *session, const char *line, size_t *typed)
 	/* The mark keeps a last word that is empty. */
 	g_autofree char *marked = g_strconcat(line + strspn(line, " "), "|", NULL);
 	g_auto(GStrv) words = g_regex_split_simple("[ \t\n]+", marked, G_REGEX_RAW, 0);
-	Completion completion = { session, line + strlen(line), g_ptr_array_new_with_free_func(g_free) };
+	Completion completion = { session, line + strlen(line),
+				  g_ptr_array_new_with_free_func(g_free) };
 	GPtrArray *choices = completion.choices;
 
 	*strrchr(words[g_strv_length(words) - 1], '|') = '\0';

@@ -24,7 +24,8 @@ typedef struct {
 	const char *name;
 	const char *arguments;
 	const char *summary;
-	bool (*run)(Console *console, char **words, GError **error); /* the first word is its name */
+	bool (*run)(Console *console, char **words,
+		    GError **error); /* the first word is its name */
 } Verb;
 
 /* Both end with a NULL name. */

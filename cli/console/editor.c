@@ -77,8 +77,9 @@ complete(EditLine *editor, G_GNUC_UNUSED int key)
 {
 	const Console *console = console_of(editor);
 	const LineInfo *typing = el_line(editor);
-	g_autofree char *line = g_strdup_printf("%s%.*s", console->statement->str,
-						(int)(typing->cursor - typing->buffer), typing->buffer);
+	g_autofree char *line =
+		g_strdup_printf("%s%.*s", console->statement->str,
+				(int)(typing->cursor - typing->buffer), typing->buffer);
 	size_t typed;
 	g_autoptr(GPtrArray) choices = completions(console->session, line, &typed);
 
@@ -106,7 +107,8 @@ editor_new(Console *console, History *past)
 	el_set(editor, EL_EDITOR, "emacs");
 	el_set(editor, EL_SIGNAL, 1);
 	el_set(editor, EL_HIST, history, past);
-	el_set(editor, EL_ADDFN, "complete", "Complete a word", complete);
+	/* The narrow form leaks its copies of the names. */
+	el_wset(editor, EL_ADDFN, L"complete", L"Complete a word", complete);
 	el_set(editor, EL_BIND, "^I", "complete", NULL);
 	el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
 	el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", NULL);

@@ -6,7 +6,9 @@
 
 static const struct {
 	const char *word, *statistic;
-} statistics[] = { { "Avg", "mean" }, { "Max", "max" }, { "Total", "total" }, { "Median", "median" } };
+} statistics[] = {
+	{ "Avg", "mean" }, { "Max", "max" }, { "Total", "total" }, { "Median", "median" }
+};
 
 GPtrArray *
 habit_orders(void)
@@ -57,9 +59,10 @@ parse_setting(Habits *habits, const char *key, const char *value, GError **error
 		habits->filter = unquoted(value);
 		return true;
 	}
-	return parse_duration(value, 1, *key == 'g' ? &habits->least_gpu_ns : &habits->least_cpu_ns) ||
-	       fail(error, ERROR_USAGE, "%s takes nanoseconds, or a time such as 50us, not '%s'", key,
-		    value);
+	return parse_duration(value, 1,
+			      *key == 'g' ? &habits->least_gpu_ns : &habits->least_cpu_ns) ||
+	       fail(error, ERROR_USAGE, "%s takes nanoseconds, or a time such as 50us, not '%s'",
+		    key, value);
 }
 
 static bool

@@ -218,7 +218,8 @@ console_take_line(Console *console, const char *line)
 		return;
 	}
 	g_strchug(text);
-	if (!*text || *text == '#' || g_str_has_prefix(text, "--") || run_line(console, text, &error))
+	if (!*text || *text == '#' || g_str_has_prefix(text, "--") ||
+	    run_line(console, text, &error))
 		return;
 	print_error("%s", error->message);
 	remember_status(console, exit_status_of(error));

@@ -12,6 +12,7 @@ typedef struct {
 typedef enum {
 	MARK_LINE,
 	MARK_DOTS,
+	MARK_LEVEL, /* a line in the background, which a terminal has no room for */
 } Mark;
 
 typedef struct {
@@ -56,9 +57,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figure, figure_free)
 typedef struct {
 	const Selection *selections[MOST_PLOTTED_RUNS + 1]; /* ends with NULL */
 	const FrameRange *frames;			    /* NULL for the steady state */
-	Clock clock; /* for CLOCK_EITHER, wall time if there is any */
+	Clock clock;	       /* for CLOCK_EITHER, wall time if there is any */
 	const char *functions; /* a regular expression; NULL for all */
-	const char *metrics; /* the same; NULL for the usual ones */
+	const char *metrics;   /* the same; NULL for the usual ones */
 } PlotRequest;
 
 Figure *plot_frames(const PlotRequest *request, GError **error);
@@ -71,6 +72,9 @@ Figure *plot_history(const PlotRequest *request, GError **error);
 void figure_write_text(const Figure *figure, int columns, int rows, bool colour, FILE *out);
 
 void figure_write_svg(const Figure *figure, FILE *out);
+
+/* Thins every line to @slots, as points_thin() does. */
+void figure_thin(Figure *figure, int slots);
 
 /* Every point, not thinned: plot, curve, x, x_name, x_unit, y and y_unit. */
 Table *figure_points(const Figure *figure);

@@ -33,7 +33,7 @@ CREATE TABLE counters (
 CREATE TABLE samples (
     run_id INTEGER, metric TEXT, source TEXT, time_ns INTEGER, duration_ns INTEGER, value REAL);
 CREATE TABLE requests (
-    run_id INTEGER, engine TEXT, context TEXT, seqno INTEGER, process TEXT, virtual_engine TEXT,
+    run_id INTEGER, engine TEXT, context INTEGER, seqno INTEGER, process TEXT, virtual_engine TEXT,
     queued_at_ns INTEGER, ready_at_ns INTEGER, started_at_ns INTEGER, ended_at_ns INTEGER,
     gpu_ns INTEGER, wait_ns INTEGER, preemptions INTEGER);
 CREATE TABLE engine_stats (

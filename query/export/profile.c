@@ -22,9 +22,9 @@ static bool
 write_call(const Call *call, const char *function, void *data, G_GNUC_UNUSED GError **error)
 {
 	static const CallField printed[] = {
-		CALL_NO,	  CALL_GPU_START,    CALL_GPU,	     CALL_CPU_START,  CALL_CPU,
-		CALL_VSIZE_START, CALL_VSIZE_CHANGE, CALL_RSS_START, CALL_RSS_CHANGE, CALL_PIXELS,
-		CALL_PROGRAM,
+		CALL_NO,	 CALL_GPU_START,   CALL_GPU,	      CALL_CPU_START,
+		CALL_CPU,	 CALL_VSIZE_START, CALL_VSIZE_CHANGE, CALL_RSS_START,
+		CALL_RSS_CHANGE, CALL_PIXELS,	   CALL_PROGRAM,
 	};
 	Profile *profile = data;
 

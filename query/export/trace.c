@@ -1,6 +1,7 @@
 /* A run's frames, calls, requests and counters on one time axis. */
 #include "framehouse/export.h"
 
+#include "../request_phases.h"
 #include "../shown_run.h"
 #include "trace_writer.h"
 
@@ -10,7 +11,8 @@ typedef struct {
 	ShownRun run;
 	FrameRange frames;
 	TraceWriter *writer;
-	GArray *frame_starts_ns; /* of the measured frames, by number; ABSENT for one with no place */
+	GArray *frame_starts_ns; /* of the measured frames, by number; ABSENT for one with no place
+				  */
 	int64_t from_ns, to_ns;	 /* the time of the frames asked for */
 	int64_t call_offset_ns, longest_call_ns;
 	const char *cpu_track, *gpu_track;
@@ -35,7 +37,22 @@ is_whole_run(const Trace *trace)
 }
 
 /* The columns of the statement "frames". */
-enum { CAPTURE, STREAM, FRAME, PARTIAL, IMPOSSIBLE, START, OFFSET, NEXT, WALL, CPU, GPU, CALLS, DRAWS, PIXELS };
+enum {
+	CAPTURE,
+	STREAM,
+	FRAME,
+	PARTIAL,
+	IMPOSSIBLE,
+	START,
+	OFFSET,
+	NEXT,
+	WALL,
+	CPU,
+	GPU,
+	CALLS,
+	DRAWS,
+	PIXELS
+};
 
 /* Swaps and calls are timed apart, so a frame is drawn no further than the next one's start. */
 static int64_t
@@ -156,9 +173,40 @@ write_calls(Trace *trace, GError **error)
 	int64_t span_ns = table_integer(profile, 0, "span_ns");
 
 	trace->call_offset_ns = table_integer(profile, 0, "clock_offset_ns");
-	trace->longest_call_ns = span_ns == ABSENT ? LONGEST_CALL_NS : MIN(span_ns, LONGEST_CALL_NS);
+	trace->longest_call_ns =
+		span_ns == ABSENT ? LONGEST_CALL_NS : MIN(span_ns, LONGEST_CALL_NS);
 	return store_each_call(trace->run.store, trace->run.id, trace->frames.first,
 			       trace->frames.last, write_call, trace, error);
+}
+
+/* A request runs on a real engine, and spends the rest of its life where it was queued. */
+static void
+write_phase(Trace *trace, const Value *phase)
+{
+	static const char *const names[] = { "in flight", "queued", "runnable", "running",
+					     "waited for" };
+	const char *real = value_text(&phase[PHASE_ENGINE]),
+		   *virtual = value_text(&phase[PHASE_VIRTUAL_ENGINE]);
+	const char *process = value_text(&phase[PHASE_PROCESS]);
+	Phase kind = (Phase)phase[PHASE_KIND].integer;
+	const char *engine = virtual && (kind != PHASE_RUNNING || !real) ? virtual : real;
+
+	trace_slice(trace->writer, intern_printf("%s %s", engine ? engine : UNKNOWN, names[kind]),
+		    process ? process : "request", value_integer(&phase[PHASE_START]),
+		    value_integer(&phase[PHASE_DURATION]),
+		    BIND({ "context", phase[PHASE_CONTEXT] }, { "seqno", phase[PHASE_SEQNO] },
+			 { "virtual_engine", phase[PHASE_VIRTUAL_ENGINE] }));
+}
+
+static bool
+write_requests(Trace *trace, GError **error)
+{
+	g_autoptr(Cursor) cursor = stream_request_phases(trace->run.store, trace->run.id,
+							 trace->from_ns, trace->to_ns, error);
+
+	while (cursor && cursor_next(cursor))
+		write_phase(trace, cursor->row);
+	return cursor && cursor_finish(cursor, error);
 }
 
 static Cursor *
@@ -223,22 +271,24 @@ export_trace(const Selection *selection, FrameRange frames, FILE *out, Table *re
 	g_autoptr(GArray) starts = trace.frame_starts_ns = integers_new();
 
 	if (!write_frames(&trace, error) || !write_calls(&trace, error) ||
-	    !write_counters(&trace, error) || !write_samples(&trace, error))
+	    !write_requests(&trace, error) || !write_counters(&trace, error) ||
+	    !write_samples(&trace, error))
 		return false;
 	if (!trace_writer_finish(writer))
 		return starts->len && frames.first >= starts->len
 			       ? fail(error, ERROR_USAGE, "the frames of %s go from 0 to %u",
 				      trace.run.name, starts->len - 1)
 			       : shown_run_lacks(
-					 &trace.run, is_whole_run(&trace) ? "times" : "timed frames",
+					 &trace.run,
+					 is_whole_run(&trace) ? "times" : "timed frames",
 					 "the output of 'glretrace --pcpu --pgpu', a kernel trace or a monitor's log",
 					 error);
 	if (trace.untimed_calls)
 		table_note(remarks, "left out %" PRId64 " call%s without a start time",
 			   trace.untimed_calls, plural(trace.untimed_calls));
 	if (trace.impossible_times)
-		table_warn(remarks, "left out %" PRId64 " impossible time%s", trace.impossible_times,
-			   plural(trace.impossible_times));
+		table_warn(remarks, "left out %" PRId64 " impossible time%s",
+			   trace.impossible_times, plural(trace.impossible_times));
 	if (trace.run.pruned)
 		table_warn(remarks, "%s was pruned, so only its frames are left", trace.run.name);
 	return true;

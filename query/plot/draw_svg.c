@@ -56,6 +56,8 @@ width_of(const char *text)
 static const char *
 class_of(const Curve *curve)
 {
+	if (curve->mark == MARK_LEVEL)
+		return "line level";
 	return intern_printf("%s hue%d", curve->mark == MARK_DOTS ? "dots" : "line",
 			     curve->hue % HUES);
 }
@@ -73,7 +75,8 @@ add_legend(Sheet *sheet, const Plot *plot)
 			x = LEFT;
 			sheet->top += LINE_HEIGHT;
 		}
-		add_rule(sheet, class_of(curve), x + (dots ? 8 : 0), sheet->top - 4, dots ? 0 : 16, 0);
+		add_rule(sheet, class_of(curve), x + (dots ? 8 : 0), sheet->top - 4, dots ? 0 : 16,
+			 0);
 		add_text(sheet, x + 22, sheet->top, "start", "legend", curve->name);
 		x += width_of(curve->name) + 36;
 	}
@@ -117,7 +120,8 @@ add_curve(Sheet *sheet, const Curve *curve)
 	g_string_append_printf(sheet->svg, "<path class=\"curve %s\" d=\"", class_of(curve));
 	for (size_t i = 0; i < points->len; i++) {
 		Point point = point_at(points, i);
-		bool joined = curve->mark == MARK_LINE && i > 0 && !isnan(point_at(points, i - 1).y);
+		bool joined =
+			curve->mark != MARK_DOTS && i > 0 && !isnan(point_at(points, i - 1).y);
 
 		if (!isnan(point.y))
 			g_string_append_printf(sheet->svg, joined ? "L%.1f %.1f" : "M%.1f %.1fh0",
@@ -134,8 +138,9 @@ add_marker(Sheet *sheet, const Marker *marker, size_t number)
 	bool on_left = x + width_of(marker->text) > WIDTH;
 
 	add_rule(sheet, class, x, sheet->top, 0, AREA_HEIGHT);
-	add_text(sheet, x + (on_left ? -6 : 6), sheet->top + (double)(number % 4 + 1) * LINE_HEIGHT - 4,
-		 on_left ? "end" : "start", class, marker->text);
+	add_text(sheet, x + (on_left ? -6 : 6),
+		 sheet->top + (double)(number % 4 + 1) * LINE_HEIGHT - 4, on_left ? "end" : "start",
+		 class, marker->text);
 }
 
 static void
@@ -164,9 +169,9 @@ figure_write_svg(const Figure *figure, FILE *out)
 
 	for (size_t i = 0; i < figure->plots->len; i++)
 		add_plot(&sheet, figure->plots->pdata[i]);
-	(void)fprintf(out,
-		      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%.0f\" viewBox=\"0 0 %d %.0f\">\n"
-		      "<style>\n%s</style>\n<rect class=\"paper\" width=\"100%%\" height=\"100%%\"/>\n%s</svg>\n",
-		      WIDTH, sheet.top, WIDTH, sheet.top, embedded_file("query/plot/svg.css"),
-		      body->str);
+	(void)fprintf(
+		out,
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%.0f\" viewBox=\"0 0 %d %.0f\">\n"
+		"<style>\n%s</style>\n<rect class=\"paper\" width=\"100%%\" height=\"100%%\"/>\n%s</svg>\n",
+		WIDTH, sheet.top, WIDTH, sheet.top, embedded_file("query/plot/svg.css"), body->str);
 }

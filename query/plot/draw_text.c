@@ -67,14 +67,15 @@ draw_segment(Canvas *canvas, Point from, Point to, int hue)
 static void
 draw_curve(Canvas *canvas, const Curve *curve)
 {
-	g_autoptr(GArray) points =
-		curve->mark == MARK_DOTS ? g_array_ref(curve->points)
-					 : points_thin(curve->points, canvas->x.low, canvas->x.high,
-						       canvas->columns * 2);
+	g_autoptr(GArray) points = curve->mark == MARK_DOTS
+					   ? g_array_ref(curve->points)
+					   : points_thin(curve->points, canvas->x.low,
+							 canvas->x.high, canvas->columns * 2);
 
 	for (size_t i = 0; i < points->len; i++) {
 		Point point = point_at(points, i);
-		bool joined = curve->mark == MARK_LINE && i > 0 && !isnan(point_at(points, i - 1).y);
+		bool joined =
+			curve->mark == MARK_LINE && i > 0 && !isnan(point_at(points, i - 1).y);
 
 		if (!isnan(point.y))
 			draw_segment(canvas, joined ? point_at(points, i - 1) : point, point,
@@ -155,13 +156,14 @@ write_x_axis(const Canvas *canvas, const Plot *plot)
 static void
 write_panel(Canvas *canvas, const Plot *plot, int hue)
 {
-	g_autofree Cell *cells = canvas->cells = g_new0(Cell, (size_t)(canvas->columns * canvas->rows));
+	g_autofree Cell *cells = canvas->cells =
+		g_new0(Cell, (size_t)(canvas->columns * canvas->rows));
 
 	for (size_t i = 0; i < plot->curves->len; i++) {
 		const Curve *curve = plot->curves->pdata[i];
 		g_autofree char *name = printable(curve->name);
 
-		if (hue != ANY_HUE && curve->hue != hue)
+		if (curve->mark == MARK_LEVEL || (hue != ANY_HUE && curve->hue != hue))
 			continue;
 		(void)fprintf(canvas->out, "%*s", canvas->margin, "");
 		write_coloured(canvas, curve->hue, curve->mark == MARK_DOTS ? "⠐⠐" : "⠒⠒");
@@ -176,7 +178,9 @@ write_panel(Canvas *canvas, const Plot *plot, int hue)
 static void
 write_plot(const Plot *plot, int columns, int rows, bool colour, FILE *out)
 {
-	Canvas canvas = { .rows = rows, .y = plot_y_scale(plot, rows / 3), .colour = colour, .out = out };
+	Canvas canvas = {
+		.rows = rows, .y = plot_y_scale(plot, rows / 3), .colour = colour, .out = out
+	};
 	g_autofree char *title = printable(plot->title);
 	int hues = 0;
 

@@ -122,3 +122,25 @@ points_thin(const GArray *points, double from, double to, int slots)
 	}
 	return kept;
 }
+
+static void
+curve_thin(Curve *curve, int slots)
+{
+	g_autoptr(GArray) all = curve->points;
+
+	curve->points = all->len > (size_t)slots
+				? points_thin(all, point_at(all, 0).x,
+					      point_at(all, all->len - 1).x + 1, slots)
+				: g_array_ref(all);
+}
+
+void
+figure_thin(Figure *figure, int slots)
+{
+	for (size_t i = 0; i < figure->plots->len; i++) {
+		const Plot *plot = figure->plots->pdata[i];
+
+		for (size_t curve = 0; curve < plot->curves->len; curve++)
+			curve_thin(plot->curves->pdata[curve], slots);
+	}
+}

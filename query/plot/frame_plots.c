@@ -14,7 +14,7 @@ static const struct {
 	const char *name, *title, *source;
 } clocks[] = {
 	[CLOCK_WALL] = { "wall", "Frame time",
-			"the output of 'glretrace --pcpu' or '--pframe-times', or a log of every frame" },
+			 "the output of 'glretrace --pcpu' or '--pframe-times', or a log of every frame" },
 	[CLOCK_CPU] = { "cpu", "CPU time per frame", "the output of 'glretrace --pcpu'" },
 	[CLOCK_GPU] = { "gpu", "GPU time per frame", "the output of 'glretrace --pgpu'" },
 };
@@ -34,15 +34,17 @@ static bool
 open_side(Side *side, const Selection *selection, const FrameRange *asked, Table *remarks,
 	  GError **error)
 {
-	g_autoptr(Table) frames = shown_run_open(selection, &side->run, remarks, error)
-					  ? store_query(selection->store, "query/plot/run_plots:clocks",
-							BIND_RUN(&side->run), error)
-					  : NULL;
+	g_autoptr(Table) frames =
+		shown_run_open(selection, &side->run, remarks, error)
+			? store_query(selection->store, "query/plot/run_plots:clocks",
+				      BIND_RUN(&side->run), error)
+			: NULL;
 
 	if (!frames)
 		return false;
 	if (!table_integer(frames, 0, "frames"))
-		return shown_run_lacks(&side->run, "single frames", clocks[CLOCK_WALL].source, error);
+		return shown_run_lacks(&side->run, "single frames", clocks[CLOCK_WALL].source,
+				       error);
 
 	int64_t last = table_integer(frames, 0, "last_frame");
 
@@ -96,8 +98,9 @@ choose_clock(const Sides *sides, Clock *clock, GError **error)
 
 	const Side *lacking = side_without(sides, *clock);
 
-	return !lacking || shown_run_lacks(&lacking->run, intern_printf("%s times", clocks[*clock].name),
-					   clocks[*clock].source, error);
+	return !lacking ||
+	       shown_run_lacks(&lacking->run, intern_printf("%s times", clocks[*clock].name),
+			       clocks[*clock].source, error);
 }
 
 static Cursor *
@@ -209,9 +212,9 @@ plot_distribution(const PlotRequest *request, GError **error)
 	const Plot *source = times->plots->pdata[0];
 	g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 	double low = NAN, high = NAN;
-	Plot *histogram = figure_add_plot(times, intern_printf("%s: share of frames", source->title),
-					  (Axis){ "time of a frame", "ns" },
-					  (Axis){ .unit = "%", .from_zero = true });
+	Plot *histogram = figure_add_plot(
+		times, intern_printf("%s: share of frames", source->title),
+		(Axis){ "time of a frame", "ns" }, (Axis){ .unit = "%", .from_zero = true });
 	Plot *percentiles = figure_add_plot(times, intern_printf("%s: percentiles", source->title),
 					    (Axis){ "frames that take no longer", "%" }, source->y);
 
@@ -251,7 +254,8 @@ match_functions(const Side *side, const GRegex *pattern, GPtrArray *matching, GE
 		return shown_run_lacks_calls(&side->run, error);
 	for (size_t row = 0; row < functions->rows; row++)
 		if (g_regex_match(pattern, table_text(functions, row, "function"), 0, NULL))
-			g_ptr_array_add(matching, (char *)intern(table_text(functions, row, "function")));
+			g_ptr_array_add(matching,
+					(char *)intern(table_text(functions, row, "function")));
 	return true;
 }
 

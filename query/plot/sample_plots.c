@@ -5,7 +5,8 @@
 #include "../shown_run.h"
 
 /* What is plotted when no metric is named, as far as a run has it. */
-#define USUAL_METRICS "^(fps|(gpu|engine|cpu)_busy_pct|gpu_freq(_requested)?_mhz|gpu_power_w|gpu_temp_c)$"
+#define USUAL_METRICS                                                                              \
+	"^(fps|(gpu|engine|cpu)_busy_pct|gpu_freq(_requested)?_mhz|gpu_power_w|gpu_temp_c)$"
 
 typedef struct {
 	ShownRun run;
@@ -70,20 +71,23 @@ add_samples(Curve *curve, const Sampled *sampled, size_t row, GError **error)
 static bool
 add_metric(Figure *figure, const GArray *runs, const char *metric, GError **error)
 {
-	Plot *plot = figure_add_plot(figure, metric, (Axis){ "time since the first sample", "ns" },
-				     (Axis){ .unit = metric_from_name(metric).unit, .from_zero = true });
+	Plot *plot =
+		figure_add_plot(figure, metric, (Axis){ "time since the first sample", "ns" },
+				(Axis){ .unit = metric_from_name(metric).unit, .from_zero = true });
 
 	for (size_t i = 0; i < runs->len; i++) {
 		const Sampled *sampled = &g_array_index(runs, Sampled, i);
 
 		for (size_t row = 0; row < sampled->series->rows; row++) {
 			const char *source = table_text(sampled->series, row, "source");
-			const char *name = *source ? intern_printf("%s (%s)", source, sampled->run.name)
-						   : sampled->run.title;
+			const char *name =
+				*source ? intern_printf("%s (%s)", source, sampled->run.name)
+					: sampled->run.title;
 
 			if (same_text(table_text(sampled->series, row, "metric"), metric) &&
-			    !add_samples(plot_add_curve(plot, name, MARK_LINE, (int)plot->curves->len),
-					 sampled, row, error))
+			    !add_samples(
+				    plot_add_curve(plot, name, MARK_LINE, (int)plot->curves->len),
+				    sampled, row, error))
 				return false;
 		}
 	}

@@ -13,8 +13,8 @@ extent(const Plot *plot, const Axis *axis)
 		const GArray *points = ((const Curve *)plot->curves->pdata[i])->points;
 
 		for (size_t at = 0; at < points->len; at++) {
-			double value = axis == &plot->x ? point_at(points, at).x
-							: point_at(points, at).y;
+			double value =
+				axis == &plot->x ? point_at(points, at).x : point_at(points, at).y;
 
 			scale.low = fmax(fmin(scale.low, value), -FARTHEST);
 			scale.high = fmin(fmax(scale.high, value), FARTHEST);
@@ -37,7 +37,10 @@ round_step(const Scale *scale, const Axis *axis, int parts)
 {
 	double least = (scale->high - scale->low) / CLAMP(parts, 2, MOST_TICKS - 3);
 	double power = pow(10, floor(log10(least)));
-	double step = power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
+	double step = power * (least <= power	    ? 1
+			       : least <= 2 * power ? 2
+			       : least <= 5 * power ? 5
+						    : 10);
 
 	return same_text(axis->unit, "count") || axis->names ? fmax(step, 1) : step;
 }
@@ -84,8 +87,8 @@ add_ticks(Scale *scale, const Axis *axis, double step)
 Scale
 plot_x_scale(const Plot *plot, int ticks)
 {
-	Scale scale = plot->x.names ? (Scale){ -0.5, plot->x.names->len - 0.5 }
-				    : extent(plot, &plot->x);
+	Scale scale =
+		plot->x.names ? (Scale){ -0.5, plot->x.names->len - 0.5 } : extent(plot, &plot->x);
 
 	add_ticks(&scale, &plot->x, round_step(&scale, &plot->x, ticks));
 	return scale;

@@ -35,7 +35,7 @@ class Terminal:
 
     def until(self, text):
         while text.encode() not in self.unread:
-            assert select.select([self.screen], [], [], 60)[0], self.unread
+            assert select.select([self.screen], [], [], 20)[0], self.unread
             self.unread += os.read(self.screen, 65536)
         shown, self.unread = self.unread.split(text.encode(), 1)
         return shown.decode().replace("\r", "")
@@ -87,12 +87,10 @@ def cpu_times(path, pattern):
 def test_ctrl_c_cancels_the_query_and_keeps_the_prompt(warehouse):
     endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) FROM n;"
     with Terminal(stocked(warehouse), 1, 2) as terminal:
-        terminal.type(endless + "\n", until="FROM n;")
-        while not select.select([terminal.screen], [], [], 0.5)[0] or \
-                b"error" not in (shown := os.read(terminal.screen, 65536)):
-            os.write(terminal.screen, CTRL_C.encode())
-        terminal.unread = shown
-        terminal.type("SELECT 6 * 7 AS answer;\n", until="42\r\n" + PROMPT)
+        terminal.type(endless + "\n", until="FROM n;\r\n")
+        time.sleep(1)
+        assert "error: " in terminal.type(CTRL_C)
+        assert "42" in terminal.type("SELECT 6 * 7 AS answer;\n")
         terminal.type("SELECT half\n", until="...> ")
         terminal.type("of a line", until="of a line")
         time.sleep(0.2)

@@ -46,7 +46,10 @@ test_extremes_survive(void)
 		Extremes before = extremes_of(points), after = extremes_of(thinned);
 
 		g_assert_true(thinned->len <= 4 * SLOTS);
-		g_assert_cmpmem(&before, sizeof(before), &after, sizeof(after));
+		for (int slot = 0; slot < SLOTS; slot++) {
+			g_assert_cmpfloat(before.lowest[slot], ==, after.lowest[slot]);
+			g_assert_cmpfloat(before.highest[slot], ==, after.highest[slot]);
+		}
 	}
 }
 
