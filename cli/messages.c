@@ -26,7 +26,8 @@ static void
 print_message(const char *prefix, const char *format, va_list arguments)
 {
 	g_autofree char *message = g_strdup_vprintf(format, arguments);
-	g_autofree char *safe = printable(message);
+	g_autofree char *hidden = hide_passwords(message);
+	g_autofree char *safe = printable(hidden);
 
 	print_status(NULL);
 	(void)fflush(stdout);

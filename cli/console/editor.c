@@ -120,11 +120,10 @@ editor_new(Console *console, History *past)
 static void
 remember(History *past, const char *path, const char *line)
 {
-	g_autofree char *entry = g_strstrip(g_strdup(line));
+	g_autofree char *entry = g_strstrip(hide_passwords(line));
 	HistEvent event;
 
-	/* A URI may hold a password. */
-	if (!*entry || strstr(entry, "://"))
+	if (!*entry)
 		return;
 	if (access(path, W_OK) == 0) {
 		history(past, &event, H_CLEAR);

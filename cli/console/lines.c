@@ -21,10 +21,13 @@ find_verb(const char *name)
 	return NULL;
 }
 
+/* Some commands that write only list what is there, when they are given nothing. */
 static bool
 runs_in_console(const Command *command)
 {
-	return !command->writes && !same_text(command->name, "console");
+	return command->writes ? g_strv_contains((const char *[]){ "builds", "policy", NULL },
+						 command->name)
+			       : !same_text(command->name, "console");
 }
 
 GPtrArray *
@@ -177,7 +180,7 @@ run_command(Console *console, const char *name, const char *line, GError **error
 
 	if (!command)
 		return fail_unknown(name, error);
-	if (!runs_in_console(command))
+	if (!runs_in_console(command) || (command->writes && strlen(line) > strlen(name)))
 		return fail(error, ERROR_USAGE,
 			    "the console only reads; run 'framehouse %s' in a shell", name);
 	if (!g_shell_parse_argv(line, NULL, &words, NULL))

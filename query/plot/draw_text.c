@@ -179,7 +179,7 @@ static void
 write_plot(const Plot *plot, int columns, int rows, bool colour, FILE *out)
 {
 	Canvas canvas = {
-		.rows = rows, .y = plot_y_scale(plot, rows / 3), .colour = colour, .out = out
+		.rows = rows, .y = plot_y_scale(plot, rows * 2 / 5), .colour = colour, .out = out
 	};
 	g_autofree char *title = printable(plot->title);
 	int hues = 0;

@@ -1,4 +1,5 @@
 """What is exported is compared with the captures themselves."""
+import csv
 import json
 import sqlite3
 
@@ -103,3 +104,18 @@ def test_a_refusal_leaves_the_files_as_they_were(sqlite, words, message):
     assert message in sqlite.run("export", *words.split(), status=2).stderr
     assert kept.read_text() == "precious" and sqlite.value("SELECT count(*) FROM runs") == 1
     assert {path.name.split(".db")[0] for path in sqlite.folder.iterdir()} == {"kept", "warehouse"}
+
+
+def test_a_trace_has_requests_and_counters(warehouse):
+    warehouse.run("ingest", CAPTURES / "kernel/i915/sim-virtual-preempted.perf.txt")
+    with open(CAPTURES / "kernel/i915/sim-virtual-preempted.truth.csv") as file:
+        truth = {(int(row["ctx"]), int(row["seqno"])): int(row["gpu_ns"])
+                 for row in csv.DictReader(file)}
+    trace = warehouse.run("export", "trace", 1).stdout
+    tracks, ran = tracks_of(trace), dict.fromkeys(truth, 0)
+    for _, length, event in tracks["2:0 running"] + tracks["2:1 running"]:
+        ran[event["args"]["context"], event["args"]["seqno"]] += length
+    assert ran == pytest.approx(truth, abs=50_000)
+    assert {"255:254 queued", "255:254 runnable", "255:254 waited for"} <= set(tracks)
+    assert [e["args"]["value"] for e in json.loads(trace)["traceEvents"] if e["ph"] == "C"] == [
+        300, 650, 1000]

@@ -1,4 +1,5 @@
 """Plots are read back, as points, as Braille dots and as SVG paths."""
+import csv
 import re
 import statistics
 from xml.etree import ElementTree
@@ -104,3 +105,27 @@ def test_what_is_missing_is_named(sqlite, words, message):
     sqlite.run("ingest", MODES / "pcpu.txt")
     done = sqlite.run("plot", *words.split(), status=2)
     assert message in done.stderr and not done.stdout
+
+
+def test_a_history_has_its_repetitions_and_steps(warehouse):
+    rows = [(build, (100 if build < 7 else 120) + noise)
+            for build in range(1, 13) for noise in (-1, 0, 1)]
+    warehouse.run("ingest", warehouse.write("results.csv", "device,workload,build,metric,value\n" +
+                  "".join(f"eve,game,v{build},load_ms,{value}\n" for build, value in rows)))
+    repetitions, medians, levels = curves(warehouse, "history")
+    assert sorted(repetitions) == [(build - 1, value) for build, value in rows]
+    assert medians == [(build - 1, value) for build, value in rows[1::3]]
+    assert [(x, round(y)) for x, y in levels] == [(0, 100), (5.5, 100), (5.5, 120), (11, 120)]
+    assert "▲ v7: +20.0%, worse" in warehouse.run("plot", "history", "-m", "load").stdout
+    assert "no metric matches" in warehouse.run("plot", "history", "-m", "fps", status=2).stderr
+
+
+def test_samples_are_drawn_as_they_were_logged(warehouse):
+    log = CAPTURES / "monitors/mangohud-sampled.csv"
+    lines = log.read_text().splitlines()
+    logged = list(csv.DictReader(lines[[line[:4] for line in lines].index("fps,"):]))
+    warehouse.run("ingest", log)
+    [steps] = curves(warehouse, "samples", 1, "--metric", "^fps$")
+    assert [y for _, y in steps[::2]] == pytest.approx([float(row["fps"]) for row in logged])
+    assert [x for x, _ in steps] == sorted(x for x, _ in steps) and steps[0][0] == 0
+    assert "there is: " in warehouse.run("plot", "samples", 1, "-m", "volts", status=2).stderr

@@ -1,0 +1,280 @@
+/* A zoomable timeline of GPU requests. A redraw costs what is in view, and paints a pixel once. */
+
+const LABEL_WIDTH = 210;
+const AXIS_HEIGHT = 24;
+const LANE_HEIGHT = 22;
+const FREQUENCY_HEIGHT = 64;
+const SHORTEST_VIEW_NS = 100;
+
+class Timeline {
+  /** @param {Record<string, any>} packed @param {URLSearchParams} parameters */
+  constructor(packed, parameters) {
+    const { lanes, end } = timelineLanes(unpack(packed.owners), packed.phases);
+    this.lanes = lanes;
+    this.end = end;
+    this.frequencies = [...groupBy(unpack(packed.frequencies).rows, row =>
+      `${row.metric === "gpu_freq_mhz" ? "GPU" : "requested"} frequency ${row.source}`.trim())];
+    this.lanesTop = AXIS_HEIGHT + this.frequencies.length * FREQUENCY_HEIGHT;
+    this.height = this.lanesTop + lanes.length * LANE_HEIGHT;
+    this.parameters = parameters;
+    this.from = 0;
+    this.to = end;
+    /**
+     * What the keys have chosen.
+     * @type {{lane: number, span?: Span}}
+     */
+    this.chosen = { lane: -1 };
+    this.pendingFrame = 0;
+    this.pendingAddress = 0;
+    this.canvas = element("canvas", { class: "timeline", tabindex: "0", role: "application",
+      "aria-label": "Timeline of GPU requests", style: `height: ${this.height}px` });
+    this.pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+    if (Number(parameters.get("to")) > Number(parameters.get("from")))
+      this.limitTo(Number(parameters.get("from")), Number(parameters.get("to")));
+    this.listen();
+  }
+
+  /** Returns how to stop. */
+  start() {
+    const observer = new ResizeObserver(() => this.draw());
+    observer.observe(this.canvas);
+    return () => {
+      observer.disconnect();
+      cancelAnimationFrame(this.pendingFrame);
+      clearTimeout(this.pendingAddress);
+    };
+  }
+
+  get nsPerPixel() {
+    return (this.to - this.from) / Math.max(this.canvas.clientWidth - LABEL_WIDTH, 1);
+  }
+
+  /** @param {number} x */
+  timeAt(x) {
+    return this.from + Math.max(x - LABEL_WIDTH, 0) * this.nsPerPixel;
+  }
+
+  /** @param {number} from @param {number} to */
+  limitTo(from, to) {
+    const length = Math.min(Math.max(to - from, SHORTEST_VIEW_NS), this.end);
+    this.from = Math.min(Math.max(from, 0), this.end - length);
+    this.to = this.from + length;
+  }
+
+  /**
+   * The address follows once the view rests.
+   * @param {number} from
+   * @param {number} to
+   */
+  show(from, to) {
+    this.limitTo(from, to);
+    cancelAnimationFrame(this.pendingFrame);
+    this.pendingFrame = requestAnimationFrame(() => this.draw());
+    clearTimeout(this.pendingAddress);
+    this.pendingAddress = setTimeout(() => history.replaceState(null, "", address("run", {
+      id: this.parameters.get("id"), from: Math.round(this.from), to: Math.round(this.to) })), 200);
+  }
+
+  /** @param {number} factor above 1 to see more @param {number} [around] */
+  zoom(factor, around) {
+    const { span } = this.chosen;
+    if (around === undefined)
+      around = span && span.start >= this.from && span.start <= this.to
+        ? span.start : (this.from + this.to) / 2;
+    this.show(around - (around - this.from) * factor, around + (this.to - around) * factor);
+  }
+
+  /** @param {number} ns */
+  pan(ns) {
+    this.show(this.from + ns, this.to + ns);
+  }
+
+  /** @param {number} step */
+  chooseLane(step) {
+    this.chosen = { lane: Math.min(Math.max(this.chosen.lane + step, 0), this.lanes.length - 1) };
+    hideTooltip();
+    this.pan(0);
+  }
+
+  /** @param {number} step */
+  chooseSpan(step) {
+    const index = Math.max(this.chosen.lane, 0), { spans } = this.lanes[index];
+    const span = this.chosen.span ? spans[spans.indexOf(this.chosen.span) + step]
+      : spans.find(each => each.start >= this.from);
+    if (!span)
+      return;
+    this.chosen = { lane: index, span };
+    this.pan(span.start < this.from || span.start > this.to
+      ? span.start - (this.from + this.to) / 2 : 0);
+    const { left, top } = this.canvas.getBoundingClientRect();
+    showTooltip(describeSpan(span), left + LABEL_WIDTH + (span.start - this.from) / this.nsPerPixel,
+      top + this.lanesTop + (index + 0.5) * LANE_HEIGHT);
+  }
+
+  /** @param {number} x @param {number} y */
+  describe(x, y) {
+    const time = this.timeAt(x), down = (y - this.lanesTop) / LANE_HEIGHT;
+    const within = this.lanes[Math.floor(down)];
+    const frequency = this.frequencies[Math.floor((y - AXIS_HEIGHT) / FREQUENCY_HEIGHT)];
+    if (x < LABEL_WIDTH)
+      return within ? [within.name] : frequency && [frequency[0]];
+    if (frequency) {
+      const sample = frequency[1].filter(each => each.time_ns <= time).pop();
+      return sample && [`${frequency[0]}: ${readable(sample.value, "MHz")}`];
+    }
+    const span = within && spanAt(within, time, this.nsPerPixel, down % 1 > 0.72);
+    return span && describeSpan(span);
+  }
+
+  listen() {
+    const { canvas } = this, quarter = () => (this.to - this.from) / 4;
+    /** @type {Record<string, () => void>} */
+    const keys = {
+      "+": () => this.zoom(0.5), "=": () => this.zoom(0.5), "-": () => this.zoom(2),
+      0: () => this.show(0, this.end),
+      ArrowLeft: () => this.pan(-quarter()), ArrowRight: () => this.pan(quarter()),
+      ArrowUp: () => this.chooseLane(-1), ArrowDown: () => this.chooseLane(1),
+      n: () => this.chooseSpan(1), p: () => this.chooseSpan(-1),
+    };
+    let lastX = 0;
+    canvas.addEventListener("keydown", event => {
+      if (event.key in keys && !event.ctrlKey && !event.altKey && !event.metaKey) {
+        event.preventDefault();
+        hideTooltip();
+        keys[event.key]();
+      }
+    });
+    canvas.addEventListener("wheel", event => {
+      if (event.offsetX < LABEL_WIDTH)
+        return;
+      event.preventDefault();
+      this.zoom(Math.exp(event.deltaY / 400), this.timeAt(event.offsetX));
+      this.pan(event.deltaX * this.nsPerPixel);
+    }, { passive: false });
+    canvas.addEventListener("pointerdown", event => {
+      canvas.setPointerCapture(event.pointerId);
+      lastX = event.clientX;
+    });
+    canvas.addEventListener("pointermove", event => {
+      const dragging = canvas.hasPointerCapture(event.pointerId);
+      const lines = !dragging && this.describe(event.offsetX, event.offsetY);
+      if (dragging)
+        this.pan((lastX - event.clientX) * this.nsPerPixel);
+      lastX = event.clientX;
+      if (lines)
+        showTooltip(lines, event.clientX, event.clientY);
+      else
+        hideTooltip();
+    });
+    canvas.addEventListener("dblclick", event => this.zoom(0.25, this.timeAt(event.offsetX)));
+    canvas.addEventListener("pointerleave", hideTooltip);
+    canvas.addEventListener("blur", hideTooltip);
+  }
+
+  /** @param {string} text @param {number} x @param {number} y @param {boolean} bold */
+  write(text, x, y, bold = false) {
+    this.pen.font = `${bold ? "600 " : ""}12px system-ui, sans-serif`;
+    this.pen.fillStyle = themeColour(bold ? "text" : "quiet");
+    this.pen.fillText(text.length > 30 ? `${text.slice(0, 18)}…${text.slice(-11)}` : text, x, y);
+  }
+
+  /** @param {(time: number) => number} xOf */
+  drawAxis(xOf) {
+    const count = (this.canvas.clientWidth - LABEL_WIDTH) / 120;
+    for (const { v, label } of labelledTicks(this.from, this.to, count, "ns")) {
+      this.pen.fillStyle = themeColour("line");
+      this.pen.fillRect(Math.round(xOf(v)), 4, 1, this.height);
+      this.write(label, xOf(v) + 4, 14);
+    }
+  }
+
+  /**
+   * @param {string} name @param {Row[]} samples @param {number} top
+   * @param {(time: number) => number} xOf
+   */
+  drawFrequency(name, samples, top, xOf) {
+    const { pen } = this, right = this.canvas.clientWidth;
+    const highest = samples.reduce((most, sample) => Math.max(most, sample.value), 1);
+    this.write(name, 6, top + 24, true);
+    this.write(`0 to ${readable(highest, "MHz")}`, 6, top + 40);
+    pen.beginPath();
+    samples.forEach((sample, i) => {
+      const end = i + 1 < samples.length ? xOf(samples[i + 1].time_ns) : right;
+      const y = top + 4 + (FREQUENCY_HEIGHT - 10) * (1 - sample.value / highest);
+      if (end >= LABEL_WIDTH && sample.time_ns <= this.to) {
+        pen.lineTo(Math.max(xOf(sample.time_ns), LABEL_WIDTH), y);
+        pen.lineTo(Math.min(end, right), y);
+      }
+    });
+    pen.strokeStyle = themeColour("hue0");
+    pen.stroke();
+  }
+
+  /**
+   * @param {Lane} drawn @param {number} top @param {(time: number) => number} xOf
+   * @param {string[]} colours of the hues, and then of waits
+   */
+  drawLane(drawn, top, xOf, colours) {
+    const { pen } = this;
+    this.write(drawn.name, drawn.heads ? 6 : 18, top + 14, drawn.heads);
+    PHASES.forEach((look, phase) => {
+      let painted = LABEL_WIDTH;
+      pen.globalAlpha = look.alpha;
+      drawn.phases[phase].each(this.from, this.to, span => {
+        const start = Math.floor(xOf(Math.max(span.start, this.from)));
+        const left = Math.max(start, painted);
+        const right = Math.max(Math.round(xOf(Math.min(span.end, this.to))), start + 1);
+        if (right <= left)
+          return;
+        const gap = phase === RUNNING && right - left > 4 ? 1 : 0;
+        pen.fillStyle = colours[phase === WAITING ? HUES : span.owner.hue];
+        pen.fillRect(left, top + look.top, right - left - gap, look.height);
+        painted = right;
+      });
+    });
+    pen.globalAlpha = 1;
+  }
+
+  draw() {
+    const { canvas, pen, from, nsPerPixel, chosen: { lane: chosenLane, span } } = this;
+    const width = canvas.clientWidth;
+    const xOf = (/** @type {number} */ time) => LABEL_WIDTH + (time - from) / nsPerPixel;
+    const topOf = (/** @type {number} */ index) => this.lanesTop + index * LANE_HEIGHT;
+    const colours = [...Array(HUES).keys()].map(hue => `hue${hue}`).concat("worse")
+      .map(themeColour);
+    canvas.width = width * devicePixelRatio;
+    canvas.height = this.height * devicePixelRatio;
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.fillStyle = themeColour("hover");
+    this.lanes.forEach((each, i) =>
+      each.heads && pen.fillRect(0, topOf(i), width, LANE_HEIGHT - 3));
+    this.drawAxis(xOf);
+    this.frequencies.forEach(([name, samples], i) =>
+      this.drawFrequency(name, samples, AXIS_HEIGHT + i * FREQUENCY_HEIGHT, xOf));
+    this.lanes.forEach((each, i) => this.drawLane(each, topOf(i), xOf, colours));
+    pen.strokeStyle = themeColour("text");
+    if (chosenLane >= 0)
+      pen.strokeRect(0.5, topOf(chosenLane) + 0.5, LABEL_WIDTH - 6, LANE_HEIGHT - 3);
+    if (span && span.end >= from) {
+      const left = xOf(Math.max(span.start, from));
+      pen.strokeRect(left, topOf(chosenLane) + 0.5, xOf(span.end) - left, LANE_HEIGHT - 3);
+    }
+  }
+}
+
+/** @param {Record<string, any>} packed @param {URLSearchParams} parameters */
+function timelineSection(packed, parameters) {
+  const timeline = new Timeline(packed, parameters);
+  const shown = PHASES.filter((_, i) => timeline.lanes.some(each => each.phases[i].all.length));
+  drawings.push(() => timeline.start());
+  return section("Timeline",
+    element("div", { class: "controls" },
+      button("Zoom in", () => timeline.zoom(0.5)), button("Zoom out", () => timeline.zoom(2)),
+      button("Show all", () => timeline.show(0, timeline.end)),
+      legend(shown.map(({ name, shape }) =>
+        ({ name, shape, colour: shape === "wait" ? "worse" : "quiet" })))),
+    timeline.canvas,
+    note("A colour is a context. Scroll to zoom and drag to move; or use + and −, ← and →, " +
+      "↑ and ↓ to choose a row, and n and p to step through it."),
+    ...remarks(unpack(packed.owners)));
+}
