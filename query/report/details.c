@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #define MOST_ROWS 50
+#define MOST_CULPRITS 10 /* of each clock and phase */
 #define CHART_SLOTS 500
 
 Table *
@@ -174,7 +175,7 @@ add_comparison(GString *html, Store *store, const Table *pairs, size_t row, GErr
 	    !part_take_table(html, "culprits",
 			     without_warnings(table_or_reason(
 				     query_explain(&sides[0], &sides[1], EXPLAIN_BY_PAIR,
-						   CLOCK_EITHER, NULL, 0, &cause),
+						   CLOCK_EITHER, NULL, MOST_CULPRITS, &cause),
 				     &cause, error))) ||
 	    !add_breakdowns(html, sides, table_integer(pairs, row, "has_startup") == 1, error))
 		return false;

@@ -125,7 +125,8 @@ def test_tab_completes(warehouse):
              "show-calls s=bygpua": "show-calls s=byGpuAvg ",
              "compare bui\to": "compare build=old-1 ", "query slow": "query slowest-calls ",
              "sql SELECT 1 FROM function_s": "sql SELECT 1 FROM function_stats ",
-             "sql SELECT 1 FROM runs WHERE build = 'n": "sql SELECT 1 FROM runs WHERE build = 'new-2'"}
+             "sql SELECT 1 FROM runs WHERE build = 'n":
+                 "sql SELECT 1 FROM runs WHERE build = 'new-2'"}
     with Terminal(stocked(warehouse), 1, 2) as terminal:
         assert re.search("build=new-2|new-2 +old-1", terminal.type("show build=\t"))
         terminal.type(CTRL_U + "\n")
@@ -147,8 +148,8 @@ def test_history_outlives_the_console_and_holds_no_password(sqlite):
 def test_a_script_gets_what_the_command_line_gets(warehouse):
     stocked(warehouse)
     script = ("\ufeff# a comment\r\ncalls -n 3\r\n\r\nframe 4 --min-cpu 1us\nnonsense\n"
-              "compare --by function\nSHOW P2\nSELECT ';' AS a, -- no end;\n  count(*) FROM calls;\n"
-              "quit\nruns\n")
+              "compare --by function\nSHOW P2\nSELECT ';' AS a, -- no end;\n"
+              "  count(*) FROM calls;\nquit\nruns\n")
     assert answers(warehouse, script, 1, 2, status=2) == [
         warehouse.rows("calls", 1, "-n", 3), warehouse.rows("frame", 1, 4, "--min-cpu", "1us"),
         warehouse.rows("compare", 1, 2, "--by", "function"), warehouse.rows("show", 2),

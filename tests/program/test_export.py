@@ -109,7 +109,7 @@ def test_a_refusal_leaves_the_files_as_they_were(sqlite, words, message):
 def test_a_trace_has_requests_and_counters(warehouse):
     warehouse.run("ingest", CAPTURES / "kernel/i915/sim-virtual-preempted.perf.txt")
     with open(CAPTURES / "kernel/i915/sim-virtual-preempted.truth.csv") as file:
-        truth = {(int(row["ctx"]), int(row["seqno"])): int(row["gpu_ns"])
+        truth = {(int(row["ctx"]), int(row["seqno"])): 1000 * int(row["hw_run_us"])
                  for row in csv.DictReader(file)}
     trace = warehouse.run("export", "trace", 1).stdout
     tracks, ran = tracks_of(trace), dict.fromkeys(truth, 0)

@@ -202,7 +202,7 @@ def test_a_timeline_shows_every_request_and_zooms(warehouse, page):
     assert re.match(r"running: [\d.]+ .s\n.*context \d+, seqno \d+\non engine", page.tooltip())
     whole = canvas.screenshot_as_png
     canvas.send_keys("+++", Keys.RIGHT)
-    page.wait(lambda: "from=" in page.browser.current_url)
+    page.wait(lambda: re.search("from=[1-9]", page.browser.current_url))
     assert canvas.screenshot_as_png != whole
 
     def drawn():
@@ -217,12 +217,12 @@ def test_a_timeline_shows_every_request_and_zooms(warehouse, page):
 def test_a_file_needs_no_warehouse(sqlite, page):
     page.open(sqlite, CAPTURES / "glretrace/modes/pcpu.txt")
     assert "there is no history" in page.find("main").text
-    assert page.follow("1").startswith("Run 1: pcpu")
+    assert page.leave(page.within("Runs", "td a").click).startswith("Run 1: pcpu")
     assert page.within("Frames", "canvas")
 
 
 def test_an_empty_warehouse_says_what_to_ingest(sqlite):
     results(sqlite, step_at_six("eve", "game"))
-    sqlite.run("delete", "device=eve")
+    sqlite.run("delete", "device=eve", "--yes")
     assert "framehouse ingest" in sqlite.run("report", "-o", "report.html", status=2).stderr
     assert not list(sqlite.folder.glob("report*"))
