@@ -76,4 +76,17 @@ extension = shared_module('framehouse',
   gnu_symbol_visibility: 'hidden',
   install: true, install_dir: get_option('libdir') / 'framehouse')
 
+manual = find_program('scripts/manual.py')
+custom_target(output: 'framehouse.1', command: [manual, 'man', framehouse], capture: true,
+  install: true, install_dir: get_option('mandir') / 'man1')
+custom_target(input: 'docs/schema.md', output: 'framehouse-schema.7',
+  command: [manual, 'schema', '@INPUT@'], capture: true,
+  install: true, install_dir: get_option('mandir') / 'man7')
+install_data('cli/completion.bash', rename: 'framehouse',
+  install_dir: get_option('datadir') / 'bash-completion/completions')
+install_data('README.md', install_dir: get_option('datadir') / 'doc/framehouse')
+foreach folder : ['docs', 'configs']
+  install_subdir(folder, install_dir: get_option('datadir') / 'doc/framehouse')
+endforeach
+
 subdir('tests')

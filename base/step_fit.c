@@ -9,28 +9,19 @@
 
 #include "framehouse/table.h"
 
-#ifndef CAP
-#define CAP 3.5 /* in units of the noise */
-#endif
-#ifndef PENALTY
-#define PENALTY 15
-#endif
-#ifndef MARGIN
-#define MARGIN 0.9
-#endif
-#ifndef FIRST_PENALTY
-#define FIRST_PENALTY 17
-#endif
-#ifndef RPOW
-#define RPOW 1
-#endif
-#define LEVELS_PER_NOISE 8
+#define CAP 3.25 /* in units of the noise */
+#define FIRST_PENALTY 16
+#define PENALTY 15 /* at 100 builds */
+#define LEVELS_PER_NOISE 4
 #define MOST_LEVELS 1000
 #define SHORTEST_SEGMENT 2
 
 /* With fewer builds, the choice of a centre would follow chance, and so would the noise. */
 #define BUILDS_TO_CHOOSE_CENTRE 20
 #define BUILDS_TO_LEND_NOISE 5
+
+/* An extreme is blind to a change that spares it, so it must be this much quieter to be chosen. */
+#define EXTREME_MARGIN 0.9
 
 typedef enum {
 	CENTRE_MEDIAN,
@@ -153,7 +144,7 @@ choose_centre(Series *series)
 		g_autoptr(GArray) values = centres_of(series, centre);
 		double noise = successive_noise(values);
 
-		if (noise < series->noise * (centre == CENTRE_MEAN ? 1 : MARGIN)) {
+		if (noise < series->noise * (centre == CENTRE_MEAN ? 1 : EXTREME_MARGIN)) {
 			g_array_unref(series->values);
 			series->values = g_steal_pointer(&values);
 			series->noise = noise;
@@ -297,31 +288,8 @@ fit_twice(Series *series)
 		fmin(fmax(lagged_product(residuals, 1) / lagged_product(residuals, 0), 0), 0.9);
 
 	series->noise = fmax(residual_noise(series, residuals), series->least_noise);
-	segment(series, (PENALTY + 3 * log((double)series->count / 100)) *
-				pow((1 + correlation) / (1 - correlation), RPOW));
-}
-
-/* Several places may fit a step almost equally well. The middle one by likelihood is least wrong.
- */
-static void
-centre_step(Series *series, size_t step)
-{
-	double before = segment_median(series, series->values, step - 1),
-	       after = segment_median(series, series->values, step);
-	size_t first = start_of(series, step - 1) + SHORTEST_SEGMENT,
-	       last = start_of(series, step + 1) - SHORTEST_SEGMENT;
-	g_autoptr(GArray) costs = reals_new();
-	double cost = 0, least = 0, total = 0;
-
-	for (size_t at = first; at <= last; at++) {
-		reals_add(costs, cost);
-		least = fmin(least, cost);
-		cost += loss(series, at, before) - loss(series, at, after);
-	}
-	for (size_t i = 0; i < costs->len; i++)
-		reals_data(costs)[i] = total += exp((least - reals_data(costs)[i]) / 2);
-	for (size_t i = costs->len; i-- > 0 && reals_data(costs)[i] >= total / 2;)
-		g_array_index(series->starts, int64_t, step) = (int64_t)(first + i);
+	segment(series, (PENALTY + 3 * log((double)series->count / 100)) * (1 + correlation) /
+				(1 - correlation));
 }
 
 /* A lone build between two steps joins the side that it is nearer to. */
@@ -456,8 +424,6 @@ fit_steps(const GPtrArray *builds, double threshold_pct)
 	choose_centre(&series);
 	fit_twice(&series);
 	join_short_segments(&series);
-	for (size_t step = 1; step < segments_of(&series); step++)
-		centre_step(&series, step);
 	fit.steps = steps_of(&series, threshold_pct);
 	fit.noise = noise_to_lend(&series);
 	find_undoings(fit.steps, share_hidden, threshold_pct);

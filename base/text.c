@@ -1,14 +1,30 @@
 #include "framehouse/base.h"
 
+/* g_intern_string() keeps every outgrown copy of its table: gigabytes for a million hashes. */
+static const char *
+intern_valid(const char *text)
+{
+	static GMutex lock;
+	static GStringChunk *texts;
+
+	g_mutex_lock(&lock);
+	if (!texts)
+		texts = g_string_chunk_new((size_t)64 * 1024);
+	text = g_string_chunk_insert_const(texts, text);
+	g_mutex_unlock(&lock);
+	return text;
+}
+
 const char *
 intern(const char *text)
 {
-	if (!text || g_utf8_validate(text, -1, NULL))
-		return g_intern_string(text);
+	if (!text)
+		return NULL;
 
-	g_autofree char *valid = g_utf8_make_valid(text, -1);
+	g_autofree char *repaired =
+		g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
 
-	return g_intern_string(valid);
+	return intern_valid(repaired ? repaired : text);
 }
 
 const char *

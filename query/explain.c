@@ -130,6 +130,8 @@ cause_of(const Table *table, size_t row, const char *things)
 		return calls > 0 ? "new" : "gone";
 	if (fabs(by_count) > fabs(difference - by_count))
 		return intern_printf("%s %s", calls > base_calls ? "more" : "fewer", things);
+	if (same_text(table_text(table, row, "phase"), "spikes"))
+		return difference > 0 ? "longer spikes" : "shorter spikes";
 	return intern_printf("%s %s", difference > 0 ? "slower" : "faster", things);
 }
 
@@ -234,23 +236,25 @@ explain_pair(const Pair *pair, Clock clock, const GRegex *pattern, GError **erro
 	return table;
 }
 
-/* Keeps the first @limit rows of each section and, if any section changed clearly, only those. */
+static bool
+starts_section(const Table *part, size_t row)
+{
+	return row > 0 && table_find_column(part, "phase") >= 0 &&
+	       !(same_text(table_text(part, row, "clock"), table_text(part, row - 1, "clock")) &&
+		 same_text(table_text(part, row, "phase"), table_text(part, row - 1, "phase")));
+}
+
+/* With a limit, keeps so many rows of the first section and of each that changed clearly. */
 static void
 append_rows(Table *table, const Table *part, int64_t limit)
 {
 	bool sectioned = table_find_column(part, "phase") >= 0;
-	int64_t shown = 0;
+	int64_t room = limit;
 
 	for (size_t row = 0; row < part->rows; row++) {
-		if (sectioned && row > 0 &&
-		    !(same_text(table_text(part, row, "clock"),
-				table_text(part, row - 1, "clock")) &&
-		      same_text(table_text(part, row, "phase"),
-				table_text(part, row - 1, "phase"))))
-			shown = 0;
-		if (!limit ||
-		    (shown++ < limit && (!sectioned || table_integer(part, row, "clear") ==
-							       table_integer(part, 0, "clear"))))
+		if (starts_section(part, row))
+			room = table_integer(part, row, "clear") ? limit : 0;
+		if (!limit || room-- > 0)
 			table_add_row(table, table_row(part, row));
 		else
 			table_note(table, "only the largest shares are shown; --limit 0 shows all");

@@ -2,7 +2,8 @@
 SELECT r.id, r.device, r.workload, r.workload_version, r.variant, r.mode, r.branch, r.build,
        r.status, r.excluded, r.captured_at,
        (SELECT value FROM measurements WHERE run_id = r.id AND metric = 'fps') AS fps,
-       (SELECT NULLIF(max(frames), 0) FROM captures WHERE run_id = r.id) AS frames,
+       COALESCE((SELECT CAST(value AS bigint) FROM measurements WHERE run_id = r.id AND metric = 'frames'),
+                (SELECT NULLIF(max(frames), 0) FROM captures WHERE run_id = r.id)) AS frames,
        (SELECT NULLIF(max(calls), 0) FROM captures WHERE run_id = r.id) AS calls
 FROM runs AS r
 WHERE r.id IN :runs

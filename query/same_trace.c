@@ -82,9 +82,7 @@ check_same_trace(Store *base_store, int64_t base_run, Store *store, int64_t run,
 			     INT64_MAX, look_for_mismatch, &scan, error))
 		return false;
 	if (scan.mismatch)
-		table_warn(remarks,
-			   "runs %" PRId64 " and %" PRId64 " do not replay the same trace: %s",
-			   base_run, run, scan.mismatch);
+		table_warn(remarks, "the sides do not replay the same trace: %s", scan.mismatch);
 	g_free(scan.mismatch);
 	return true;
 }

@@ -25,6 +25,7 @@ def replay(session, warehouse):
             yield done.stdout + (f"[{done.returncode}]\n" if done.returncode else "")
 
 
+@pytest.mark.optimised
 @pytest.mark.parametrize("case", CASES, ids=lambda path: path.stem)
 def test_case(case, warehouse):
     expected = case.read_text()

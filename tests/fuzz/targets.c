@@ -1,0 +1,117 @@
+/* What libFuzzer calls. $FUZZ_TARGET says what the bytes are taken for. */
+#include "targets.h"
+
+#include "framehouse/history.h"
+#include "framehouse/ingest.h"
+#include "framehouse/selection.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+static const char *
+as_file(const uint8_t *data, size_t size)
+{
+	static int file = -1;
+
+	if (file < 0)
+		file = memfd_create("input", 0);
+	g_assert_true(ftruncate(file, 0) == 0 && pwrite(file, data, size, 0) == (ssize_t)size);
+	return intern_printf("/proc/self/fd/%d", file);
+}
+
+static bool
+accept_block(const CallBlock *block, G_GNUC_UNUSED void *data, G_GNUC_UNUSED GError **error)
+{
+	return block->rows > 0;
+}
+
+static void
+fuzz_capture(const uint8_t *data, size_t size)
+{
+	g_autoptr(GPtrArray) captures =
+		g_ptr_array_new_with_free_func((GDestroyNotify)capture_free);
+	g_autoptr(GError) error = NULL;
+
+	if (!read_captures(as_file(data, size), &(IngestOptions){ 0 }, captures, &error))
+		g_assert_true(error_is(error, ERROR_INPUT));
+	for (size_t i = 0; i < captures->len; i++)
+		g_assert_true(capture_each_block(captures->pdata[i], accept_block, NULL, NULL));
+}
+
+/* Only an ingest goes into archives. */
+static void
+fuzz_wrappers(const uint8_t *data, size_t size)
+{
+	static Store *store;
+	const char *paths[] = { as_file(data, size), NULL };
+
+	store = store ? store : store_open_temporary(NULL);
+
+	g_autoptr(Ingest) ingest = ingest_new(store, &(IngestOptions){ .dry_run = true },
+					      &(IngestObserver){ 0 }, NULL);
+
+	g_assert_true(ingest_paths(ingest, paths, NULL));
+}
+
+/* The checksum is made right, or no input would get past it. */
+static void
+fuzz_block(const uint8_t *data, size_t size)
+{
+	static CallUnpacker *unpacker;
+	g_autoptr(GByteArray) packed = g_byte_array_new();
+	uint64_t checksum = GUINT64_TO_LE(XXH3_64bits(data, size));
+
+	unpacker = unpacker ? unpacker : call_unpacker_new();
+	g_byte_array_append(
+		g_byte_array_append(packed, (const uint8_t *)&checksum, sizeof(checksum)), data,
+		(guint)size);
+
+	const CallBlock *block =
+		call_unpacker_unpack(unpacker, packed->data, packed->len, ALL_CALL_FIELDS, 0);
+
+	for (size_t row = 0; block && row < block->rows; row++)
+		g_assert_true(strlen(block->functions[block->column[CALL_FUNCTION][row]]) <=
+			      (size_t)MAX_FUNCTIONS * (MAX_FUNCTION_NAME + 1));
+}
+
+/* All that users write by hand. */
+static void
+fuzz_settings(const uint8_t *data, size_t size)
+{
+	const char *path = as_file(data, size);
+	g_autofree char *text = g_strndup((const char *)data, size);
+	g_autoptr(Selection) selection = selection_new(NULL);
+	FrameRange range;
+	int64_t ns;
+
+	table_free(policy_read(path, NULL));
+	table_free(read_build_list(path, true, NULL));
+	ingest_free(
+		ingest_new(NULL, &(IngestOptions){ .layout = text }, &(IngestObserver){ 0 }, NULL));
+	if (text) {
+		selection_parse(selection, text, NULL);
+		frame_range_parse(text, &range, NULL);
+		parse_duration(text, 1, &ns);
+	}
+}
+
+void
+fuzz(const char *target, const uint8_t *data, size_t size)
+{
+	if (same_text(target, "block"))
+		fuzz_block(data, size);
+	else if (same_text(target, "settings"))
+		fuzz_settings(data, size);
+	else if (same_text(target, "wrappers"))
+		fuzz_wrappers(data, size);
+	else
+		fuzz_capture(data, size);
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	fuzz(g_getenv("FUZZ_TARGET"), data, size);
+	return 0;
+}

@@ -1,0 +1,121 @@
+"""The manual against the program, and the layout of the code against the manual."""
+import re
+import shlex
+import shutil
+import subprocess
+
+import pytest
+
+from harness import CAPTURES, PROGRAM, ROOT, environment
+
+DOCS = ROOT / "docs"
+INTERNAL_VIEWS = {"grouped_call_stats"}
+
+
+def generated(form, source):
+    return subprocess.check_output([ROOT / "scripts/manual.py", form, source], text=True,
+                                   env=environment(""))
+
+
+def shell(warehouse, script, folder=None):
+    return subprocess.run(["bash", "-euo", "pipefail", "-c", script], text=True, input="",
+                          cwd=folder or warehouse.folder, env=environment(warehouse.location),
+                          capture_output=True)
+
+
+@pytest.mark.unsanitized
+def test_the_command_reference_is_current():
+    assert (DOCS / "commands.md").read_text() == generated("markdown", PROGRAM), "run ./dev format"
+
+
+def test_every_relation_and_column_is_described(warehouse):
+    warehouse.run("ingest", CAPTURES / "glretrace/modes/benchmark.txt")
+    sections = {name: body
+                for names, body in re.findall(r"^## (.*)\n((?:[^#].*\n|\n)*)",
+                                              (DOCS / "schema.md").read_text(), re.M)
+                for name in names.split(", ")}
+    views = {name for path in (ROOT / "schema/views").glob("*.sql")
+             for name in re.findall(r"^CREATE VIEW (\w+)", path.read_text(), re.M)}
+    for name in (views | set(sections)) - INTERNAL_VIEWS:
+        page = sections.get(name) or (DOCS / "kernel-traces.md").read_text()
+        assert name in sections or f"`{name}`" in page
+        header = warehouse.run("sql", f"SELECT * FROM {name} LIMIT 0", "--format", "csv").stdout
+        assert [column for column in header.strip().split(",") if f"`{column}`" not in page] == []
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", *DOCS.glob("*.md")]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name}: {path}"
+            assert not anchor or anchor in [
+                re.sub(r"[^\w -]", "", title).lower().replace(" ", "-")
+                for title in re.findall(r"^#+ (.*)", target.read_text(), re.M)], page.name
+
+
+@pytest.mark.unsanitized
+def test_the_tutorial(sqlite):
+    blocks = re.findall(r"```sh\n(.*?)```", (DOCS / "tutorial.md").read_text(), re.S)
+    done = shell(sqlite, f"export TMPDIR={sqlite.folder}\n" + "".join(blocks), ROOT)
+    assert done.returncode == 0, done.stderr
+    assert "glBindTexture, program 0: slower calls" in done.stdout
+    assert "b08 fails with status 1" in done.stdout
+
+
+@pytest.mark.unsanitized
+def test_the_examples_in_help(sqlite):
+    """Each runs on the demo's warehouse. One that needs a server or a device is only parsed."""
+    modes = CAPTURES / "glretrace/modes"
+    for name, source in {"portal.prof": modes / "pcpu.txt", "before.prof": modes / "pcpu_pgpu.txt",
+                         "after.prof": modes / "pcpu_pgpu_second.txt",
+                         "policy.json": ROOT / "configs/policy.json"}.items():
+        shutil.copy(source, sqlite.folder / name)
+    (sqlite.folder / "history").symlink_to(CAPTURES / "glretrace/history")
+    sqlite.run("ingest", "--device", "lab", "--layout", "{workload}/{build}/*", "history")
+    original = shutil.copy(sqlite.location, sqlite.folder / "original")
+    examples = re.findall(r"^    ((?:.*\| )?framehouse (?!.*\[OPTION).*)",
+                          (DOCS / "commands.md").read_text(), re.M)
+    assert len(examples) > 60
+    for example in examples:
+        words = shlex.split(example[example.index("framehouse "):])[1:]
+        shutil.copy(original, sqlite.location)
+        if words[0] in ("collect", "shards", "engines", "samples", "attachment") or re.search(
+                r"://(?!bugs)| \| framehouse|plot samples", example):
+            sqlite.run(*words, "--help")
+        else:
+            done = shell(sqlite, example)
+            assert done.returncode == 0, f"{example}: {done.stderr}"
+
+
+def test_completion(sqlite):
+    def complete(*words):
+        return shell(sqlite, f"""source {ROOT}/cli/completion.bash
+            COMP_WORDS=(framehouse {shlex.join(words)}); COMP_CWORD={len(words)}
+            _framehouse; echo "${{COMPREPLY[@]}}" """).stdout.split()
+
+    assert complete("re") == ["regressions", "report", "relabel"]
+    assert complete("--db", "x", "check", "--b") == ["--baseline", "--bisect"]
+    assert complete("calls", "1", "--by", "p") == ["program", "pair"]
+    assert complete("query", "slo") == ["slowest-calls"]
+
+
+def test_dependencies_run_one_way():
+    def folders_of(path):
+        return path.relative_to(ROOT).parts[:-1]
+
+    sources = [path for folder in ("base", "schema", "ingest", "query")
+               for path in (ROOT / folder).rglob("*.[ch]")]
+    home = {name: folders_of(path)[0] for path in sources
+            for name in re.findall(r"^(?!static).*\n(\w+)\(", path.read_text(), re.M)}
+    allowed = {"base": [], "schema": ["base"], "ingest": ["base", "schema"],
+               "query": ["base", "schema"]}
+    for path in sources:
+        text, folders = path.read_text(), folders_of(path)
+        called = set(re.findall(r"(?<![.>])\b(\w+)\(", text)) - set(
+            re.findall(r"^(\w+)\(", text, re.M))
+        assert {home[name] for name in called if name in home} <= {
+            folders[0], *allowed[folders[0]]}, path
+        assert not called & {"printf", "puts", "exit"}, path
+        assert "<sqlite3" not in text or folders == ("schema", "sqlite"), path
+        assert "<libpq" not in text or folders == ("schema", "postgres"), path
+    assert not list((ROOT / "ingest").rglob("*.sql"))
