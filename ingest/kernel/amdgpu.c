@@ -41,6 +41,9 @@ track_run(Trace *trace, const Event *event)
 void
 amdgpu_fence_signalled(Trace *trace, const Event *event)
 {
+	if (!trace->has_driver[DRIVER_AMDGPU])
+		return;
+
 	const Context *context = trace_find_context(trace, context_key(event));
 	JobKey key = { context, event_number(event, FIELD_SEQNO) };
 	Job *job = context ? trace_find_job(trace, key) : NULL;

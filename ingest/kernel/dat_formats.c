@@ -3,9 +3,14 @@
 
 #include <event-parse.h>
 
-#define FIELD_LINES                                                                                \
-	"((\tfield: ?(\\w+(\\[\\])? |\\* )+\\w+(\\[\\w*\\])?;\toffset:\\d{1,5};\tsize:\\d{1,5};"   \
-	"(\tsigned:[01];)?)?\n){1,200}"
+#define PLACE ";\toffset:\\d{1,5};\tsize:\\d{1,5};(\tsigned:[01];)?\n"
+#define WORD "[A-Za-z_]\\w*"
+#define FIELD \
+	"\tfield:(__(data|rel)_loc char\\[\\] " WORD "|(" WORD " )+(\\* )*" WORD "(\\[\\d+\\])?)" PLACE
+#define EVENT_FORMAT "^name: \\w+\nID: \\d{1,5}\nformat:\n(" FIELD "){1,100}\n(" FIELD "){1,100}\n$"
+#define PAGE_FORMAT                                                                                \
+	"^\tfield: u64 timestamp" PLACE "\tfield: local_t commit" PLACE                            \
+	"(\tfield: int overwrite" PLACE ")?\tfield: char data" PLACE "$"
 
 typedef struct {
 	const EventType *type;
@@ -58,7 +63,7 @@ is_well_formed(const char *pattern, const char *text)
 unsigned
 event_formats_read_page_header(EventFormats *formats, char *text)
 {
-	if (!is_well_formed("^" FIELD_LINES "$", text))
+	if (!is_well_formed(PAGE_FORMAT, text))
 		return 0;
 	G_LOCK(parser);
 	tep_parse_header_page(formats->tep, text, strlen(text), 0);
@@ -91,7 +96,7 @@ event_formats_add(EventFormats *formats, char *text)
 	if (!printing)
 		return !type;
 	*printing = '\0';
-	if (!is_well_formed("^name: \\w+\nID: \\d{1,5}\nformat:\n" FIELD_LINES "$", text))
+	if (!is_well_formed(EVENT_FORMAT, text))
 		return false;
 
 	g_autofree char *layout_only = g_strconcat(text, "print fmt: \"\"\n", NULL);

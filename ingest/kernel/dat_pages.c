@@ -160,6 +160,7 @@ deliver(const DatFile *file, const Stream *stream)
 	if (stream->missed && !event_formats_know(file->formats, stream->record, size))
 		return;
 	event_formats_decode(file->formats, stream->record, size, &event);
+	event.cpu = stream->about->cpu;
 	event.time_ns = stream->time_ns;
 	event.task = event.pid ? g_hash_table_lookup(file->tasks, GSIZE_TO_POINTER(event.pid))
 			       : "<idle>";

@@ -59,6 +59,7 @@ typedef struct {
 
 struct Event {
 	const EventType *type;
+	unsigned cpu;
 	int64_t time_ns;
 	int64_t pid;
 	const char *task; /* like the texts below, valid only until the next event */

@@ -141,7 +141,9 @@ track_add(Trace *trace, const Event *event)
 
 	if (!job)
 		return;
-	job_queue(trace, job, event);
+	if (job->record.request.pid == ABSENT)
+		job_set_process(trace, job, event);
+	job->record.request.queued_at_ns = event->time_ns;
 	job->context->latest_added = job->order;
 }
 

@@ -15,12 +15,6 @@ place_move(Place *place, GQueue *queue)
 }
 
 Job *
-trace_find_job(const Trace *trace, JobKey key)
-{
-	return g_hash_table_lookup(trace->jobs, &key);
-}
-
-Job *
 trace_new_job(Trace *trace, Driver driver, JobKey key)
 {
 	Job *job = g_new(Job, 1);
@@ -52,7 +46,7 @@ trace_new_job(Trace *trace, Driver driver, JobKey key)
 	};
 	g_hash_table_add(trace->jobs, job);
 	place_move(&job->by_age, &trace->open_jobs);
-	return job;
+	return trace->recent_job = job;
 }
 
 void
@@ -175,8 +169,10 @@ write_job(Trace *trace, Job *job)
 	if (job->stretches)
 		spool_write(trace->written, job->stretches,
 			    job->record.stretch_count * sizeof(Stretch));
-	if (trace_find_job(trace, job->key) == job)
+	if (g_hash_table_lookup(trace->jobs, job) == job)
 		g_hash_table_remove(trace->jobs, job);
+	if (trace->recent_job == job)
+		trace->recent_job = NULL;
 	place_move(&job->in_context, NULL);
 	place_move(&job->among_signalled, NULL);
 	place_move(&job->by_age, NULL);

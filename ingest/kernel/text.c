@@ -11,11 +11,19 @@
 /* A task's name is printed in a column of this width. */
 #define TASK_WIDTH 16
 
+/* A trace repeats a few names millions of times. */
+typedef struct {
+	char name[40];
+	size_t length;
+	const EventType *type;
+} KnownName;
+
 typedef struct {
 	Trace *trace;
 	Input *input;
 	bool marked; /* a line said that events are missing before the next one */
 	int64_t marked_count;
+	KnownName known_names[64];
 } TextReader;
 
 static char *
@@ -105,11 +113,19 @@ back_over(const char *line, char *end, const char *characters)
 	return end;
 }
 
+static char *
+back_over_spaces(const char *line, char *end)
+{
+	while (end > line && end[-1] == ' ')
+		end--;
+	return end;
+}
+
 /* Takes the task and its id from what stands before the CPU. */
 static void
 scan_task(char *line, char *end, Event *event)
 {
-	end = back_over(line, end, " ");
+	end = back_over_spaces(line, end);
 	if (end > line && end[-1] == ')')
 		end = back_over(line, back_over(line, end - 1, "0123456789- "), "( ");
 
@@ -122,9 +138,9 @@ scan_task(char *line, char *end, Event *event)
 	if (pid > line && pid[-1] == '-')
 		end = pid - 1;
 	else if (pid > line && pid[-1] == '/')
-		end = back_over(line, back_over(line, pid - 1, "0123456789"), " ");
+		end = back_over_spaces(line, back_over(line, pid - 1, "0123456789"));
 	else
-		end = back_over(line, pid, " ");
+		end = back_over_spaces(line, pid);
 	*end = '\0';
 
 	char *instance_end = end - line > TASK_WIDTH ? strstr(line, ": ") : NULL;
@@ -205,6 +221,22 @@ first_number(char *text)
 	return scan_decimal(text + strcspn(text, "0123456789"), &number) ? number : 0;
 }
 
+static const EventType *
+type_called(TextReader *reader, const char *name, size_t length)
+{
+	if (!length || length >= sizeof(reader->known_names->name))
+		return NULL;
+
+	size_t hash = length * 7 + (uint8_t)name[length - 1];
+	KnownName *known = &reader->known_names[hash % G_N_ELEMENTS(reader->known_names)];
+
+	if (known->length != length || memcmp(known->name, name, length) != 0) {
+		*known = (KnownName){ .length = length };
+		known->type = find_event_type(memcpy(known->name, name, length));
+	}
+	return known->type;
+}
+
 static bool
 read_event(TextReader *reader, char *line)
 {
@@ -215,14 +247,15 @@ read_event(TextReader *reader, char *line)
 
 	if (!name)
 		return false;
+	event.cpu = (unsigned)cpu;
 	name = skip_spaces(name);
 	if (is_digit(*name) && scan_decimal(name, &period))
 		name = skip_spaces(scan_decimal(name, &period));
-	trace_count_event(reader->trace, (unsigned)cpu, event.time_ns);
+	trace_count_event(reader->trace, event.cpu, event.time_ns);
 	if (*name == 'P' && g_str_has_prefix(name, "PERF_RECORD_LOST"))
-		trace_mark_loss(reader->trace, (unsigned)cpu, event.time_ns, first_number(name));
+		trace_mark_loss(reader->trace, event.cpu, event.time_ns, first_number(name));
 	if (reader->marked)
-		trace_mark_loss(reader->trace, (unsigned)cpu, event.time_ns, reader->marked_count);
+		trace_mark_loss(reader->trace, event.cpu, event.time_ns, reader->marked_count);
 	reader->marked = false;
 	reader->marked_count = 0;
 
@@ -234,8 +267,7 @@ read_event(TextReader *reader, char *line)
 	}
 	if (!end)
 		return true;
-	*end = '\0';
-	event.type = find_event_type(name);
+	event.type = type_called(reader, name, (size_t)(end - name));
 	if (!event.type)
 		return true;
 	event.present = 0;

@@ -100,7 +100,7 @@ trace_count_event(Trace *trace, unsigned cpu, int64_t time_ns)
 	trace->events++;
 	trace->first_ns = MIN(trace->first_ns, time_ns);
 	trace->last_ns = MAX(trace->last_ns, time_ns);
-	if (trace->cpu_start_ns[cpu] == ABSENT)
+	if (trace->cpu_start_ns[cpu] == ABSENT || time_ns < trace->cpu_start_ns[cpu])
 		trace->cpu_start_ns[cpu] = time_ns;
 }
 
@@ -119,6 +119,7 @@ trace_add_event(Trace *trace, const Event *event)
 				"its time jumps back from %.6f s to %.6f s",
 				(double)trace->previous_ns / NS_PER_SECOND,
 				(double)event->time_ns / NS_PER_SECOND);
+	trace->cpu_was_heard[event->cpu] = true;
 	trace->previous_ns = event->time_ns;
 	event->type->track(trace, event);
 	trace_write_old_jobs(trace);
@@ -129,8 +130,11 @@ trace_mark_loss(Trace *trace, unsigned cpu, int64_t time_ns, int64_t count)
 {
 	trace->has_marks = true;
 	trace->marked_loss += MIN(count, INT64_MAX - trace->marked_loss);
-	if (trace->cpu_start_ns[cpu] >= time_ns)
+	/* Whatever the CPU recorded earlier, as in another instance, was of no use. */
+	if (!trace->cpu_was_heard[cpu]) {
+		trace->cpu_start_ns[cpu] = time_ns;
 		return;
+	}
 	i915_settle(trace);
 	trace->gap_at_ns = time_ns;
 }
@@ -156,6 +160,7 @@ trace_named_engine(Trace *trace, Driver driver, const char *device, const char *
 	}
 	engine = g_new0(Engine, 1);
 	engine->driver = driver;
+	trace->has_driver[driver] = true;
 	engine->device = g_intern_string(device);
 	engine->ring = g_intern_string(ring);
 	g_ptr_array_add(trace->engines, engine);
@@ -176,9 +181,16 @@ trace_coded_engine(const Trace *trace, Driver driver, int64_t code)
 }
 
 Context *
-trace_find_context(const Trace *trace, ContextKey key)
+trace_find_context(Trace *trace, ContextKey key)
 {
-	return g_hash_table_lookup(trace->contexts, &key);
+	if (trace->recent_context && same_context(trace->recent_context, &key))
+		return trace->recent_context;
+
+	Context *context = g_hash_table_lookup(trace->contexts, &key);
+
+	if (context)
+		trace->recent_context = context;
+	return context;
 }
 
 Context *
@@ -192,7 +204,7 @@ trace_new_context(Trace *trace, ContextKey key)
 	g_hash_table_add(trace->contexts, context);
 	g_ptr_array_add(trace->all_contexts, context);
 	check_limit(trace, trace->all_contexts->len, MAX_CONTEXTS, "contexts");
-	return context;
+	return trace->recent_context = context;
 }
 
 Context *
@@ -201,6 +213,14 @@ trace_context(Trace *trace, ContextKey key)
 	Context *context = trace_find_context(trace, key);
 
 	return context ? context : trace_new_context(trace, key);
+}
+
+Job *
+trace_find_job(Trace *trace, JobKey key)
+{
+	if (!trace->recent_job || !same_job(trace->recent_job, &key))
+		trace->recent_job = g_hash_table_lookup(trace->jobs, &key);
+	return trace->recent_job;
 }
 
 void

@@ -108,7 +108,8 @@ struct Trace {
 	Capture *capture;
 	int64_t events, first_ns, last_ns;
 	int64_t cpu_start_ns[MAX_CPUS];
-	int64_t previous_ns; /* of the last event that was added */
+	bool cpu_was_heard[MAX_CPUS]; /* an event of its was added */
+	int64_t previous_ns;	      /* of the last event that was added */
 
 	int64_t marked_loss, declared_loss;
 	bool has_marks;
@@ -116,8 +117,11 @@ struct Trace {
 	int64_t orphans;   /* requests that lack their end, though later ones have theirs */
 	int64_t first_orphan_ns;
 
+	bool has_driver[DRIVER_COUNT];
 	GPtrArray *engines, *all_contexts;
 	GHashTable *contexts, *jobs, *tasks;
+	Context *recent_context; /* these two spare most look-ups, as events come in runs */
+	Job *recent_job;
 	GQueue open_jobs, closed_jobs; /* oldest first */
 	Spool *written;
 	int64_t entities;
@@ -138,13 +142,13 @@ Engine *trace_named_engine(Trace *trace, Driver driver, const char *device, cons
 /* The engine with this code, or NULL. A tracker sets the code of a new engine itself. */
 Engine *trace_coded_engine(const Trace *trace, Driver driver, int64_t code);
 
-Context *trace_find_context(const Trace *trace, ContextKey key);
+Context *trace_find_context(Trace *trace, ContextKey key);
 Context *trace_context(Trace *trace, ContextKey key);
 
 /* Replaces any context that had this key. */
 Context *trace_new_context(Trace *trace, ContextKey key);
 
-Job *trace_find_job(const Trace *trace, JobKey key);
+Job *trace_find_job(Trace *trace, JobKey key);
 
 /* Replaces any job that had this key. */
 Job *trace_new_job(Trace *trace, Driver driver, JobKey key);

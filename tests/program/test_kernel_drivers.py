@@ -1,0 +1,211 @@
+"""Each driver's events become the right requests, from a trace.dat and from text alike."""
+import csv
+import re
+from collections import defaultdict
+
+import pytest
+
+from harness import CAPTURES
+from harness.kernel_traces import Dat, Event, as_text
+
+SIMULATED = CAPTURES / "kernel/i915"
+START = 10**9
+
+
+def event(us, tracepoint, pid=7, cpu=0, **fields):
+    return Event(START + 1000 * us, cpu, pid, tracepoint, fields)
+
+
+def i915(us, stage, ctx, seqno, engine=(0, 0), **fields):
+    return event(us, "i915_request_" + stage, ctx=ctx, seqno=seqno,
+                 **{"class": engine[0], "instance": engine[1]}, **fields)
+
+
+def signal(us, context, seqno, cpu=0):
+    return event(us, "dma_fence_signaled", 0, cpu, context=context, seqno=seqno)
+
+
+@pytest.fixture(params=["dat", "text"])
+def load(request, sqlite):
+    """Ingests events, and returns the warnings."""
+    def ingest(*events):
+        events = sorted(events, key=lambda each: each.ns)
+        path = sqlite.write("trace", as_text(events))
+        if request.param == "dat":
+            Dat().write(path, events)
+        return sqlite.run("ingest", path).stderr
+    return ingest
+
+
+def timings(warehouse, columns="engine, seqno"):
+    """With the start and the GPU time in microseconds."""
+    return warehouse.sql(f"SELECT {columns}, (started_at_ns - {START}) / 1000, gpu_ns / 1000 "
+                         "FROM requests ORDER BY engine, context, seqno")
+
+
+@pytest.mark.parametrize("truth", sorted(SIMULATED.glob("*.truth.csv")), ids=lambda path: path.stem)
+def test_i915_requests_match_the_model(sqlite, truth):
+    sqlite.run("ingest", str(truth).replace("truth.csv", "perf.txt"))
+    found = {(row["queued_at_ns"] // 1000, row["context"]): row
+             for row in sqlite.rows("sql", "SELECT * FROM requests")}
+    model = list(csv.DictReader(truth.open()))
+    assert len(found) == len(model)
+    for real in model:
+        row = found[int(real["add_us"]), int(real["ctx"])]
+        assert (row["engine"], bool(row["virtual_engine"])) == (real["engine"],
+                                                                real["virtual"] == "1")
+        assert row["preemptions"] == int(real["times_preempted"])
+        assert row["wait_ns"] == 1000 * int(real["wait_us"])
+        if not row["estimated"]:
+            # The model takes up to 14 µs to save a context, during which it keeps the engine.
+            assert row["gpu_ns"] / 1000 == pytest.approx(int(real["hw_run_us"]), abs=14)
+            assert row["started_at_ns"] / 1000 == pytest.approx(int(real["hw_start_us"]), abs=2)
+    busy, free_at = defaultdict(int), {}
+    for engine, start, length in sqlite.sql("SELECT engine, start_ns, duration_ns "
+                                            "FROM request_spans ORDER BY start_ns"):
+        assert start >= free_at.get(engine, 0)
+        free_at[engine] = start + length
+        busy[engine] += length
+    assert dict(sqlite.sql("SELECT engine, busy_ns FROM engine_stats")) == busy
+    assert sum(row["gpu_ns"] for row in found.values()) == sum(busy.values())
+
+
+def test_engines_agrees_with_trace_pl_where_requests_do_not_overlap(sqlite):
+    printed = (SIMULATED / "sim-plain.tracepl.txt").read_text().split("## options")[1]
+    rows = {row["engine"]: row for row in sqlite.rows("engines", SIMULATED / "sim-plain.perf.txt")}
+    assert rows.pop("GPU")["busy_pct"] == pytest.approx(
+        float(re.search(r"([\d.]+)% busy", printed)[1]), abs=0.2)
+    assert len(rows) == 3
+    for engine, row in rows.items():
+        line = re.search(f"Ring{engine}: (.*)", printed)[1]
+        batches, _, batch, *shares, submit, execute, save = map(float, re.findall(r"[\d.]+", line))
+        assert row["batches"] == batches
+        assert [row[name + "_ns"] / 1000 for name in ("batch", "submit", "execute", "save")
+                ] == pytest.approx([batch, submit, execute, save], abs=0.011)
+        assert [row[name + "_pct"] for name in ("idle", "busy", "runnable", "queued", "wait")
+                ] == pytest.approx(shares, abs=0.1)
+
+
+def test_guc_requests_end_at_their_signals(sqlite, load):
+    count = 1200  # more than are held back in case an `out` follows
+    load(*(each for n in range(count) for each in (
+        i915(100 * n, "add", 1 + n % 2, n + 1), i915(100 * n + 10, "in", 1 + n % 2, n + 1),
+        signal(100 * n + 70, 1 + n % 2, n + 1))))
+    assert sqlite.sql("SELECT requests, busy_ns FROM engine_stats") == [(count, count * 60_000)]
+
+
+def test_a_virtual_engine_under_guc_has_no_physical_one(sqlite, load):
+    load(i915(0, "add", 1, 1, (2, 65534)), i915(10, "in", 1, 1, (2, 65534)), signal(40, 1, 1))
+    assert timings(sqlite, "engine, virtual_engine") == [(None, "2:65534", 10, 30)]
+    assert [(row["engine"], row["busy_pct"]) for row in sqlite.rows("engines", 1)] == [
+        ("2:65534", 75), ("GPU", 75)]
+
+
+def test_only_the_last_request_of_a_port_goes_in(sqlite, load):
+    load(i915(0, "submit", 1, 1), i915(1, "submit", 1, 2), i915(10, "in", 1, 2),
+         signal(30, 1, 1), i915(100, "out", 1, 2, completed=1))
+    assert timings(sqlite, "seqno") == [(1, 10, 20), (2, 30, 70)]
+
+
+def test_extending_a_running_context_is_no_preemption(sqlite, load):
+    load(i915(10, "in", 1, 1), i915(20, "in", 1, 2), i915(22, "out", 1, 1, completed=0),
+         signal(50, 1, 1), i915(90, "out", 1, 2, completed=1))
+    assert timings(sqlite, "seqno, preemptions") == [(1, 0, 10, 40), (2, 0, 50, 40)]
+
+
+def test_coalesced_requests_without_signals_share_their_time(sqlite, load):
+    assert "evenly" in load(i915(0, "in", 1, 1), i915(1, "in", 1, 2), i915(2, "in", 1, 3),
+                            i915(90, "out", 1, 3, completed=1))
+    assert timings(sqlite, "estimated") == [(1, 0, 30), (1, 30, 30), (1, 60, 30)]
+
+
+def test_old_i915_names_and_notifications(sqlite, load):
+    def gem(us, stage, seqno):
+        return event(us, "i915_gem_request_" + stage, ring=2, ctx=5, seqno=seqno,
+                     global_seqno=700 + seqno)
+    load(gem(0, "add", 1), gem(5, "in", 1), gem(6, "add", 2), gem(7, "in", 2),
+         event(25, "intel_engine_notify", ring=2, seqno=701), gem(80, "out", 2))
+    assert timings(sqlite) == [("ring2", 1, 5, 20), ("ring2", 2, 25, 55)]
+
+
+def test_waits_count_once_and_only_when_they_end(sqlite, load):
+    warnings = load(i915(0, "wait_end", 1, 1), i915(1, "retire", 1, 1), i915(5, "add", 1, 2),
+                    i915(10, "wait_begin", 1, 2), i915(20, "wait_begin", 1, 2, pid=8),
+                    i915(30, "wait_end", 1, 2), i915(40, "wait_end", 1, 2, pid=8),
+                    i915(50, "wait_begin", 1, 2))
+    assert "CONFIG_DRM_I915_LOW_LEVEL_TRACEPOINTS" in warnings
+    assert sqlite.sql("SELECT requests, busy_ns, wait_ns FROM engine_stats") == [(2, None, 30_000)]
+
+
+def amdgpu_job(queued, run, done, seqno, cpu=0):
+    job = {"timeline": "gfx", "context": 11, "seqno": seqno}
+    return [event(queued, "amdgpu_cs_ioctl", **job),
+            event(run, "amdgpu_sched_run_job", 9, cpu, **job), signal(run + 1, 10, seqno, cpu),
+            signal(done - 1, 0, seqno, cpu), signal(done, 11, seqno, cpu)]
+
+
+def test_an_amdgpu_job_ends_at_its_finished_fence(sqlite, load):
+    load(*amdgpu_job(0, 10, 100, 1), *amdgpu_job(5, 20, 130, 2))
+    assert timings(sqlite, "process") == [("Render Thread", 10, 90), ("Render Thread", 100, 30)]
+
+
+def test_a_job_that_the_scheduler_also_reports_counts_once(sqlite, load):
+    job = {"entity": 64, "fence": 128, "name": "gfx", "id": 77}
+    load(*amdgpu_job(0, 10, 100, 1), event(1, "drm_sched_job", **job),
+         event(9, "drm_run_job", **job), event(99, "drm_sched_process_job", **job))
+    assert timings(sqlite) == [("gfx", 1, 10, 90)]
+
+
+def test_the_new_scheduler_keeps_two_gpus_apart(sqlite, load):
+    def job(device, context, run, done):
+        fields = {"dev": device, "name": "gfx_0.0.0", "fence_context": context, "fence_seqno": 1}
+        return [event(0, "drm_sched_job_queue", **fields),
+                event(run, "drm_sched_job_run", **fields),
+                event(done, "drm_sched_job_done", **fields)]
+    load(*job("0000:03:00.0", 5, 10, 60), *job("0000:0b:00.0", 6, 20, 100))
+    assert timings(sqlite, "engine") == [("0000:03:00.0/gfx_0.0.0", 10, 50),
+                                         ("0000:0b:00.0/gfx_0.0.0", 20, 80)]
+    assert sqlite.value("SELECT value FROM measurements WHERE metric = 'gpu.busy_pct'") == 90
+
+
+def test_msm_is_timed_by_the_gpu(sqlite, load):
+    job = {"id": 4, "ringid": 1, "seqno": 9}
+    load(event(0, "msm_gpu_submit", **job), event(10, "msm_gpu_submit_flush", ticks=1000, **job),
+         event(900, "msm_gpu_submit_retired", start_ticks=1000 + 1920, elapsed=500_000, **job))
+    assert timings(sqlite) == [("ring1", 9, 110, 500)]
+
+
+def test_an_idle_cpu_does_not_shrink_the_window(sqlite, load):
+    assert "warning" not in load(*amdgpu_job(0, 10, 110, 1), *amdgpu_job(800, 900, 1000, 2, cpu=1),
+                                 amdgpu_job(850, 0, 0, 3)[0])
+    assert sqlite.sql("SELECT busy_pct FROM engine_stats") == [(20,)]
+
+
+def test_requests_that_lack_their_end_move_the_window(sqlite, load):
+    assert "events were lost" in load(amdgpu_job(0, 0, 0, 1)[0], *amdgpu_job(700, 800, 900, 2, 1),
+                                      event(1000, "cpu_idle"))
+    assert sqlite.sql("SELECT duration_ns, skipped_ns FROM trace_windows") == [(200_000, 800_000)]
+    assert sqlite.sql("SELECT requests, busy_pct FROM engine_stats") == [(1, 50)]
+
+
+def test_lost_outs_are_not_taken_for_coalescing(sqlite, load):
+    load(*(i915(100 * n, "in", 1 + n % 2, n) for n in range(6)), event(550, "cpu_idle", cpu=1),
+         i915(600, "out", 2, 5, completed=1, cpu=1), i915(700, "in", 1, 6),
+         i915(750, "out", 1, 6, completed=1, cpu=1))
+    assert sqlite.sql("SELECT seqno, gpu_ns FROM requests WHERE gpu_ns > 0 ORDER BY seqno") == [
+        (5, 100_000), (6, 50_000)]
+    assert sqlite.sql("SELECT busy_pct FROM engine_stats") == [(50,)]
+
+
+def test_frequencies_and_vblanks_become_samples(sqlite, load):
+    load(*amdgpu_job(0, 10, 1000, 1), event(100, "intel_gpu_freq_change", freq=300),
+         event(400, "intel_gpu_freq_change", freq=1100),
+         *(event(us, "drm_vblank_event", crtc=crtc, seq=seq) for us, crtc, seq in
+           [(0, 0, 1), (50, 1, 7), (160, 0, 2), (160, 1, 8), (480, 0, 4)]))
+    assert sqlite.sql(f"SELECT metric, source, (time_ns - {START}) / 1000, duration_ns / 1000, "
+                      "value FROM samples ORDER BY metric, source, time_ns") == [
+        ("gpu_freq_requested_mhz", "", 100, 300, 300),
+        ("gpu_freq_requested_mhz", "", 400, 600, 1100),
+        ("vblank_interval_ns", "crtc0", 0, 160, 160_000),
+        ("vblank_interval_ns", "crtc0", 160, 320, 160_000),
+        ("vblank_interval_ns", "crtc1", 50, 110, 110_000)]
