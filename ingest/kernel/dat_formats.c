@@ -4,10 +4,11 @@
 #include <event-parse.h>
 
 #define PLACE ";\toffset:\\d{1,5};\tsize:\\d{1,5};(\tsigned:[01];)?\n"
-#define WORD "[A-Za-z_]\\w*"
-#define FIELD \
-	"\tfield:(__(data|rel)_loc char\\[\\] " WORD "|(" WORD " )+(\\* )*" WORD "(\\[\\d+\\])?)" PLACE
-#define EVENT_FORMAT "^name: \\w+\nID: \\d{1,5}\nformat:\n(" FIELD "){1,100}\n(" FIELD "){1,100}\n$"
+#define WORD "[A-Za-z_][A-Za-z_0-9]*"
+#define FIELD                                                                                      \
+	"\tfield:(__(data|rel)_loc char\\[\\] " WORD "|(" WORD " )+(\\* )*" WORD                   \
+	"(\\[\\d+\\])?)" PLACE
+#define EVENT_FORMAT "^name: " WORD "\nID: \\d{1,5}\nformat:\n(" FIELD ")+\n(" FIELD ")+\n$"
 #define PAGE_FORMAT                                                                                \
 	"^\tfield: u64 timestamp" PLACE "\tfield: local_t commit" PLACE                            \
 	"(\tfield: int overwrite" PLACE ")?\tfield: char data" PLACE "$"

@@ -30,8 +30,11 @@ def scheduler_request(number, context, seqno):
             ("drm_sched_process_job", job), signal]
 
 
+DRIVERS = {"i915": i915_request, "scheduler": scheduler_request}
+
+
 def one_second(request):
-    """Nothing in it is overlaid by anything else, so every event belongs to a request."""
+    """Every event belongs to a request, which is the most work that a trace can be."""
     chance, events, seqnos, ns = random.Random(1), [], [0] * 8, START
     while len(events) < EVENTS_A_SECOND:
         context = chance.randrange(8)
@@ -49,7 +52,7 @@ def ingest(folder, trace, runs):
 
 def run(folder):
     dat, packed, text = folder / "trace.dat", folder / "zstd.dat", folder / "trace.txt"
-    for driver, request in ("i915", i915_request), ("scheduler", scheduler_request):
+    for driver, request in DRIVERS.items():
         events = one_second(request)
         Dat().write(dat, events, seconds=10)
         subprocess.run(["trace-cmd", "convert", "--compression", "zstd", "-i", dat, "-o", packed],
@@ -61,10 +64,10 @@ def run(folder):
             report(f"{driver}, {form}, 1M events: ingest is faster by",
                    peer.seconds / ours.seconds, "times", at_least=2)
 
-        second = as_text(events)
+        second, lines = as_text(events), 10 * len(events)
         with open(text, "w") as file:
             file.writelines(second.replace(" 1000.", f" {1000 + n}.") for n in range(10))
-        report(f"{driver}, text, 1M lines", 10 * len(events) / ingest(folder, text, 3).seconds / 1e6,
+        report(f"{driver}, text, 1M lines", lines / ingest(folder, text, 3).seconds / 1e6,
                "M lines/s", at_least=1)
 
         large = ingest(folder, Dat().write(dat, events, seconds=100), 1)
