@@ -289,11 +289,22 @@ sheet_check(const Sheet *sheet, GError **error)
 	return !sheet->error;
 }
 
+static bool
+same_title(const char *a, const char *b)
+{
+	for (;; a++, b++) {
+		a += strspn(a, " _");
+		b += strspn(b, " _");
+		if (!*a || g_ascii_tolower(*a) != g_ascii_tolower(*b))
+			return !*a && !*b;
+	}
+}
+
 int
 sheet_column(const Sheet *sheet, const char *title)
 {
 	for (int i = 0; i < sheet_columns(sheet); i++)
-		if (g_ascii_strcasecmp(sheet->titles->pdata[i], title) == 0)
+		if (same_title(sheet->titles->pdata[i], title))
 			return i;
 	return NO_COLUMN;
 }

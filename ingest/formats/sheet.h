@@ -53,7 +53,7 @@ sheet_columns(const Sheet *sheet)
 	return (int)sheet->titles->len;
 }
 
-/* The first column with this title, in any letter case; NO_COLUMN if there is none. */
+/* The first column with this title, whatever its case, spaces and underscores; or NO_COLUMN. */
 int sheet_column(const Sheet *sheet, const char *title);
 bool sheet_has(const Sheet *sheet, const char *title);
 

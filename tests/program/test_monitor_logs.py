@@ -78,6 +78,11 @@ def test_mangohud_snapshots_are_not_frames(sqlite):
     assert measurements(sqlite)["fps"] == approx(200)
 
 
+def test_titles_in_words_above_a_row_of_units(sqlite):
+    ingest(sqlite, "FPS,Frame Time,GPU Core Clock,Elapsed\n,ms,MHz,ns\n100,10,900,100000000\n")
+    assert measurements(sqlite) == {"fps": 100, "monitor.gpu_freq_mhz": 900}
+
+
 def test_mangohud_0_5_counts_microseconds(sqlite):
     ingest(sqlite, "fps,cpu_load,gpu_load,elapsed\n100,5,50,100000\n50,5,70,200000\n")
     assert series(sqlite, "frame_time_ns") == [(0, 100 * MS, 10 * MS),
@@ -413,6 +418,8 @@ BURSTS = "timestamp, temperature.gpu\n" + "".join(
     (mangohud([]), "log:3: the log has no whole row"),
     ("fps;frametime;elapsed\n100;10,125;1\n", "log:2: '10,125' in column 'frametime' is ambiguous"),
     (NVIDIA.replace("2025/04/24 23:59:", "59:"), "log:2: '59:59.500' is not a timestamp"),
+    (PRESENTMON["2.1"] + "Total,,,1,2,3,4\n", "log:13: the row has no process id"),
+    ("time\tops\trender%\n1\t2\t3\n", "log:1: a column 'ops' must follow"),
     (BURSTS, "add 'index'"),
     (GPU_TOP_TEXT.split("\n", 1)[1], "log:1: this line has the items of 5 groups"),
     (gpu_top_sample(10, "1oo"), "log:3: bad JSON"),

@@ -7,6 +7,29 @@ claim(GHashTable *taken, const char *metric, const char *source)
 	return !metric || g_hash_table_add(taken, g_strconcat(metric, "\r", source, NULL));
 }
 
+/*
+ * Gives the source that a matching title names, or ""; NULL if it does not match.
+ * "CPU Load" and "Process ID" are what a person makes of cpu_load and ProcessID.
+ */
+static char *
+match_title(const GRegex *regex, const char *title)
+{
+	static const char *const joints[] = { " ", "_", "" };
+	g_auto(GStrv) words = g_strsplit_set(title, " _", -1);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(joints); i++) {
+		g_autofree char *spelling = g_strjoinv(joints[i], words);
+		g_autoptr(GMatchInfo) match = NULL;
+
+		if (g_regex_match(regex, spelling, 0, &match)) {
+			g_autofree char *group = g_match_info_fetch(match, 1);
+
+			return g_ascii_strdown(group ? group : "", -1);
+		}
+	}
+	return NULL;
+}
+
 static void
 apply_rule(Channel *channels, int count, const ChannelRule *rule, GHashTable *taken)
 {
@@ -14,15 +37,10 @@ apply_rule(Channel *channels, int count, const ChannelRule *rule, GHashTable *ta
 	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
 
 	for (Channel *channel = channels; channel < channels + count; channel++) {
-		g_autoptr(GMatchInfo) match = NULL;
+		g_autofree char *source =
+			channel->source ? NULL : match_title(regex, channel->title);
 
-		if (channel->source || !g_regex_match(regex, channel->title, 0, &match))
-			continue;
-
-		g_autofree char *group = g_match_info_fetch(match, 1);
-		g_autofree char *source = g_ascii_strdown(group ? group : "", -1);
-
-		if (!claim(taken, rule->metric, source))
+		if (!source || !claim(taken, rule->metric, source))
 			continue;
 		channel->metric = intern(rule->metric);
 		channel->source = intern(source);

@@ -51,8 +51,8 @@ add_late_columns(Log *log)
  * Each ring has a busy column and then "ops", the mean number of bytes waiting in it. The two
  * bitstream rings are the one video engine at the addresses of different generations.
  */
-static void
-map_rings(Log *log)
+static bool
+map_rings(Log *log, GError **error)
 {
 	const char *engine = NULL;
 
@@ -65,9 +65,13 @@ map_rings(Log *log)
 			engine = head_matches(channel->title, "^render") ? "rcs0"
 				 : head_matches(channel->title, "^bits") ? "vcs0"
 									 : "bcs0";
+		if (!engine)
+			return input_fail(log->sheet->input, error,
+					  "a column 'ops' must follow the column of its ring");
 		channel->metric = intern(is_queue ? "ring_queued_bytes" : "engine_busy_pct");
-		channel->source = intern(engine ? engine : UNKNOWN);
+		channel->source = intern(engine);
 	}
+	return true;
 }
 
 static void
@@ -105,7 +109,8 @@ read_legacy(Reading *reading, GError **error)
 	log->clock = sheet_column(log->sheet, "time");
 	add_late_columns(log);
 	log_map(log, rules);
-	map_rings(log);
+	if (!map_rings(log, error))
+		return false;
 	for (int column = 0; column < log->columns; column++)
 		log->channels[column].flags |= CHANNEL_NEGATIVE_IS_ABSENT;
 	while (log_next_row(log)) {

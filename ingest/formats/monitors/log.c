@@ -26,8 +26,6 @@ log_open(Reading *reading, HeaderTest is_header, const char *format, GError **er
 		.reading = reading,
 		.sheet = sheet,
 		.capture = capture_new(format, RANK_MONITOR, format),
-		.channels = g_new0(Channel, MAX_COLUMNS),
-		.values = g_new0(double, MAX_COLUMNS),
 		.full_width = sheet_columns(sheet),
 		.previous_width = sheet_columns(sheet),
 		.clock = NO_COLUMN,
@@ -45,8 +43,6 @@ log_free(Log *log)
 		return;
 	sheet_free(log->sheet);
 	capture_free(log->capture);
-	g_free(log->channels);
-	g_free(log->values);
 	spool_free(log->kept_rows);
 	g_clear_error(&log->error);
 	g_free(log);
@@ -135,12 +131,23 @@ read_row(Log *log, GError **error)
 	return check_clock(log, error);
 }
 
+static bool
+is_row_of_units(const Sheet *sheet)
+{
+	for (int column = 0; column < sheet->width; column++)
+		if (strpbrk(sheet->cells[column], "0123456789"))
+			return false;
+	return sheet->width > 1;
+}
+
 bool
 log_next_row(Log *log)
 {
 	Sheet *sheet = log->sheet;
 
 	if (log->error || !sheet_next_row(sheet))
+		return false;
+	if (!log->rows && is_row_of_units(sheet) && !sheet_next_row(sheet))
 		return false;
 	if (log->stray_first_comma && !*sheet->cells[0] &&
 	    (sheet_filled_width(sheet) > log->columns || !sheet->ended))
@@ -176,24 +183,53 @@ log_check(const Log *log, GError **error)
 	       (log->rows || input_fail(log->sheet->input, error, "the log has no whole row"));
 }
 
+/* Most cells repeat the row above, so a kept row is a count and then the cells that differ. */
+typedef struct {
+	uint16_t column;
+	double value;
+} __attribute__((packed)) Change;
+
+static bool
+same_value(double a, double b)
+{
+	return a == b || (isnan(a) && isnan(b));
+}
+
 void
 log_keep_row(Log *log)
 {
-	spool_write(log->kept_rows, log->values, (size_t)log->columns * sizeof(double));
+	Change changes[MAX_COLUMNS];
+	uint16_t count = 0;
+
+	for (int column = 0; column < log->columns; column++) {
+		if (!same_value(log->values[column], log->kept_values[column]))
+			changes[count++] = (Change){ (uint16_t)column, log->values[column] };
+		log->kept_values[column] = log->values[column];
+	}
+	spool_write(log->kept_rows, &count, sizeof(count));
+	spool_write(log->kept_rows, changes, count * sizeof(Change));
 }
 
 void
 log_rewind(Log *log)
 {
+	memset(log->values, 0, sizeof(log->values));
 	spool_rewind(log->kept_rows, &log->error);
 }
 
 bool
 log_next_kept_row(Log *log)
 {
-	return !log->error && !spool_at_end(log->kept_rows) &&
-	       spool_read(log->kept_rows, log->values, (size_t)log->columns * sizeof(double),
-			  &log->error);
+	Change changes[MAX_COLUMNS];
+	uint16_t count;
+
+	if (log->error || spool_at_end(log->kept_rows) ||
+	    !spool_read(log->kept_rows, &count, sizeof(count), &log->error) ||
+	    !spool_read(log->kept_rows, changes, count * sizeof(Change), &log->error))
+		return false;
+	for (size_t i = 0; i < count; i++)
+		log->values[changes[i].column] = changes[i].value;
+	return true;
 }
 
 Interval
@@ -268,7 +304,7 @@ void
 merger_add_row(Merger *merger, Interval interval)
 {
 	for (int column = 0; column < merger->log->columns; column++) {
-		if (merger->log->values[column] == merger->held[column].value) {
+		if (same_value(merger->log->values[column], merger->held[column].value)) {
 			merger->held[column].interval.duration += interval.duration;
 		} else {
 			release_held(merger, column);

@@ -20,19 +20,20 @@ typedef struct {
 	Sheet *sheet;
 	Capture *capture;
 	int columns;
-	Channel *channels;
+	Channel channels[MAX_COLUMNS];
 
 	/* A reader may set these before the first row. */
 	int full_width;		/* the cells that a whole row has at least; all, to begin with */
 	int clock;		/* a column that never runs backwards, or NO_COLUMN */
 	bool stray_first_comma; /* rows may start with a separator that the header lacks */
 
-	double *values; /* of the current row, in the metrics' units; NAN if absent */
-	int64_t rows;	/* whole ones so far */
+	double values[MAX_COLUMNS]; /* of the current row, in the metrics' units; NAN if absent */
+	int64_t rows;		    /* whole ones so far */
 
 	int previous_width;
 	double previous_time;
 	Spool *kept_rows;
+	double kept_values[MAX_COLUMNS];
 	GError *error;
 } Log;
 

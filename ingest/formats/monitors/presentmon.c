@@ -65,6 +65,10 @@ stream_of_row(PresentMon *reader, GError **error)
 
 	if (stream)
 		return stream;
+	if (reader->columns.pid != NO_COLUMN && !sheet_is_number(sheet, reader->columns.pid)) {
+		input_fail(sheet->input, error, "the row has no process id, and so is no frame");
+		return NULL;
+	}
 	if (reader->streams->len == MAX_STREAMS) {
 		input_fail(sheet->input, error, "more than %d swap chains, which is the limit",
 			   MAX_STREAMS);
