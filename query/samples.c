@@ -142,17 +142,18 @@ add_series(G_GNUC_UNUSED void *key, void *value, void *table)
 	if (!points->len)
 		return FALSE;
 	g_array_sort(points, compare_points);
-	table_add_row(table,
-		      ROW(text_value(series->metric), text_value(series->source),
-			  integer_value(points->len),
-			  integer_value(series->duration_ns ? round_to_integer(series->duration_ns)
-							    : ABSENT),
-			  real_value(series->weighted_sum / series->weight), percentile(series, 0),
-			  percentile(series, 5), percentile(series, 50), percentile(series, 95),
-			  percentile(series, 99),
-			  real_value(g_array_index(points, Point, points->len - 1).value),
-			  text_value(metric_from_name(series->metric).unit),
-			  integer_value(series->capture)));
+	table_add_row(
+		table,
+		ROW(text_value(series->metric), text_value(series->source),
+		    integer_value(points->len),
+		    integer_value(series->duration_ns > 0 ? round_to_integer(series->duration_ns)
+							  : ABSENT),
+		    real_value(series->weighted_sum / series->weight), percentile(series, 0),
+		    percentile(series, 5), percentile(series, 50), percentile(series, 95),
+		    percentile(series, 99),
+		    real_value(g_array_index(points, Point, points->len - 1).value),
+		    text_value(metric_from_name(series->metric).unit),
+		    integer_value(series->capture)));
 	return FALSE;
 }
 

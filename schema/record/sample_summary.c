@@ -105,7 +105,8 @@ measure_series(Capture *capture, const Series *series)
 	}
 
 	/* Some GPUs have a power counter that never moves. */
-	if (series->weight > 0 && (series->weighted_sum || !g_str_has_suffix(series->metric, "_w")))
+	if (series->weight > 0 &&
+	    (series->weighted_sum != 0 || !g_str_has_suffix(series->metric, "_w")))
 		capture_measure(
 			capture,
 			intern_printf("monitor.%s%s%s", source, *source ? "." : "", series->metric),

@@ -3,6 +3,7 @@ import bz2
 import csv
 import io
 import json
+import random
 import statistics
 import subprocess
 
@@ -361,6 +362,14 @@ def test_piglit_gives_a_run_for_each_trace(warehouse):
         ("gl-llvmpipe", "empty.trace", "22.3.6", "failed")]
     assert warehouse.sql("SELECT gpu_ns FROM frames ORDER BY frame") == [(ns,) for ns in times]
     assert measurements(warehouse)["frame_gpu_median_ns"] == statistics.median(times)
+
+
+def test_every_number_is_the_nearest_double(sqlite):
+    rng = random.Random(6)
+    cells = [f"{rng.uniform(-1, 1) * 10 ** rng.randint(-3, 19):.{rng.randint(0, 19)}f}"
+             for _ in range(5000)] + ["+1", ".5", "5.", "1E+11", "9007199254740993"]
+    ingest(sqlite, "power.draw [W]\n" + "\n".join(cells), "--period", 1)
+    assert [float(value) for value in values(sqlite, "gpu_power_w")] == list(map(float, cells))
 
 
 def as_german_spreadsheet(text):

@@ -44,7 +44,7 @@ apply_rule(Channel *channels, int count, const ChannelRule *rule, GHashTable *ta
 			continue;
 		channel->metric = intern(rule->metric);
 		channel->source = intern(source);
-		channel->scale = rule->scale ? rule->scale : 1;
+		channel->scale = rule->scale > 0 ? rule->scale : 1;
 		channel->flags = rule->flags;
 	}
 }

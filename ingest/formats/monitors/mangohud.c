@@ -223,7 +223,7 @@ add_snapshots(const MangoHud *hud)
 		add_reading(log->capture, frame_time_ns, device, interval, duration);
 		previous_end = end;
 	}
-	capture_measure(log->capture, "fps", frames ? frames * SECONDS / total_ns : NAN);
+	capture_measure(log->capture, "fps", frames > 0 ? frames * SECONDS / total_ns : NAN);
 }
 
 static bool

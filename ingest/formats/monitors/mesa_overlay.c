@@ -95,7 +95,7 @@ read_overlay(Reading *reading, GError **error)
 		capture->rank = RANK_SAMPLED_FRAMES;
 		capture->mode = intern("mesa-overlay-sampled");
 		capture_measure(capture, "fps",
-				overlay.weight ? overlay.frames / overlay.weight : NAN);
+				overlay.weight > 0 ? overlay.frames / overlay.weight : NAN);
 	}
 	return log_finish(log, error);
 }
