@@ -32,10 +32,9 @@ read_options(const Invocation *call, CollectOptions *options, GError **error)
 static Table *
 plan(Invocation *call, const Farm *farm, const CollectOptions *options, GError **error)
 {
-	g_autoptr(Store) empty = NULL;
-	Store *store = store_exists(warehouse_location(call))
-			       ? open_warehouse(call, STORE_EXISTING, error)
-			       : (empty = store_open_temporary(error));
+	bool exists = store_exists(warehouse_location(call));
+	g_autoptr(Store) empty = exists ? NULL : store_open_temporary(error);
+	Store *store = exists ? open_warehouse(call, STORE_EXISTING, error) : empty;
 
 	return store ? collect_plan(farm, store, options, error) : NULL;
 }

@@ -56,7 +56,6 @@ static bool
 run(Invocation *call, GError **error)
 {
 	g_autoptr(GArray) tags = NULL;
-	g_autoptr(Store) empty = NULL;
 	IngestOptions options = { 0 };
 	g_auto(IngestLog) log = { 0 };
 
@@ -65,11 +64,12 @@ run(Invocation *call, GError **error)
 	options.tags = tags;
 	ingest_log_init(&log, options.dry_run);
 
+	bool pretends = options.dry_run && !store_exists(warehouse_location(call));
+	g_autoptr(Store) empty = pretends ? store_open_temporary(error) : NULL;
 	Store *store =
-		options.dry_run && !store_exists(warehouse_location(call))
-			? (empty = store_open_temporary(error))
-			: open_warehouse(call, options.add_to ? STORE_EXISTING : STORE_CREATE,
-					 error);
+		pretends ? empty
+			 : open_warehouse(call, options.add_to ? STORE_EXISTING : STORE_CREATE,
+					  error);
 	g_autoptr(Ingest) ingest = store ? ingest_new(store, &options, &log.observer, error) : NULL;
 
 	if (!ingest)

@@ -109,4 +109,4 @@ FrameLoop setting_frame_loop(const Section *section, const char *key);
 /* The two forms. */
 void read_own_farm(Farm *farm, const Section *top);
 bool is_harvest_configuration(json_object *top);
-void read_harvest_farm(Farm *farm, const Section *top);
+void read_harvest_farm(Farm *farm, const Section *file);

@@ -5,7 +5,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#define READ_SIZE (256 * 1024)
+/* libssh lets the device send as much ahead as is asked for, which hides a long round trip. */
+#define READ_SIZE (4 * 1024 * 1024)
+
 #define LONGEST_LINE ((size_t)64 * 1024)
 #define LONGEST_COMPLAINT 1000
 #define GLANCE_MS 100

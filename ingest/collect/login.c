@@ -1,6 +1,7 @@
 #include "login.h"
 
 #include <errno.h>
+#include <glib/gstdio.h>
 #include <unistd.h>
 
 /* libssh's own first choice, ChaCha20, takes several times as long. */
@@ -35,14 +36,14 @@ set_option(ssh_session session, enum ssh_options_e option, const void *value)
 
 /* What is set after the configuration is read overrides it. */
 ssh_session
-login_prepare(const Address *address, const Access *how, GError **error)
+login_prepare(const Address *address, const Access *access, GError **error)
 {
 	g_autofree char *folder = g_build_filename(g_get_home_dir(), ".ssh", NULL);
-	long seconds = (how->patience_ns + NS_PER_SECOND - 1) / NS_PER_SECOND;
+	long seconds = (access->patience_ns + NS_PER_SECOND - 1) / NS_PER_SECOND;
 	const int yes = 1;
 
-	if (how->ssh_config && access(how->ssh_config, R_OK) != 0) {
-		fail(error, ERROR_DEVICE, "%s: %s", how->ssh_config, g_strerror(errno));
+	if (access->ssh_config && g_access(access->ssh_config, R_OK) != 0) {
+		fail(error, ERROR_DEVICE, "%s: %s", access->ssh_config, g_strerror(errno));
 		return NULL;
 	}
 
@@ -53,9 +54,9 @@ login_prepare(const Address *address, const Access *how, GError **error)
 	    set_option(session, SSH_OPTIONS_USER, address->user) &&
 	    set_option(session, SSH_OPTIONS_CIPHERS_C_S, CIPHERS) &&
 	    set_option(session, SSH_OPTIONS_CIPHERS_S_C, CIPHERS) &&
-	    ssh_options_parse_config(session, how->ssh_config) == SSH_OK &&
+	    ssh_options_parse_config(session, access->ssh_config) == SSH_OK &&
 	    set_option(session, SSH_OPTIONS_PORT, address->port ? &address->port : NULL) &&
-	    set_option(session, SSH_OPTIONS_KNOWNHOSTS, how->known_hosts) &&
+	    set_option(session, SSH_OPTIONS_KNOWNHOSTS, access->known_hosts) &&
 	    set_option(session, SSH_OPTIONS_STRICTHOSTKEYCHECK, &yes) &&
 	    set_option(session, SSH_OPTIONS_NODELAY, &yes) &&
 	    set_option(session, SSH_OPTIONS_TIMEOUT, &seconds))
@@ -89,7 +90,7 @@ static bool
 check_host_key(ssh_session session, const Address *address, const Access *access, GError **error)
 {
 	static GMutex file_lock;
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file_lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file_lock);
 
 	if (address->host_key_alias) {
 		set_option(session, SSH_OPTIONS_HOST, address->host_key_alias);

@@ -62,7 +62,8 @@ static int
 go_aheads(const Worker *worker)
 {
 	const CollectObserver *observer = &worker->collection->options->observer;
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&worker->collection->observer_lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
+		g_mutex_locker_new(&worker->collection->observer_lock);
 
 	return observer->go_aheads(observer->data);
 }

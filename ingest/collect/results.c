@@ -264,8 +264,9 @@ replay_runs(Worker *worker, const Task *task, const Replay *replay)
 	GPtrArray *runs = runs_new();
 
 	/* The kernel trace goes first: that of a replay that failed is worth keeping. */
-	if (problem || (replay->tracer && !read_kernel_trace(&results, &problem)) ||
-	    !read_output(&results, &problem))
+	if (!problem && (!replay->tracer || read_kernel_trace(&results, &problem)))
+		read_output(&results, &problem);
+	if (problem)
 		g_ptr_array_add(results.captures,
 				failure_capture(worker, task, replay->workload, problem->message));
 	read_monitors(&results);
