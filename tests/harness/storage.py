@@ -1,4 +1,4 @@
-"""For tests of the store: known runs, what a warehouse holds, and ways to get at it from outside."""
+"""For tests of the store: known runs, what a warehouse holds, and ways at it from outside."""
 import random
 import re
 import sqlite3
