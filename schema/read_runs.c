@@ -3,7 +3,8 @@
 
 #include <inttypes.h>
 
-#define MOST_RUNS_IN_BATCH 5000
+/* Large, because a copy fits the series again after each batch. */
+#define MOST_RUNS_IN_BATCH 25000
 #define MOST_WEIGHT_IN_BATCH 100000
 
 static const char *

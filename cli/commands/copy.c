@@ -2,15 +2,14 @@
 
 #include <inttypes.h>
 
-#define MOST_SHOWN 30
+#define ROWS_IN_A_TABLE 30
 
 static void
-print_report(Invocation *call, CopyReport *report)
+print_report(Invocation *call, CopyReport *report, int64_t limit)
 {
 	const Table *problems = report->problems;
 
-	if (call->format == RENDER_ALIGNED)
-		table_limit(report->runs, MOST_SHOWN);
+	table_limit(report->runs, limit);
 	print_result(call, g_steal_pointer(&report->runs));
 	for (size_t row = 0; row < problems->rows; row++)
 		print_error("run %" PRId64 " is not copied: %s",
@@ -27,6 +26,11 @@ print_report(Invocation *call, CopyReport *report)
 static bool
 run(Invocation *call, GError **error)
 {
+	int64_t limit = call->format == RENDER_ALIGNED ? ROWS_IN_A_TABLE : 0;
+
+	if (!option_count(call, "limit", &limit, error))
+		return false;
+
 	g_autoptr(Store) from = store_open(call->arguments[0], STORE_EXISTING, error);
 	g_autoptr(GArray) ids = NULL;
 
@@ -42,7 +46,7 @@ run(Invocation *call, GError **error)
 	bool done = store_copy(from, to, &(RunChoice){ ids, print_progress },
 			       option_given(call, "keep-ids"), &report, error);
 
-	print_report(call, &report);
+	print_report(call, &report, limit);
 	return done;
 }
 
@@ -64,6 +68,7 @@ const Command copy_command = {
 	.options =
 		(const Option[]){
 			NARROWING_OPTIONS,
+			LIMIT_OPTION,
 			{ "keep-ids", NULL,
 			  "give each run the id it has in FROM, as for a restore" },
 			{ 0 },

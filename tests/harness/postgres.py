@@ -72,6 +72,7 @@ class Cluster:
     def psql(self, statement, uri=None):
         return subprocess.run(
             [BINARIES / "psql", "-XAtq", "-v", "ON_ERROR_STOP=1", uri or self.uri(user="admin")],
+            env={**os.environ, "PGOPTIONS": "-c client_min_messages=warning"},
             input=statement, text=True, check=True, stdout=subprocess.PIPE).stdout.strip()
 
     def new_database(self, user="lab"):
