@@ -209,7 +209,7 @@ store_visit_runs(Store *store, const RunChoice *choice, const RunVisitor *visito
 		all = table_integers(stored, "id");
 	}
 
-	const RunChoice listed = { all ? all : choice->runs, choice->progress };
+	const RunChoice listed = { choice->runs ? choice->runs : all, choice->progress };
 
 	for (size_t done = 0; done < listed.runs->len; done += MOST_RUNS_IN_BATCH) {
 		g_autoptr(GArray) ids =

@@ -81,8 +81,8 @@ Cursor *postgres_open_binary_cursor(Store *store, const char *sql, const GArray 
 bool postgres_step_cursor(Cursor *cursor);
 void postgres_close_cursor(Cursor *cursor);
 
-Loader *postgres_open_loader(Store *store, const char *table, const char *columns, int64_t run,
-			     GError **error);
+Loader *postgres_open_loader(Store *coordinator, const char *table, const char *columns,
+			     int64_t run, GError **error);
 void postgres_load_row(Loader *loader, const Value *row);
 void postgres_close_loader(Loader *loader);
 

@@ -2,10 +2,11 @@
 import random
 import re
 import sqlite3
+import struct
 import subprocess
 from contextlib import closing
 
-from . import PROGRAM, ROOT, Warehouse, environment
+from . import CAPTURES, PROGRAM, ROOT, Warehouse, environment
 from .postgres import BINARIES
 
 HEADER = ("# call no gpu_start gpu_dura cpu_start cpu_dura vsize_start vsize_dura rss_start "
@@ -36,6 +37,20 @@ def store_profiles(warehouse, *builds, **size):
     expected = {build: write_profile(warehouse, build, **size) for build in builds}
     warehouse.run(*ingest_words(*builds))
     return expected
+
+
+def store_other_detail(warehouse):
+    """One run with counters, requests, samples and an attachment, which it returns."""
+    trace = "".join(
+        f"game 7 [000] {seqno}.00{step}000: i915:i915_request_{event}: dev=0, engine=0:0, hw_id=3, "
+        f"ctx=20, seqno={seqno}{more}\n" for seqno in range(1, 80) for step, (event, more) in
+        enumerate([("add", ""), ("in", ", prio=0, port=0"), ("out", ", completed?=1")]))
+    attachment = struct.pack("<IHHII", 65536, 0, 16, 1, 0) + b"".join(
+        struct.pack("<IHH", 1, 0, 264) + random.Random(i).randbytes(256) for i in range(600))
+    warehouse.run("ingest", "--one-run", "--workload", "other", "--build", "b0",
+                  CAPTURES / "glretrace/modes/pframes.txt", CAPTURES / "monitors/intel_gpu_mon.log",
+                  warehouse.write("perf.txt", trace), warehouse.write("a.i915-dat", attachment))
+    return attachment
 
 
 def totals(warehouse):

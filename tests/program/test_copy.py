@@ -5,11 +5,11 @@ from contextlib import closing
 import pytest
 
 from harness import CAPTURES, ROOT, Warehouse
-from harness.storage import (contents, ingest_words, store_profiles, totals, write_profile,
-                             write_results)
+from harness.storage import (contents, ingest_words, store_other_detail, store_profiles, totals,
+                             write_profile, write_results)
 
 MODES = ["all_classic", "benchmark", "killed", "loop", "metrics_three_tables", "pframe_times",
-         "pframes", "pmem", "partial_last_frame"]
+         "pmem", "partial_last_frame"]
 
 
 @pytest.fixture(params=["file", "server"])
@@ -39,11 +39,13 @@ def test_nothing_is_lost_there_and_back(sqlite, postgres):
     sqlite.run("ingest", "--tag", "governor=performance", "--build", "b1",
                *(CAPTURES / f"glretrace/modes/{mode}.txt" for mode in MODES), status=None)
     sqlite.run("ingest", CAPTURES / "glretrace/harvest", status=None)
+    store_other_detail(sqlite)
     sqlite.run("prune", "workload=loop")
     sqlite.run("exclude", "1", "--note", "hot")
     relations = relations_of_runs(sqlite.location)
     original = contents(sqlite, relations)
-    for relation in ("calls", "counters", "frames", "tags", "diagnostics", "measurements"):
+    for relation in ("calls", "counters", "requests", "samples", "attachment_chunks", "frames",
+                     "tags", "diagnostics", "measurements"):
         assert original[relation]
 
     back = Warehouse(sqlite.folder / "back.db", sqlite.folder)

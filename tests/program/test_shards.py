@@ -8,7 +8,8 @@ import pytest
 from harness import CAPTURES, Warehouse
 from harness.postgres import BINARIES, Cluster
 from harness.storage import (contents, count_writes, ingest_words, kill_at_write, let_read,
-                             store_profiles, tamper, totals, undo_migration, write_profile)
+                             store_other_detail, store_profiles, tamper, totals, undo_migration,
+                             write_profile)
 
 PASSWORD = "hunter2-Xq7"
 
@@ -49,23 +50,28 @@ def lab(servers, tmp_path):
 
 
 def test_detail_goes_to_the_shards_in_turn(lab, sqlite):
-    counters = ["ingest", "--build", "b6", CAPTURES / "glretrace/modes/pframes.txt"]
-    lab.warehouse.run(*counters)
+    attachment = store_other_detail(lab.warehouse)
     assert (lab.runs_on("east"), lab.runs_on("west")) == ([1001, 1002], [1003, 1004])
-    assert lab.runs_on("east", "counter_records") == [1005] and not lab.runs_on("east", "frames")
+    for table in ("counter_records", "request_records", "sample_records", "attachment_chunks"):
+        assert lab.runs_on("east", table) == [1005]
+    assert not lab.runs_on("east", "frames")
+    assert lab.warehouse.value("SELECT sum(gpu_ns) FROM requests WHERE run_id = 1005") == 79 * 10**6
+    lab.warehouse.run("attachment", "1005", "-o", "again")
+    assert (sqlite.folder / "again").read_bytes() == attachment
     assert [(row["shard"], row["state"], row["runs"]) for row in lab.warehouse.rows("shards")] == [
         ("(coordinator)", "up", 1), ("east", "up", 3), ("west", "up", 2)]
     assert lab.expected.items() <= totals(lab.warehouse).items()
     let_read(lab.warehouse).run("verify")
 
     lab.warehouse.run("backup", sqlite.location)
-    relations = ["calls", "counters", "frames"]
+    relations = ["calls", "counters", "requests", "samples", "frames"]
     assert contents(sqlite, relations) == contents(lab.warehouse, relations)
 
 
 def test_query_on_one_run_touches_one_shard(lab):
     for query in ("SELECT * FROM calls WHERE run_id = 1003 AND frame = 2",
                   "SELECT avg(value) FROM samples WHERE run_id = 1003",
+                  "SELECT * FROM requests WHERE run_id = 1003",
                   "SELECT * FROM counters WHERE run_id = 1003"):
         plan = "\n".join(line for line, in lab.warehouse.sql("EXPLAIN VERBOSE " + query))
         [remote] = re.findall("Remote SQL: (.*)", plan)
@@ -167,6 +173,8 @@ def test_migration_reaches_every_shard(lab, servers):
     for table in tables:
         for database in (lab.warehouse, *lab.shards.values()):
             assert tamper(database, f"SELECT count(*) FROM {table}") == "0\n"
+    store_other_detail(lab.warehouse)
+    assert lab.runs_on("east", "request_records") == [1005]
     assert tamper(lab.warehouse, "SELECT DISTINCT tableowner FROM pg_tables "
                                  "WHERE schemaname = 'public'") == "lab\n"
 
