@@ -138,12 +138,12 @@ put_in_profiles(Invocation *call, GError **error)
 			    "a console keeps to one warehouse; start another for --db");
 	for (size_t i = 0; i < implied_runs(call); i++)
 		g_strv_builder_add(builder, profiles[i]);
-	for (char **argument = call->arguments; *argument; argument++) {
-		int number = profile_number(*argument);
+	for (size_t i = 0; i < call->argument_count; i++) {
+		int number = profile_number(call->arguments[i]);
 
 		if (number >= 0 && !require_profiles(call->session, number + 1, error))
 			return false;
-		g_strv_builder_add(builder, number >= 0 ? profiles[number] : *argument);
+		g_strv_builder_add(builder, number >= 0 ? profiles[number] : call->arguments[i]);
 	}
 	call->arguments = g_strv_builder_end(builder);
 	call->argument_count = g_strv_length(call->arguments);

@@ -3,12 +3,13 @@
 --   4 a task waits for it
 WITH lives AS (
     SELECT capture_id, engine_id, virtual_engine_id, process_id, context, seqno, spans, gpu_ns,
-           queued_at_ns, ready_at_ns, started_at_ns,
+           queued_at_ns, COALESCE(ready_at_ns, handed_at_ns) AS ready_at_ns, started_at_ns,
            COALESCE(ended_at_ns, signalled_at_ns) AS done_at_ns
     FROM request_records WHERE run_id = :run
 ), phases AS (
     SELECT capture_id, engine_id, virtual_engine_id, process_id, context, seqno, 0 AS phase,
-           COALESCE(ready_at_ns, queued_at_ns) AS start_ns, done_at_ns AS end_ns
+           COALESCE(ready_at_ns, queued_at_ns) AS start_ns,
+           COALESCE(done_at_ns, ready_at_ns, queued_at_ns) AS end_ns
     FROM lives WHERE started_at_ns IS NULL
     UNION ALL
     SELECT capture_id, engine_id, virtual_engine_id, process_id, context, seqno, 1,
@@ -34,6 +35,6 @@ JOIN captures AS c ON c.id = s.capture_id
 LEFT JOIN names AS e ON e.id = s.engine_id
 LEFT JOIN names AS v ON v.id = s.virtual_engine_id
 LEFT JOIN names AS p ON p.id = s.process_id
-WHERE (s.end_ns > s.start_ns OR (s.phase = 3 AND s.end_ns = s.start_ns))
+WHERE (s.end_ns > s.start_ns OR (s.phase IN (0, 3) AND s.end_ns = s.start_ns))
   AND s.end_ns + c.clock_offset_ns >= :from_ns AND s.start_ns + c.clock_offset_ns <= :to_ns
 ORDER BY 7, s.phase, s.context NULLS FIRST, s.seqno NULLS FIRST

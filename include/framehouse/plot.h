@@ -18,7 +18,7 @@ typedef enum {
 typedef struct {
 	const char *name; /* interned */
 	Mark mark;
-	int hue;	/* curves of one hue tell of one thing, such as a run */
+	int hue;	/* curves of one hue are adjacent, and tell of one thing */
 	GArray *points; /* by ascending x */
 } Curve;
 

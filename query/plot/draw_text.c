@@ -156,9 +156,7 @@ write_x_axis(const Canvas *canvas, const Plot *plot)
 static void
 write_panel(Canvas *canvas, const Plot *plot, int hue)
 {
-	g_autofree Cell *cells = canvas->cells =
-		g_new0(Cell, (size_t)(canvas->columns * canvas->rows));
-
+	canvas->cells = g_new0(Cell, (size_t)(canvas->columns * canvas->rows));
 	for (size_t i = 0; i < plot->curves->len; i++) {
 		const Curve *curve = plot->curves->pdata[i];
 		g_autofree char *name = printable(curve->name);
@@ -173,6 +171,7 @@ write_panel(Canvas *canvas, const Plot *plot, int hue)
 	for (int row = 0; row < canvas->rows; row++)
 		write_row(canvas, row);
 	write_x_axis(canvas, plot);
+	g_clear_pointer(&canvas->cells, g_free);
 }
 
 static void
@@ -182,19 +181,21 @@ write_plot(const Plot *plot, int columns, int rows, bool colour, FILE *out)
 		.rows = rows, .y = plot_y_scale(plot, rows * 2 / 5), .colour = colour, .out = out
 	};
 	g_autofree char *title = printable(plot->title);
-	int hues = 0;
+	int drawn = ANY_HUE;
 
 	for (size_t i = 0; i < canvas.y.tick_count; i++)
 		canvas.margin = MAX(canvas.margin, length_of(canvas.y.ticks[i].label) + 2);
 	canvas.columns = MAX(columns - canvas.margin - 1, 10);
 	canvas.x = plot_x_scale(plot, canvas.columns / (plot->x.names ? 5 : 9));
-	for (size_t i = 0; i < plot->curves->len; i++)
-		hues = MAX(hues, ((const Curve *)plot->curves->pdata[i])->hue + 1);
 	(void)fprintf(out, "%s\n", title);
 	if (colour)
 		write_panel(&canvas, plot, ANY_HUE);
-	for (int hue = 0; !colour && hue < hues; hue++)
-		write_panel(&canvas, plot, hue);
+	for (size_t i = 0; !colour && i < plot->curves->len; i++) {
+		const Curve *curve = plot->curves->pdata[i];
+
+		if (curve->hue != drawn)
+			write_panel(&canvas, plot, drawn = curve->hue);
+	}
 	for (size_t i = 0; i < plot->markers->len; i++) {
 		g_autofree char *text = printable(g_array_index(plot->markers, Marker, i).text);
 

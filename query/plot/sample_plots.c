@@ -58,7 +58,7 @@ add_samples(Curve *curve, const Sampled *sampled, size_t row, GError **error)
 		Point start = { value_real(&cursor->row[0]) - sampled->origin_ns,
 				value_real(&cursor->row[1]) };
 
-		if (!isnan(end.x))
+		if (curve->points->len)
 			curve_add(curve, fmin(end.x, start.x), end.y);
 		curve_add(curve, start.x, start.y);
 		end = (Point){ start.x + value_real(&cursor->row[2]), start.y };
@@ -68,8 +68,19 @@ add_samples(Curve *curve, const Sampled *sampled, size_t row, GError **error)
 	return cursor && cursor_finish(cursor, error);
 }
 
+/* A curve has one hue in every plot: the place of its name among @names. */
+static int
+hue_of(GPtrArray *names, const char *name)
+{
+	guint place = names->len;
+
+	if (!g_ptr_array_find(names, name, &place))
+		g_ptr_array_add(names, (char *)name);
+	return (int)place;
+}
+
 static bool
-add_metric(Figure *figure, const GArray *runs, const char *metric, GError **error)
+add_metric(Figure *figure, const GArray *runs, GPtrArray *names, const char *metric, GError **error)
 {
 	Plot *plot =
 		figure_add_plot(figure, metric, (Axis){ "time since the first sample", "ns" },
@@ -85,9 +96,8 @@ add_metric(Figure *figure, const GArray *runs, const char *metric, GError **erro
 					: sampled->run.title;
 
 			if (same_text(table_text(sampled->series, row, "metric"), metric) &&
-			    !add_samples(
-				    plot_add_curve(plot, name, MARK_LINE, (int)plot->curves->len),
-				    sampled, row, error))
+			    !add_samples(plot_add_curve(plot, name, MARK_LINE, hue_of(names, name)),
+					 sampled, row, error))
 				return false;
 		}
 	}
@@ -124,6 +134,7 @@ plot_samples(const PlotRequest *request, GError **error)
 	g_autoptr(GArray) runs = g_array_new(FALSE, TRUE, sizeof(Sampled));
 	g_autoptr(GPtrArray) known = g_ptr_array_new();
 	g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
 
 	g_array_set_clear_func(runs, (GDestroyNotify)sampled_release);
 	for (guint i = 0; request->selections[i]; i++)
@@ -133,7 +144,7 @@ plot_samples(const PlotRequest *request, GError **error)
 	if (!choose_metrics(request->metrics, known, chosen, figure->remarks, error))
 		return NULL;
 	for (size_t i = 0; i < chosen->len; i++)
-		if (!add_metric(figure, runs, chosen->pdata[i], error))
+		if (!add_metric(figure, runs, names, chosen->pdata[i], error))
 			return NULL;
 	return g_steal_pointer(&figure);
 }

@@ -73,7 +73,8 @@ function detailSections(part, setup, base, build) {
     resultSection(title, result, pairedColumns(result, base, build));
   return [
     ...remarks({ ...metrics, notes: [] }),
-    paired("Culprits", culprits) || section("Culprits", ...remarks(culprits)),
+    paired("Culprits", culprits) || section("Culprits",
+      note("There is none to name. That takes glretrace profiles or kernel traces that differ.")),
     resultSection("Measurements", { ...metrics, warnings: [] },
       pairedColumns(metrics, base, build).map(each =>
         each.title === "metric" ? linkColumn("metric", metricAddress(setup, build)) : each)),

@@ -21,11 +21,12 @@ function readPart(id) {
 }
 
 /**
- * Undoes part_add_table().
- * @param {Record<string, any>} packed
+ * Undoes part_add_table(). A table that was not added is empty.
+ * @param {Record<string, any>} [packed]
  * @returns {Result}
  */
-function unpack({ rows: length, columns, values, hidden, notes, warnings }) {
+function unpack(packed = {}) {
+  const { rows: length = 0, columns = [], values, hidden = [], notes = [], warnings = [] } = packed;
   const rows = Array.from({ length }, () => /** @type {Row} */ ({}));
   columns.forEach((/** @type {string} */ name, /** @type {number} */ index) => {
     const { cells, texts } = values[index];

@@ -55,33 +55,49 @@ thinned_points(Figure *figure)
 	return points;
 }
 
-bool
-add_run(GString *html, Store *store, int64_t run, GError **error)
+static bool
+add_figure(GString *html, const char *name, Figure *(*plot)(const PlotRequest *, GError **),
+	   const Selection *run, GError **error)
 {
-	const Selection selection = { .store = store, .run = run };
-	const PlotRequest request = { .selections = { &selection } };
-	const CallsQuestion costliest = { .by = BY_PAIR,
-					  .frames = ALL_FRAMES,
-					  .statistic = "total" };
-	const Parameter *which = BIND({ "run", integer_value(run) });
 	GError *cause = NULL;
+	Table *points = thinned_points(plot(&(PlotRequest){ .selections = { run } }, &cause));
 
-	part_open(html, intern_printf("run-%" PRId64, run));
-	if (!part_take_table(html, "facts",
-			     store_query(store, "query/report/report:facts", which, error)) ||
-	    !part_take_table(html, "engines",
-			     store_query(store, "query/report/report:engines", which, error)) ||
-	    !part_take_table(
-		    html, "calls",
-		    table_or_reason(first_rows(query_calls(&selection, &costliest, &cause)), &cause,
-				    error)) ||
-	    !part_take_table(html, "frames",
-			     table_or_reason(thinned_points(plot_frames(&request, &cause)), &cause,
-					     error)) ||
-	    !part_take_table(html, "samples",
-			     table_or_reason(thinned_points(plot_samples(&request, &cause)), &cause,
-					     error)) ||
-	    !add_timeline(html, store, run, error))
+	return part_take_table(html, name, table_or_reason(points, &cause, error));
+}
+
+static bool
+holds(const Table *contents, const char *what)
+{
+	return table_integer(contents, 0, what) > 0;
+}
+
+bool
+add_run(GString *html, Store *store, int64_t id, GError **error)
+{
+	static const CallsQuestion costliest = { .by = BY_PAIR,
+						 .frames = { 0, INT64_MAX },
+						 .statistic = "total" };
+	const Selection run = { .store = store, .run = id };
+	const Parameter *which = BIND({ "run", integer_value(id) });
+	g_autoptr(Table) contents =
+		store_query(store, "query/report/report:run_contents", which, error);
+
+	part_open(html, intern_printf("run-%" PRId64, id));
+	if (!contents ||
+	    !part_take_table(html, "facts",
+			     store_query(store, "query/report/report:facts", which, error)))
+		return false;
+	if (holds(contents, "calls") &&
+	    !part_take_table(html, "calls", first_rows(query_calls(&run, &costliest, error))))
+		return false;
+	if (holds(contents, "frames") && !add_figure(html, "frames", plot_frames, &run, error))
+		return false;
+	if (holds(contents, "samples") && !add_figure(html, "samples", plot_samples, &run, error))
+		return false;
+	if (holds(contents, "traces") &&
+	    !(part_take_table(html, "engines",
+			      store_query(store, "query/report/report:engines", which, error)) &&
+	      add_timeline(html, store, id, error)))
 		return false;
 	part_close(html);
 	return true;
@@ -144,6 +160,15 @@ without_warnings(Table *table)
 }
 
 static bool
+add_culprits(GString *html, const Selection *sides, GError **error)
+{
+	Table *culprits = query_explain(&sides[0], &sides[1], EXPLAIN_BY_PAIR, CLOCK_EITHER, NULL,
+					MOST_CULPRITS, error);
+
+	return part_take_table(html, "culprits", without_warnings(culprits));
+}
+
+static bool
 add_breakdowns(GString *html, const Selection *sides, bool has_startup, GError **error)
 {
 	static const char *const names[] = { "functions", "programs", "frames" };
@@ -165,19 +190,22 @@ add_comparison(GString *html, Store *store, const Table *pairs, size_t row, GErr
 {
 	const Selection sides[] = { side_of(store, pairs, row, "base_branch", "base_build"),
 				    side_of(store, pairs, row, "branch", "build") };
-	GError *cause = NULL;
+	int64_t setup = table_integer(pairs, row, "setup_id"),
+		build = table_integer(pairs, row, "build_id");
+	g_autoptr(Table) contents = store_query(
+		store, "query/report/report:build_contents",
+		BIND({ "setup", integer_value(setup) }, { "build", integer_value(build) }), error);
 
-	part_open(html, intern_printf("compare-%" PRId64 "-%" PRId64 "-%" PRId64,
-				      table_integer(pairs, row, "setup_id"),
-				      table_integer(pairs, row, "base_build_id"),
-				      table_integer(pairs, row, "build_id")));
-	if (!part_take_table(html, "metrics", query_compare(&sides[0], &sides[1], NULL, error)) ||
-	    !part_take_table(html, "culprits",
-			     without_warnings(table_or_reason(
-				     query_explain(&sides[0], &sides[1], EXPLAIN_BY_PAIR,
-						   CLOCK_EITHER, NULL, MOST_CULPRITS, &cause),
-				     &cause, error))) ||
-	    !add_breakdowns(html, sides, table_integer(pairs, row, "has_startup") == 1, error))
+	part_open(html, intern_printf("compare-%" PRId64 "-%" PRId64 "-%" PRId64, setup,
+				      table_integer(pairs, row, "base_build_id"), build));
+	if (!contents ||
+	    !part_take_table(html, "metrics", query_compare(&sides[0], &sides[1], NULL, error)))
+		return false;
+	if ((holds(contents, "frames") || holds(contents, "traces")) &&
+	    !add_culprits(html, sides, error))
+		return false;
+	if (holds(contents, "frames") &&
+	    !add_breakdowns(html, sides, holds(contents, "has_startup"), error))
 		return false;
 	part_close(html);
 	return true;

@@ -33,7 +33,7 @@ function regressionsSection(rows) {
     ...used("culprit") ? [linkColumn("culprit", row => row.culprit && stepAddress(row))] : [],
     ...["state", "note"].filter(used).map(name => column(name)),
     ...used("bug") ? [column("bug", { show: bugCell })] : [],
-  ]));
+  ], 25));
 }
 
 /**

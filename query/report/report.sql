@@ -31,8 +31,6 @@ SELECT run_id, metric, value FROM measurements WHERE run_id IN :runs ORDER BY ru
 SELECT p.setup_id, p.base_build_id, p.build_id,
        s.device, s.workload, s.workload_version, s.variant, s.mode, b.branch, b.build,
        base.branch AS base_branch, base.build AS base_build,
-       (SELECT max(c.has_startup) FROM run_records AS r JOIN captures AS c ON c.run_id = r.id
-        WHERE r.setup_id = p.setup_id AND r.build_id = p.build_id) AS has_startup,
        CASE WHEN p.urgency = 0 OR p.build_id NOT IN (SELECT id FROM build_records WHERE build = :build)
             THEN p.urgency ELSE 1 END AS urgency
 FROM (
@@ -56,6 +54,25 @@ JOIN setups AS s ON s.id = p.setup_id
 JOIN build_records AS b ON b.id = p.build_id
 JOIN build_records AS base ON base.id = p.base_build_id
 ORDER BY urgency, b.position DESC, p.setup_id, p.build_id, p.base_build_id
+
+-- name: run_contents
+-- Which questions are worth asking, since most runs of a large warehouse are plain results.
+SELECT sum(calls) AS calls, sum(frames) AS frames,
+       (SELECT count(*) FROM trace_windows WHERE run_id = :run) AS traces,
+       CASE WHEN EXISTS (SELECT 1 FROM sample_records WHERE run_id = :run) THEN 1 ELSE 0 END
+           AS samples
+FROM captures WHERE run_id = :run
+
+-- name: build_contents
+SELECT sum(c.frames) AS frames, count(w.run_id) AS traces, max(c.has_startup) AS has_startup
+FROM run_records AS r
+JOIN captures AS c ON c.run_id = r.id
+LEFT JOIN trace_window_records AS w ON w.run_id = r.id AND w.capture_id = c.id
+WHERE r.setup_id = :setup AND r.build_id = :build
+
+-- name: window
+-- Before it, the trace shows signs of loss.
+SELECT max(start_ns) AS start_ns FROM trace_windows WHERE run_id = :run AND skipped_ns > 0
 
 -- name: facts
 SELECT 'capture' AS kind, format AS name, name || COALESCE(' (' || problem || ')', '') AS detail

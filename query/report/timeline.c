@@ -95,6 +95,16 @@ add_timeline(GString *html, Store *store, int64_t run, GError **error)
 		return false;
 	if (!timeline.count)
 		return true;
+
+	g_autoptr(Table) window = store_query(store, "query/report/report:window",
+					      BIND({ "run", integer_value(run) }), error);
+
+	if (!window)
+		return false;
+	part_add_name(html, "trusted_from");
+	append_json(html,
+		    ROW(real_value(fmax(
+			    table_real(window, 0, "start_ns") - (double)timeline.origin_ns, 0))));
 	table_note(owners, "times count from %.6f s on the run's clock",
 		   (double)timeline.origin_ns / NS_PER_SECOND);
 	part_add_table(html, "owners", owners);

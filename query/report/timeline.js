@@ -17,7 +17,8 @@ class Timeline {
     this.lanesTop = AXIS_HEIGHT + this.frequencies.length * FREQUENCY_HEIGHT;
     this.height = this.lanesTop + lanes.length * LANE_HEIGHT;
     this.parameters = parameters;
-    this.from = 0;
+    this.trustedFrom = Number(packed.trusted_from);
+    this.from = this.trustedFrom < end ? this.trustedFrom : 0;
     this.to = end;
     /**
      * What the keys have chosen.
@@ -248,6 +249,11 @@ class Timeline {
     pen.fillStyle = themeColour("hover");
     this.lanes.forEach((each, i) =>
       each.heads && pen.fillRect(0, topOf(i), width, LANE_HEIGHT - 3));
+    if (this.trustedFrom > from) {
+      pen.fillStyle = themeColour("doubt-fill");
+      pen.fillRect(LABEL_WIDTH, 0, xOf(Math.min(this.trustedFrom, this.to)) - LABEL_WIDTH,
+        this.height);
+    }
     this.drawAxis(xOf);
     this.frequencies.forEach(([name, samples], i) =>
       this.drawFrequency(name, samples, AXIS_HEIGHT + i * FREQUENCY_HEIGHT, xOf));
@@ -276,5 +282,7 @@ function timelineSection(packed, parameters) {
     timeline.canvas,
     note("A colour is a context. Scroll to zoom and drag to move; or use + and −, ← and →, " +
       "↑ and ↓ to choose a row, and n and p to step through it."),
+    timeline.trustedFrom > 0 && note("The time before ", readable(timeline.trustedFrom, "ns"),
+      " shows signs of lost events. It is shaded, and the figures below leave it out."),
     ...remarks(unpack(packed.owners)));
 }

@@ -8,7 +8,7 @@ const PHASES = [
   { name: "running", shape: "running", top: 2, height: 14, alpha: 1 },
   { name: "a task waits", shape: "wait", top: 17, height: 3, alpha: 1 },
 ];
-const RUNNING = 3, WAITING = 4;
+const IN_FLIGHT = 0, RUNNING = 3, WAITING = 4;
 const MOST_CONTEXTS = 12;
 
 /** @typedef {{engine: string, virtual: string | null, name: string, hue: number}} Owner */
@@ -75,9 +75,12 @@ function engineLanes(name, spans) {
 function timelineLanes(owners, phases) {
   /** @type {Map<string, number>} */
   const hues = new Map();
+  const processes = new Map([...groupBy(owners.rows, row => row.context)].map(([context, rows]) =>
+    [context, [...new Set(rows.map(row => row.process))].filter(Boolean).join("/")]));
   /** @type {Owner[]} */
   const known = owners.rows.map(row => {
-    const name = [row.process, row.context !== null && `context ${row.context}`]
+    const process = row.context === null ? row.process : processes.get(row.context);
+    const name = [process, row.context !== null && `context ${row.context}`]
       .filter(Boolean).join(", ") || "unknown context";
     return { engine: row.engine || "unknown", virtual: row.virtual_engine, name,
       hue: entry(hues, name, () => hues.size % HUES) };
@@ -114,7 +117,8 @@ function spanAt(within, time, slack, waits) {
 
 /** @param {Span} span */
 function describeSpan({ owner, phase, seqno, start, end }) {
-  return [`${PHASES[phase].name}: ${readable(end - start, "ns")}`,
+  const length = phase === IN_FLIGHT && end === start ? "nor its end" : readable(end - start, "ns");
+  return [`${PHASES[phase].name}: ${length}`,
     owner.name + (seqno === null ? "" : `, seqno ${seqno}`),
     `on engine ${owner.engine}${owner.virtual ? `, through ${owner.virtual}` : ""}`,
     `from ${(start / 1e9).toFixed(6)} s`];

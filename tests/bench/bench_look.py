@@ -57,6 +57,15 @@ def many_runs(folder, browser):
         load_seconds(browser, page.as_uri()) for _ in range(3)), "s", at_most=1)
 
 
+def many_results(folder):
+    warehouse = Warehouse(folder / "results.db", folder)
+    rows = (f"board{n % 5},game{n // 5 % 4},{n // 20},fps,{60 + n % 7 / 10}\n" for n in range(1000))
+    warehouse.run("ingest", warehouse.write(
+        "results.csv", "device,workload,build,metric,value\n" + "".join(rows)))
+    cost = measure([PROGRAM, "report", "-o", "-"], warehouse.location, runs=3)
+    report("report of 1,000 plain results, written", cost.seconds, "s", at_most=2)
+
+
 def request_events(count):
     stages = [(0, "add"), (5, "submit"), (40, "in"), (130, "out")]
     for n in range(count):
@@ -81,4 +90,5 @@ def run(folder):
     large_runs(folder)
     with start_browser() as browser:
         many_runs(folder, browser)
+        many_results(folder)
         long_timeline(folder, browser)
