@@ -40,6 +40,5 @@ addEventListener("hashchange", () => {
   (showView() || pagePart("main")).focus();
   scrollTo(0, 0);
 });
-addEventListener("scroll", hideTooltip);
 pagePart("#scope").textContent = `Report on ${warehouse.scope}`;
 setTheme(prefersDark.matches);

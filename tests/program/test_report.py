@@ -86,7 +86,10 @@ def step_at_six(device, workload, build="{}"):
 
 
 def test_from_a_regression_to_its_culprit(warehouse, page):
-    warehouse.run("ingest", "--device", "lab", "--layout", "{workload}/{build}/*", HISTORY)
+    warehouse.run("ingest", "--device", "lab", "--workload", "desktop", "--layout", "{build}/*",
+                  HISTORY / "desktop")
+    warehouse.run("ingest", "--device", "lab", "--workload", "gears", "--build", "b12",
+                  HISTORY / "gears/b12")
     page.open(warehouse)
     [regression] = page.table("Open regressions")
     assert regression["builds"].split() == ["b07", "→", "b08"]
