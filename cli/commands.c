@@ -1,24 +1,21 @@
 /* Every command, in the order of the help. */
 #include "command.h"
 
-/* A command whose file is not linked is left out of its group. */
-extern const Command __attribute__((weak)) ingest_command, collect_command, runs_command,
-	show_command, calls_command, frames_command, frame_command, engines_command,
-	samples_command, attachment_command, compare_command, explain_command, history_command,
-	matrix_command, regressions_command, check_command, builds_command, policy_command,
-	triage_command, sql_command, query_command, console_command, plot_command, report_command,
-	export_command, relabel_command, exclude_command, merge_command, delete_command,
-	prune_command, copy_command, shards_command, verify_command, backup_command, help_command;
+extern const Command ingest_command, collect_command, runs_command, show_command, calls_command,
+	frames_command, frame_command, engines_command, samples_command, attachment_command,
+	compare_command, explain_command, history_command, matrix_command, regressions_command,
+	check_command, builds_command, policy_command, triage_command, exclude_command, sql_command,
+	query_command, console_command, plot_command, report_command, export_command, help_command,
+	relabel_command, merge_command, delete_command, prune_command, copy_command, shards_command,
+	verify_command, backup_command;
 
 #define GROUP(title, ...)                                                                          \
 	{                                                                                          \
-		title, (const Command *[])                                                         \
+		title, (const Command *const[])                                                    \
 		{                                                                                  \
-			__VA_ARGS__, &end, NULL                                                    \
+			__VA_ARGS__, NULL                                                          \
 		}                                                                                  \
 	}
-
-static const Command end;
 
 const CommandGroup command_groups[] = {
 	GROUP("Store captures", &ingest_command, &collect_command),
@@ -34,16 +31,3 @@ const CommandGroup command_groups[] = {
 	      &prune_command, &copy_command, &shards_command, &verify_command, &backup_command),
 	{ 0 },
 };
-
-__attribute__((constructor)) static void
-close_gaps(void)
-{
-	for (const CommandGroup *group = command_groups; group->title; group++) {
-		const Command **to = (const Command **)group->commands;
-
-		for (const Command **from = to; *from != &end; from++)
-			if (*from)
-				*to++ = *from;
-		*to = NULL;
-	}
-}

@@ -5,12 +5,28 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+/* Every file is tried on many patterns, and compiling them takes longer than reading a small one.
+ */
 bool
 head_matches(const char *head, const char *pattern)
 {
-	return g_regex_match_simple(
-		pattern, head,
-		G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_NEWLINE_ANYCRLF, 0);
+	static GMutex lock;
+	static GHashTable *compiled;
+
+	g_mutex_lock(&lock);
+	if (!compiled)
+		compiled = g_hash_table_new(g_str_hash, g_str_equal);
+	if (!g_hash_table_contains(compiled, pattern))
+		g_hash_table_insert(compiled, g_strdup(pattern),
+				    g_regex_new(pattern,
+						G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW |
+							G_REGEX_NEWLINE_ANYCRLF,
+						0, NULL));
+
+	const GRegex *regex = g_hash_table_lookup(compiled, pattern);
+
+	g_mutex_unlock(&lock);
+	return g_regex_match(regex, head, 0, NULL);
 }
 
 bool

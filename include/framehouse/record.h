@@ -285,7 +285,10 @@ const char *call_writer_function_name(const CallWriter *writer, int64_t function
 
 void call_writer_add(CallWriter *writer, const Call *call);
 
-/* For a reader's inner loop: a block with room, in which to fill the next rows and count them. */
+/*
+ * For a reader's inner loop: a block with room, in which to fill the next rows and count them. The
+ * memory columns, which are seldom measured, may be left as they are: ABSENT.
+ */
 CallBlock *call_writer_block(CallWriter *writer);
 
 /* Says that a field was measured even if it holds nothing but zeros. */

@@ -53,33 +53,35 @@ classic_parse_header(ClassicColumns *columns, Input *input, char *header, GError
 	       input_fail(input, error, "the header lacks the column 'no' or 'name'");
 }
 
-/* A start of 0 is no start, and an amount of 0 that has no start was not measured either. */
-static inline void
-put_measure(CallBlock *block, CallField start, CallField amount, const Call *call)
-{
-	int64_t from = call->field[start], value = call->field[amount];
+/* The compiler would not inline all of the loop by itself, and then keeps its state in memory. */
+#define HOT static inline __attribute__((always_inline))
 
-	block->column[start][block->rows] = from ? from : ABSENT;
-	block->column[amount][block->rows] = from || value ? value : ABSENT;
+/* A start of 0 is no start, and an amount of 0 that has no start was not measured either. */
+HOT void
+put_measure(CallBlock *block, size_t row, CallField start, CallField amount, const int64_t *field)
+{
+	block->column[start][row] = field[start] ? field[start] : ABSENT;
+	block->column[amount][row] = field[start] | field[amount] ? field[amount] : ABSENT;
 }
 
-/* @call holds the numbers as they were printed. */
-static inline void
-put_call(CallBlock *block, const Call *call, ClassicTraits *traits)
+/* @field holds the numbers as they were printed. */
+HOT void
+put_call(CallBlock *block, const int64_t *field, ClassicTraits *traits)
 {
-	const int64_t *field = call->field;
-	const size_t row = block->rows;
+	const size_t row = block->rows++;
 
 	block->column[CALL_FRAME][row] = field[CALL_FRAME];
 	block->column[CALL_NO][row] = field[CALL_NO];
 	block->column[CALL_FUNCTION][row] = field[CALL_FUNCTION];
 	block->column[CALL_PROGRAM][row] = field[CALL_PROGRAM];
 	block->column[CALL_PIXELS][row] = field[CALL_PIXELS] == -1 ? ABSENT : field[CALL_PIXELS];
-	put_measure(block, CALL_CPU_START, CALL_CPU, call);
-	put_measure(block, CALL_GPU_START, CALL_GPU, call);
-	put_measure(block, CALL_VSIZE_START, CALL_VSIZE_CHANGE, call);
-	put_measure(block, CALL_RSS_START, CALL_RSS_CHANGE, call);
-	block->rows++;
+	put_measure(block, row, CALL_CPU_START, CALL_CPU, field);
+	put_measure(block, row, CALL_GPU_START, CALL_GPU, field);
+	if (field[CALL_VSIZE_START] | field[CALL_VSIZE_CHANGE] | field[CALL_RSS_START] |
+	    field[CALL_RSS_CHANGE]) {
+		put_measure(block, row, CALL_VSIZE_START, CALL_VSIZE_CHANGE, field);
+		put_measure(block, row, CALL_RSS_START, CALL_RSS_CHANGE, field);
+	}
 
 	traits->looped |= field[CALL_NO] <= traits->last_call_no;
 	traits->last_call_no = field[CALL_NO];
@@ -114,13 +116,13 @@ classic_parse_call(const ClassicColumns *columns, Input *input, char *line, Capt
 			return input_fail(input, error, "'%s' is not a whole number", words[i + 1]);
 		}
 	}
-	put_call(call_writer_block(writer), &call, traits);
+	put_call(call_writer_block(writer), call.field, traits);
 	return true;
 }
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
-static inline uint64_t
+HOT uint64_t
 load_word(const char *at)
 {
 	uint64_t word;
@@ -130,7 +132,7 @@ load_word(const char *at)
 }
 
 /* Converts the digits, up to eight, with which @at starts, without a branch. */
-static inline unsigned
+HOT unsigned
 leading_digits(const char *at, uint64_t *value)
 {
 	uint64_t digits = load_word(at) ^ EACH_BYTE('0');
@@ -147,7 +149,7 @@ leading_digits(const char *at, uint64_t *value)
 }
 
 /* Takes up to sixteen digits and one space. */
-static inline bool
+HOT bool
 take_number(const char **at, int64_t *number)
 {
 	static const uint32_t powers[] = { 1,	   10,	    100,      1000,	10000,
@@ -166,7 +168,7 @@ take_number(const char **at, int64_t *number)
 	return count > 0 && (*at)[-1] == ' ';
 }
 
-static inline bool
+HOT bool
 take_text(const char **at, const char *text)
 {
 	if (memcmp(*at, text, strlen(text)) != 0)
@@ -176,7 +178,7 @@ take_text(const char **at, const char *text)
 }
 
 /* Columns that were not measured are the common case, so their zeros are taken in one step. */
-static inline bool
+HOT bool
 take_numbers(const char **at, int64_t *field)
 {
 	if (!take_text(at, "call ") || !take_number(at, &field[CALL_NO]))
@@ -200,7 +202,7 @@ take_numbers(const char **at, int64_t *field)
 }
 
 /* The length of the word at @at, which ends at a space or a control character. */
-static inline size_t
+HOT size_t
 word_length(const char *at)
 {
 	for (size_t length = 0;; length += 8) {
@@ -244,7 +246,7 @@ classic_read_calls(const ClassicColumns *columns, Input *input, Capture *capture
 			break;
 		if (block->rows == CALL_BLOCK_ROWS)
 			block = call_writer_block(writer);
-		put_call(block, &call, &traits);
+		put_call(block, call.field, &traits);
 		line = end + 1;
 	}
 	*known_traits = traits;

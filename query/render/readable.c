@@ -62,7 +62,7 @@ readable_number(const Table *table, size_t row, const char *column, const Value 
 	if (g_str_has_suffix(column, "percent"))
 		return g_strdup_printf("%+.1f%%", value);
 	if (g_str_has_prefix(column, "ratio") || g_str_has_suffix(column, "_ratio"))
-		return g_strdup_printf("%.3f", value);
+		return g_strdup_printf(fabs(value) < 1e4 ? "%.3f" : "%.2g", value);
 	if (cell->type == VALUE_INTEGER)
 		return g_strdup_printf("%" PRId64, cell->integer);
 	return readable_quantity(value, NULL);

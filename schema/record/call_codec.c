@@ -120,31 +120,47 @@ put_functions(CallPacker *packer, const CallBlock *block)
 	put_plane(packer, names->str, names->len);
 }
 
-static size_t
-count_present(const int64_t *values, size_t rows)
-{
-	size_t present = 0;
+typedef struct {
+	size_t count;
+	uint64_t residual_bits, value_bits; /* those set in any */
+} Residuals;
 
-	for (size_t row = 0; row < rows; row++)
-		present += values[row] != ABSENT;
-	return present;
-}
-
-/* Returns the bits that are set in any residual. */
-static uint64_t
-find_residuals(const CallBlock *block, CallField field, uint64_t *restrict residuals)
+static inline Residuals
+residuals_of(const CallBlock *block, CallField field, uint64_t *restrict residuals)
 {
 	const int64_t *values = block->column[field];
-	uint64_t prediction = 0, bits = 0;
+	const size_t rows = block->rows;
+	Residuals found = { 0 };
+	uint64_t prediction = 0;
 
-	for (size_t row = 0; row < block->rows; row++) {
+	for (size_t row = 0; row < rows; row++) {
 		if (values[row] == ABSENT)
 			continue;
-		*residuals = zigzag((uint64_t)values[row] - prediction);
-		bits |= *residuals++;
+		residuals[found.count] = zigzag((uint64_t)values[row] - prediction);
+		found.residual_bits |= residuals[found.count++];
+		found.value_bits |= (uint64_t)values[row];
 		prediction = predict_next(block, field, row);
 	}
-	return bits;
+	return found;
+}
+
+/* Many columns hold one value throughout, which memcmp() sees fastest. */
+static Residuals
+find_residuals(const CallBlock *block, CallField field, uint64_t *residuals)
+{
+	const int64_t *values = block->column[field];
+
+	if ((values[0] == ABSENT || values[0] == 0) && field != CALL_CPU_START &&
+	    memcmp(values, values + 1, (block->rows - 1) * sizeof(*values)) == 0)
+		return (Residuals){ .count = values[0] == ABSENT ? 0 : block->rows };
+	return residuals_of(block, field, residuals);
+}
+
+static void
+cut_plane(const uint64_t *restrict residuals, size_t count, unsigned shift, uint8_t *restrict plane)
+{
+	for (size_t i = 0; i < count; i++)
+		plane[i] = (uint8_t)(residuals[i] >> shift);
 }
 
 /* Returns whether any value is other than zero. */
@@ -152,9 +168,10 @@ static bool
 put_field(CallPacker *packer, const CallBlock *block, CallField field)
 {
 	const int64_t *values = block->column[field];
-	const size_t rows = block->rows, present = count_present(values, rows);
-	uint64_t bits = present ? find_residuals(block, field, packer->residuals) : 0;
-	unsigned width = bits ? (unsigned)(71 - __builtin_clzll(bits)) / 8 : 0;
+	const Residuals found = find_residuals(block, field, packer->residuals);
+	const size_t rows = block->rows, present = found.count;
+	unsigned width =
+		found.residual_bits ? (unsigned)(71 - __builtin_clzll(found.residual_bits)) / 8 : 0;
 
 	put_number(packer->packed, present, 4);
 	put_number(packer->packed, width, 1);
@@ -164,14 +181,10 @@ put_field(CallPacker *packer, const CallBlock *block, CallField field)
 		put_plane(packer, packer->plane, rows);
 	}
 	for (unsigned shift = 0; shift < 8 * width; shift += 8) {
-		for (size_t i = 0; i < present; i++)
-			packer->plane[i] = (uint8_t)(packer->residuals[i] >> shift);
+		cut_plane(packer->residuals, present, shift, packer->plane);
 		put_plane(packer, packer->plane, present);
 	}
-	for (size_t row = 0; present && row < rows; row++)
-		if (values[row] != 0 && values[row] != ABSENT)
-			return true;
-	return false;
+	return found.value_bits != 0;
 }
 
 const GByteArray *

@@ -30,14 +30,31 @@ struct CallWriter {
 	int64_t calls;
 };
 
+static void
+clear_memory_columns(CallBlock *block)
+{
+	for (CallField field = CALL_VSIZE_START; field < CALL_FIELDS; field++)
+		for (size_t row = 0; row < CALL_BLOCK_ROWS; row++)
+			block->column[field][row] = ABSENT;
+}
+
+static CallBlock *
+block_new(void)
+{
+	CallBlock *block = g_new(CallBlock, 1);
+
+	block->rows = 0;
+	clear_memory_columns(block);
+	return block;
+}
+
 CallWriter *
 call_writer_new(void)
 {
 	CallWriter *writer = g_new0(CallWriter, 1);
 
 	writer->functions = g_new0(Functions, 1);
-	writer->filling = g_new(CallBlock, 1);
-	writer->filling->rows = 0;
+	writer->filling = block_new();
 	writer->spare_blocks = g_async_queue_new_full(g_free);
 	writer->summariser = call_summariser_new(LONGEST_CALL_NS);
 	writer->packer = call_packer_new();
@@ -90,6 +107,22 @@ function_slot(const char *name, size_t length)
 	return (size_t)(((head * 31 + tail + length) * UINT64_C(0x9e3779b97f4a7c15)) >> 49);
 }
 
+/* For names this short, a call to memcmp() costs more than the comparison. */
+static inline bool
+same_name(const char *a, const char *b, size_t length)
+{
+	uint64_t x, y, differences = 0;
+
+	if (G_UNLIKELY(length < 8 || length > 32))
+		return memcmp(a, b, length) == 0;
+	for (size_t word = 0; word < 4; word++) {
+		memcpy(&x, a + MIN(8 * word, length - 8), 8);
+		memcpy(&y, b + MIN(8 * word, length - 8), 8);
+		differences |= x ^ y;
+	}
+	return !differences;
+}
+
 static bool
 is_function_name(const char *name, size_t length)
 {
@@ -109,7 +142,7 @@ call_writer_function(CallWriter *writer, const char *name, size_t length)
 		int known = functions->slots[slot] - 1;
 
 		if (functions->lengths[known] == length &&
-		    memcmp(functions->names[known], name, length) == 0)
+		    same_name(functions->names[known], name, length))
 			return known;
 	}
 	if (functions->count == MAX_FUNCTIONS || !is_function_name(name, length))
@@ -144,6 +177,7 @@ process_block(void *item, void *data)
 	spool_write(writer->spool, packed->data, packed->len);
 	call_summariser_add(writer->summariser, block);
 	writer->calls += about.calls;
+	clear_memory_columns(block);
 	g_async_queue_push(writer->spare_blocks, block);
 }
 
@@ -163,7 +197,7 @@ call_writer_block(CallWriter *writer)
 	if (!writer->worker) {
 		writer->worker = g_thread_pool_new(process_block, writer, 1, TRUE, NULL);
 		for (int i = 1; i < BLOCKS_IN_FLIGHT; i++)
-			g_async_queue_push(writer->spare_blocks, g_new(CallBlock, 1));
+			g_async_queue_push(writer->spare_blocks, block_new());
 	}
 	g_thread_pool_push(writer->worker, take_filled_block(writer), NULL);
 	writer->filling = g_async_queue_pop(writer->spare_blocks);

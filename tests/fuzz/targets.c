@@ -1,6 +1,9 @@
 /* What libFuzzer calls. $FUZZ_TARGET says what the bytes are taken for. */
 #include "targets.h"
 
+#include "../../ingest/collect/metrics.h"
+#include "../../ingest/collect/monitor.h"
+#include "framehouse/collect.h"
 #include "framehouse/history.h"
 #include "framehouse/ingest.h"
 #include "framehouse/selection.h"
@@ -75,17 +78,19 @@ fuzz_block(const uint8_t *data, size_t size)
 			      (size_t)MAX_FUNCTIONS * (MAX_FUNCTION_NAME + 1));
 }
 
-/* All that users write by hand. */
+/* All that users write by hand, and what devices answer. */
 static void
 fuzz_settings(const uint8_t *data, size_t size)
 {
 	const char *path = as_file(data, size);
 	g_autofree char *text = g_strndup((const char *)data, size);
 	g_autoptr(Selection) selection = selection_new(NULL);
+	g_autoptr(Table) metrics = metric_list_new();
 	FrameRange range;
 	int64_t ns;
 
 	table_free(policy_read(path, NULL));
+	farm_free(farm_load(path, true, NULL));
 	table_free(read_build_list(path, true, NULL));
 	ingest_free(
 		ingest_new(NULL, &(IngestOptions){ .layout = text }, &(IngestObserver){ 0 }, NULL));
@@ -93,6 +98,10 @@ fuzz_settings(const uint8_t *data, size_t size)
 		selection_parse(selection, text, NULL);
 		frame_range_parse(text, &range, NULL);
 		parse_duration(text, 1, &ns);
+		capture_free(monitor_capture(text, NULL));
+		metric_list_add(metrics, "device", text);
+		if (metric_selection_tidy(text))
+			metric_selection_check(metric_selection_tidy(text), metrics, NULL);
 	}
 }
 
