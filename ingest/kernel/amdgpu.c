@@ -55,11 +55,11 @@ amdgpu_fence_signalled(Trace *trace, const Event *event)
 }
 
 static const FieldSource job_fields[] = {
-	{ FIELD_RING, "timeline", "timeline", FORM_TEXT },
-	{ FIELD_CONTEXT, "context", "context" },
-	{ FIELD_SEQNO, "seqno", "seqno" },
-	{ FIELD_CONTEXT, "fence_context", "fence" },
-	{ FIELD_SEQNO, "fence_seqno", "fence", FORM_AFTER_COLON },
+	{ "timeline", "timeline", FIELD_RING, FORM_TEXT },
+	{ "context", "context", FIELD_CONTEXT },
+	{ "seqno", "seqno", FIELD_SEQNO },
+	{ "fence_context", "fence", FIELD_CONTEXT },
+	{ "fence_seqno", "fence", FIELD_SEQNO, FORM_AFTER_COLON },
 	{ 0 },
 };
 

@@ -38,9 +38,9 @@ typedef enum {
 
 /* Where a field is found. Kernels differ, so an event may have several sources for one. */
 typedef struct {
-	Field field;
 	const char *member; /* its name in the binary record */
 	const char *label;  /* what is printed before its "=" */
+	Field field;
 	FieldForm form;
 } FieldSource;
 

@@ -444,24 +444,24 @@ track_wait_end(Trace *trace, const Event *event)
 }
 
 static const FieldSource request_fields[] = {
-	{ FIELD_DEVICE, "dev", "dev" },
-	{ FIELD_CLASS, "class", "engine" },
-	{ FIELD_INSTANCE, "instance", "engine", FORM_AFTER_COLON },
-	{ FIELD_RING, "ring", "ring" },
-	{ FIELD_CONTEXT, "ctx", "ctx" },
-	{ FIELD_SEQNO, "seqno", "seqno" },
-	{ FIELD_GLOBAL_SEQNO, "global_seqno", "global" },
-	{ FIELD_PORT, "port", "port" },
-	{ FIELD_COMPLETED, "completed", "completed?" },
+	{ "dev", "dev", FIELD_DEVICE },
+	{ "class", "engine", FIELD_CLASS },
+	{ "instance", "engine", FIELD_INSTANCE, FORM_AFTER_COLON },
+	{ "ring", "ring", FIELD_RING },
+	{ "ctx", "ctx", FIELD_CONTEXT },
+	{ "seqno", "seqno", FIELD_SEQNO },
+	{ "global_seqno", "global", FIELD_GLOBAL_SEQNO },
+	{ "port", "port", FIELD_PORT },
+	{ "completed", "completed?", FIELD_COMPLETED },
 	{ 0 },
 };
 
 static const FieldSource notify_fields[] = {
-	{ FIELD_DEVICE, "dev", "dev" },
-	{ FIELD_CLASS, "class", "engine" },
-	{ FIELD_INSTANCE, "instance", "engine", FORM_AFTER_COLON },
-	{ FIELD_RING, "ring", "ring" },
-	{ FIELD_GLOBAL_SEQNO, "seqno", "seqno" },
+	{ "dev", "dev", FIELD_DEVICE },
+	{ "class", "engine", FIELD_CLASS },
+	{ "instance", "engine", FIELD_INSTANCE, FORM_AFTER_COLON },
+	{ "ring", "ring", FIELD_RING },
+	{ "seqno", "seqno", FIELD_GLOBAL_SEQNO },
 	{ 0 },
 };
 

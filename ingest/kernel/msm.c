@@ -85,12 +85,12 @@ track_retired(Trace *trace, const Event *event)
 }
 
 static const FieldSource submit_fields[] = {
-	{ FIELD_ID, "id", "id" },
-	{ FIELD_RING, "ringid", "ring" },
-	{ FIELD_SEQNO, "seqno", "ring", FORM_AFTER_COLON },
-	{ FIELD_TICKS, "ticks", "ticks" },
-	{ FIELD_TICKS, "start_ticks", "start" },
-	{ FIELD_ELAPSED, "elapsed", "elapsed" },
+	{ "id", "id", FIELD_ID },
+	{ "ringid", "ring", FIELD_RING },
+	{ "seqno", "ring", FIELD_SEQNO, FORM_AFTER_COLON },
+	{ "ticks", "ticks", FIELD_TICKS },
+	{ "start_ticks", "start", FIELD_TICKS },
+	{ "elapsed", "elapsed", FIELD_ELAPSED },
 	{ 0 },
 };
 

@@ -92,19 +92,19 @@ track_done(Trace *trace, const Event *event)
 }
 
 static const FieldSource by_address[] = {
-	{ FIELD_ENTITY, "entity", "entity", FORM_POINTER },
-	{ FIELD_ID, "id", "id" },
-	{ FIELD_FENCE, "fence", "fence", FORM_POINTER },
-	{ FIELD_RING, "name", "ring", FORM_TEXT },
-	{ FIELD_DEVICE, "dev", "dev", FORM_TEXT },
+	{ "entity", "entity", FIELD_ENTITY, FORM_POINTER },
+	{ "id", "id", FIELD_ID },
+	{ "fence", "fence", FIELD_FENCE, FORM_POINTER },
+	{ "name", "ring", FIELD_RING, FORM_TEXT },
+	{ "dev", "dev", FIELD_DEVICE, FORM_TEXT },
 	{ 0 },
 };
 
 static const FieldSource by_number[] = {
-	{ FIELD_DEVICE, "dev", "dev", FORM_TEXT },
-	{ FIELD_CONTEXT, "fence_context", "fence" },
-	{ FIELD_SEQNO, "fence_seqno", "fence", FORM_AFTER_COLON },
-	{ FIELD_RING, "name", "ring", FORM_TEXT },
+	{ "dev", "dev", FIELD_DEVICE, FORM_TEXT },
+	{ "fence_context", "fence", FIELD_CONTEXT },
+	{ "fence_seqno", "fence", FIELD_SEQNO, FORM_AFTER_COLON },
+	{ "name", "ring", FIELD_RING, FORM_TEXT },
 	{ 0 },
 };
 

@@ -57,21 +57,21 @@ track_vblank(Trace *trace, const Event *event)
 }
 
 static const FieldSource fence_fields[] = {
-	{ FIELD_CONTEXT, "context", "context" },
-	{ FIELD_SEQNO, "seqno", "seqno" },
+	{ "context", "context", FIELD_CONTEXT },
+	{ "seqno", "seqno", FIELD_SEQNO },
 	{ 0 },
 };
 
 static const FieldSource frequency_fields[] = {
-	{ FIELD_MHZ, "freq", "new_freq" },
+	{ "freq", "new_freq", FIELD_MHZ },
 	{ 0 },
 };
 
 static const FieldSource vblank_fields[] = {
-	{ FIELD_CRTC, "crtc", "crtc" },
-	{ FIELD_SEQNO, "seq", "seq" },
-	{ FIELD_TIME, "time", "time" },
-	{ FIELD_PRECISE, "high_prec", "high-prec", FORM_BOOLEAN },
+	{ "crtc", "crtc", FIELD_CRTC },
+	{ "seq", "seq", FIELD_SEQNO },
+	{ "time", "time", FIELD_TIME },
+	{ "high_prec", "high-prec", FIELD_PRECISE, FORM_BOOLEAN },
 	{ 0 },
 };
 
