@@ -90,7 +90,7 @@ static bool
 check_host_key(ssh_session session, const Address *address, const Access *access, GError **error)
 {
 	static GMutex file_lock;
-	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file_lock);
+	G_GNUC_UNUSED G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file_lock);
 
 	if (address->host_key_alias) {
 		set_option(session, SSH_OPTIONS_HOST, address->host_key_alias);

@@ -62,7 +62,7 @@ static int
 go_aheads(const Worker *worker)
 {
 	const CollectObserver *observer = &worker->collection->options->observer;
-	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
+	G_GNUC_UNUSED G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
 		g_mutex_locker_new(&worker->collection->observer_lock);
 
 	return observer->go_aheads(observer->data);

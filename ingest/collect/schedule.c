@@ -107,7 +107,8 @@ store_survived(Collection *collection)
 Table *
 task_runs(Collection *collection, const Task *task)
 {
-	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collection->store_lock);
+	G_GNUC_UNUSED G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
+		g_mutex_locker_new(&collection->store_lock);
 	Table *runs = collection->error ? NULL
 					: store_collected_runs(collection->store, &task->labels,
 							       task->name, &collection->error);
@@ -186,7 +187,8 @@ title_of(const Task *task)
 static bool
 store_replay(Collection *collection, GPtrArray *runs)
 {
-	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collection->store_lock);
+	G_GNUC_UNUSED G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
+		g_mutex_locker_new(&collection->store_lock);
 
 	if (!collection->error && store_match_runs(collection->store, runs, &collection->error)) {
 		for (size_t i = 0; i < runs->len; i++) {

@@ -11,7 +11,7 @@ tell(const Worker *worker, NewsKind kind, const char *format, va_list arguments)
 	const CollectObserver *observer = &worker->collection->options->observer;
 	g_autofree char *text = g_strdup_vprintf(format, arguments);
 	g_autofree char *message = g_strdup_printf("%s: %s", worker->device->name, text);
-	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
+	G_GNUC_UNUSED G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
 		g_mutex_locker_new(&worker->collection->observer_lock);
 
 	observer->news(kind, message, observer->data);
@@ -51,7 +51,7 @@ worker_show(Worker *worker, const char *format, ...)
 
 	const char *activity = intern_printf("%" G_GINT64_FORMAT "/%" G_GINT64_FORMAT "  %s",
 					     worker->done, worker->total, text);
-	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
+	G_GNUC_UNUSED G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
 		g_mutex_locker_new(&worker->collection->observer_lock);
 
 	if (activity != worker->activity)

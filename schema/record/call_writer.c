@@ -1,8 +1,8 @@
 /* Takes calls from a reader, and has a second thread sum them up and pack them into a spool. */
 #include "summary.h"
 
-/* One block is being filled, one worked on, and one lets either thread run ahead. */
-#define BLOCKS_IN_FLIGHT 3
+/* One block is being filled and one worked on; the rest let either thread run ahead. */
+#define BLOCKS_IN_FLIGHT 6
 
 #define FUNCTION_SLOTS 32768
 G_STATIC_ASSERT(FUNCTION_SLOTS > 2 * MAX_FUNCTIONS);
