@@ -3,7 +3,7 @@
 
 #include <kbuffer.h>
 
-#define READ_SIZE (32 * 1024)
+#define READ_SIZE ((size_t)32 * 1024)
 #define MAX_CHUNK_SIZE ((size_t)16 * 1024 * 1024)
 
 /* A page starts with its time, and then a long that holds the size of its data and two flags. */

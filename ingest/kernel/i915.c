@@ -36,8 +36,7 @@ engine_of(Trace *trace, const Event *event)
 	bool by_class = event_has(event, FIELD_CLASS);
 	uint16_t major = (uint16_t)event_number(event, by_class ? FIELD_CLASS : FIELD_RING);
 	uint16_t minor = (uint16_t)event_number(event, FIELD_INSTANCE);
-	int64_t code = (int64_t)device_of(event) << 33 | (int64_t)by_class << 32 |
-		       (int64_t)major << 16 | minor;
+	int64_t code = (((int64_t)device_of(event) * 2 + by_class) * 65536 + major) * 65536 + minor;
 	Engine *engine = trace_coded_engine(trace, DRIVER_I915, code);
 
 	if (!engine) {
