@@ -42,11 +42,12 @@ uncertainty_of(const Estimate *side, const Estimate *other)
 	const Estimate *scatter = side->runs > 1 || !isnan(history->of_builds) ? side : other;
 	double own_freedom = isnan(scatter->deviation) ? 0 : (double)scatter->runs - 1;
 	double own_squares =
-		own_freedom ? own_freedom * pow(fmax(scatter->deviation, LEAST_NOISE), 2) : 0;
+		own_freedom > 0 ? own_freedom * pow(fmax(scatter->deviation, LEAST_NOISE), 2) : 0;
 
 	if (isnan(history->of_builds))
-		return (Uncertainty){ own_freedom ? own_squares / own_freedom / (double)side->runs
-						  : NAN,
+		return (Uncertainty){ own_freedom > 0
+					      ? own_squares / own_freedom / (double)side->runs
+					      : NAN,
 				      own_freedom };
 
 	double borrowed = fmin(history->freedom, MOST_BORROWED_FREEDOM);

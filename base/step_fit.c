@@ -408,7 +408,7 @@ noise_to_lend(const Series *series)
 		residuals_of(series, means, CAP * fmax(successive_noise(means), LEAST_NOISE));
 	double total = fmax(residual_noise(series, residuals), LEAST_NOISE);
 	/* Without repetitions the two cannot be told apart, and each is given half. */
-	double of_runs = fmax(freedom ? sqrt(squares / freedom) : total / G_SQRT2, LEAST_NOISE);
+	double of_runs = fmax(freedom > 0 ? sqrt(squares / freedom) : total / G_SQRT2, LEAST_NOISE);
 
 	return (Noise){ of_runs, sqrt(fmax(0, total * total - of_runs * of_runs * inverse_runs)),
 			(double)(series->count - segments_of(series)) };

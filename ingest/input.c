@@ -122,7 +122,7 @@ input_next_line(Input *input, Line *line)
 	input->line_number++;
 	if (length >= MAX_LINE_LENGTH)
 		return input_fail(input, &input->error,
-				  "the line is longer than %d bytes, which is the limit",
+				  "the line is longer than %zu bytes, which is the limit",
 				  MAX_LINE_LENGTH);
 
 	char *text = input->buffer + input->start;

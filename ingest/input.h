@@ -3,7 +3,7 @@
 
 #include "source.h"
 
-#define MAX_LINE_LENGTH (1024 * 1024)
+#define MAX_LINE_LENGTH ((size_t)1024 * 1024)
 #define INPUT_HEAD_SIZE ((size_t)64 * 1024)
 
 /* So many bytes after the buffered data may be read, and are zero. */

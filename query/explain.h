@@ -3,10 +3,10 @@
 
 #include "pairing.h"
 
-#define EXPLANATION_COLUMNS                                                                                  \
-	SETUP_COLUMNS                                                                                        \
-		" clock phase function program engine process share_pct difference_ns base_cost_ns cost_ns " \
-		"base_calls calls base_median_ns median_ns cause clear"
+#define EXPLANATION_COLUMNS                                                                        \
+	SETUP_COLUMNS                                                                              \
+	" clock phase function program engine process share_pct difference_ns"                     \
+	" base_cost_ns cost_ns base_calls calls base_median_ns median_ns cause clear"
 #define FRAME_EXPLANATION_COLUMNS                                                                  \
 	SETUP_COLUMNS " clock frame share_pct difference_ns base_ns new_ns"
 #define CALL_EXPLANATION_COLUMNS                                                                   \

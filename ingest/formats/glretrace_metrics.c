@@ -230,7 +230,7 @@ metric_tables_end_frame(MetricTables *tables)
 static bool
 next_row(Spool *rows, Call *row, GError **error)
 {
-	row->field[CALL_FRAME] = ABSENT;
+	*row = (Call){ .field[CALL_FRAME] = ABSENT };
 	return !rows || spool_at_end(rows) || spool_read(rows, row, sizeof(*row), error);
 }
 

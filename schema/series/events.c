@@ -157,6 +157,7 @@ match_setup(Matching *matching, SetupSteps *setup, GError **error)
 	for (size_t i = 0; i < setup->steps->len; i++) {
 		FoundStep *step = &g_array_index(setup->steps, FoundStep, i);
 
+		g_assert(leader_of[i]);
 		step->event = leader_of[i]->event;
 		if (step->event < 0)
 			g_ptr_array_add(matching->fresh_steps, step);

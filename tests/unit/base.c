@@ -53,15 +53,17 @@ test_spool_gives_back_what_it_took(void)
 
 		for (guint i = 0; i < size; i++)
 			written[i] = (uint8_t)g_rand_int(random);
-		for (guint done = 0, part; done < size; done += part)
-			spool_write(spool, written + done,
-				    part = 1 + g_rand_int(random) % (size - done));
+		for (guint done = 0, part; done < size; done += part) {
+			part = (guint)g_rand_int_range(random, 0, (gint32)(size - done)) + 1;
+			spool_write(spool, written + done, part);
+		}
 		for (int pass = 0; pass < 2; pass++) {
 			g_assert_true(spool_rewind(spool, NULL));
-			for (guint done = 0, part; !spool_at_end(spool); done += part)
-				g_assert_true(spool_read(
-					spool, read + done,
-					part = 1 + g_rand_int(random) % (size - done), NULL));
+			for (guint done = 0, part; !spool_at_end(spool); done += part) {
+				part = (guint)g_rand_int_range(random, 0, (gint32)(size - done)) +
+				       1;
+				g_assert_true(spool_read(spool, read + done, part, NULL));
+			}
 			g_assert_true(memcmp(read, written, size) == 0);
 		}
 	}
