@@ -63,7 +63,15 @@ internal = declare_dependency(
   include_directories: includes,
   dependencies: dependencies)
 
-framehouse = executable('framehouse', cli_sources, dependencies: internal, install: true)
+link_arguments = []
+if get_option('b_sanitize') == 'thread'
+  cli_sources += 'tests/thread_order.c'
+  foreach name : ['mutex_lock', 'mutex_unlock', 'async_queue_push', 'async_queue_pop']
+    link_arguments += '-Wl,--wrap=g_' + name
+  endforeach
+endif
+framehouse = executable('framehouse', cli_sources, dependencies: internal,
+  link_args: link_arguments, install: true)
 
 extension = shared_module('framehouse',
   'schema/sqlite/extension.c', 'schema/sqlite/calls_table.c', 'schema/record/call_codec.c',

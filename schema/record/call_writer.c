@@ -19,7 +19,8 @@ struct CallWriter {
 	CallBlock *filling;
 	CallFields vouched;
 
-	GThreadPool *worker; /* started when the first block is full */
+	GThread *worker;	  /* started when the first block is full */
+	GAsyncQueue *full_blocks; /* the writer itself stands for the end */
 	GAsyncQueue *spare_blocks;
 
 	/* The worker's, until it is stopped. */
@@ -55,6 +56,7 @@ call_writer_new(void)
 
 	writer->functions = g_new0(Functions, 1);
 	writer->filling = block_new();
+	writer->full_blocks = g_async_queue_new();
 	writer->spare_blocks = g_async_queue_new_full(g_free);
 	writer->summariser = call_summariser_new(LONGEST_CALL_NS);
 	writer->packer = call_packer_new();
@@ -65,8 +67,10 @@ call_writer_new(void)
 static void
 stop_worker(CallWriter *writer)
 {
-	if (writer->worker)
-		g_thread_pool_free(g_steal_pointer(&writer->worker), FALSE, TRUE);
+	if (!writer->worker)
+		return;
+	g_async_queue_push(writer->full_blocks, writer);
+	g_thread_join(g_steal_pointer(&writer->worker));
 }
 
 /* Frees all but the spool: a file may hold many captures, and they wait until it is read. */
@@ -76,6 +80,7 @@ release_workspace(CallWriter *writer)
 	stop_worker(writer);
 	g_clear_pointer(&writer->functions, g_free);
 	g_clear_pointer(&writer->filling, g_free);
+	g_clear_pointer(&writer->full_blocks, g_async_queue_unref);
 	g_clear_pointer(&writer->spare_blocks, g_async_queue_unref);
 	g_clear_pointer(&writer->summariser, call_summariser_free);
 	g_clear_pointer(&writer->packer, call_packer_free);
@@ -160,10 +165,8 @@ call_writer_function_name(const CallWriter *writer, int64_t function)
 }
 
 static void
-process_block(void *item, void *data)
+process_block(CallWriter *writer, CallBlock *block)
 {
-	CallBlock *block = item;
-	CallWriter *writer = data;
 	const GByteArray *packed = call_packer_pack(writer->packer, block, &writer->nonzero);
 	PackedCalls about = {
 		.first_call = writer->calls,
@@ -181,6 +184,16 @@ process_block(void *item, void *data)
 	g_async_queue_push(writer->spare_blocks, block);
 }
 
+static void *
+process_blocks(void *data)
+{
+	CallWriter *writer = data;
+
+	for (void *block; (block = g_async_queue_pop(writer->full_blocks)) != writer;)
+		process_block(writer, block);
+	return NULL;
+}
+
 static CallBlock *
 take_filled_block(CallWriter *writer)
 {
@@ -195,11 +208,11 @@ call_writer_block(CallWriter *writer)
 	if (G_LIKELY(writer->filling->rows < CALL_BLOCK_ROWS))
 		return writer->filling;
 	if (!writer->worker) {
-		writer->worker = g_thread_pool_new(process_block, writer, 1, TRUE, NULL);
+		writer->worker = g_thread_new("packer", process_blocks, writer);
 		for (int i = 1; i < BLOCKS_IN_FLIGHT; i++)
 			g_async_queue_push(writer->spare_blocks, block_new());
 	}
-	g_thread_pool_push(writer->worker, take_filled_block(writer), NULL);
+	g_async_queue_push(writer->full_blocks, take_filled_block(writer));
 	writer->filling = g_async_queue_pop(writer->spare_blocks);
 	writer->filling->rows = 0;
 	return writer->filling;
@@ -252,7 +265,7 @@ call_writer_finish(CallWriter *writer, Capture *capture, bool with_summaries, GE
 
 	stop_worker(writer);
 	if (writer->filling->rows)
-		process_block(take_filled_block(writer), writer);
+		process_block(writer, take_filled_block(writer));
 	if (with_summaries) {
 		capture->call_count = writer->calls;
 		capture->unmeasured = measured & ~(writer->nonzero | writer->vouched);

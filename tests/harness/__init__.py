@@ -15,7 +15,8 @@ def environment(location):
     return {**os.environ, "FRAMEHOUSE_DB": str(location), "TZ": "UTC", "LC_ALL": "C.UTF-8",
             "PATH": f"{BUILD}:{os.environ['PATH']}", "CAPTURES": str(CAPTURES),
             "G_SLICE": "always-malloc", "G_DEBUG": "fatal-warnings",
-            "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1"}
+            "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1",
+            "TSAN_OPTIONS": f"exitcode=99:suppressions={ROOT}/tests/thread_suppressions.txt"}
 
 
 class Warehouse:

@@ -47,7 +47,8 @@ def make_series(draw, shape, noise):
         return draw.gauss(0, sigma * math.sqrt(variance_share)) * tails
 
     def disturbance(chance, most):
-        return math.log1p(draw.uniform(0.1, most)) * (noise == "outliers" and draw.random() < chance)
+        size = math.log1p(draw.uniform(0.1, most))
+        return size if noise == "outliers" and draw.random() < chance else 0
 
     values = []
     for build in range(builds):

@@ -22,6 +22,7 @@ def tags(warehouse, run=1):
     return dict(warehouse.sql(f"SELECT key, value FROM tags WHERE run_id = {run}"))
 
 
+@pytest.mark.threaded
 def test_two_devices_and_a_guest_replay_a_real_trace(warehouse, lab, display):
     eve, kevin, host = lab.device("eve"), lab.device("kevin"), lab.device("host")
     configuration = farm(eve, kevin, repetitions=2, environment=display.variables, keep="kept")
@@ -85,6 +86,7 @@ def test_metrics_are_listed_and_checked(sqlite, lab, display):
     assert sqlite.sql("SELECT mode, status FROM runs") == [("benchmark", "complete")]
 
 
+@pytest.mark.threaded
 def test_variants_and_builds_take_turns(sqlite, lab):
     eve = lab.device("eve")
     for build in ["old", "new"]:
@@ -106,6 +108,7 @@ def test_variants_and_builds_take_turns(sqlite, lab):
     assert "no driver folder '/no/such/mesa'" in lab.collect(sqlite, configuration, status=4).stderr
 
 
+@pytest.mark.threaded
 def test_devices_work_at_the_same_time(sqlite, lab):
     devices = [lab.device(name) for name in ["a", "b"]]
     meet = (f'touch "{lab.folder}/met.$$"; '

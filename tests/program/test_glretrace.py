@@ -173,11 +173,10 @@ def test_a_profile_of_many_blocks(warehouse, tmp_path):
     grow_profile(tmp_path / "large.txt", 1)
     calls, _ = read_classic(tmp_path / "large.txt")
     warehouse.run("ingest", "large.txt")
+    sums = [sum(call[key] for call in calls) for key in ("cpu_dura", "cpu_start", "gpu_dura")]
     assert warehouse.sql("SELECT count(*), sum(cpu_ns), sum(cpu_start_ns), sum(gpu_ns), "
-                         "sum(call_no * frame) FROM calls") == [(
-        len(calls), *(sum(call[key] for call in calls)
-                      for key in ("cpu_dura", "cpu_start", "gpu_dura")),
-        sum(call["no"] * call["frame"] for call in calls))]
+                         "sum(call_no * frame) FROM calls") == [
+        (len(calls), *sums, sum(call["no"] * call["frame"] for call in calls))]
     assert [(row["call_no"], row["cpu_ns"]) for row in warehouse.rows("frame", 1, "300-340")] == [
         (call["no"], call["cpu_dura"]) for call in calls if 300 <= call["frame"] <= 340]
     draws = [call["cpu_dura"] for call in calls if call["name"] == "glDrawArrays"]

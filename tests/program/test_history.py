@@ -272,5 +272,28 @@ def test_devices_are_compared_at_their_newest_shared_build(warehouse):
     done = warehouse.run("compare", "device=eve", "device=zoe", "--format", "json")
     [row] = json.loads(done.stdout)
     assert (row["build"], row["ratio"]) == ("b2", pytest.approx(3, rel=0.01))
-    for remark in "at build b2", "kernel also differs: 6.1 against 6.6", "only device=zoe has extra":
+    for remark in "at build b2", "kernel also differs: 6.1 against 6.6", "device=zoe has extra":
         assert remark in done.stderr
+
+
+def test_a_kernel_trace_is_explained_by_engine_and_process(warehouse):
+    """The second recording's mock GPU takes longer over the jobs of its gfx ring."""
+    for build, name in ("b1", "base"), ("b2", "slow"):
+        warehouse.run("ingest", "--workload", "w", "--build", build,
+                      CAPTURES / f"kernel/guest/k6.12-{name}.dat")
+    top = warehouse.rows("explain", "build=b1", "build=b2")[0]
+    assert (top["engine"], top["process"], top["cause"]) == (
+        "gfx", "Render Thread", "slower requests")
+
+
+def test_clocks_and_temperatures_that_differ_are_warned_of(warehouse):
+    for build, mhz, celsius in ("b1", 1500, 60), ("b2", 1490, 62), ("b3", 900, 85):
+        log = warehouse.write("gpu.csv", "timestamp, clocks.gr [MHz], temperature.gpu\n"
+                              + "".join(f"2024/03/05 10:00:0{second}.000, {mhz} MHz, {celsius}\n"
+                                        for second in range(3)))
+        warehouse.run("ingest", "--one-run", "--workload", "w", "--build", build, log,
+                      CAPTURES / "glretrace/modes/pcpu.txt")
+    assert "may explain" not in warehouse.run("compare", "build=b1", "build=b2").stderr
+    for words in "compare build=b2 build=b3", "explain build=b2 build=b3", "check build=b3":
+        said = warehouse.run(*words.split()).stderr
+        assert "1490 MHz against 900 MHz" in said and "62.0 °C against 85.0 °C" in said

@@ -1,0 +1,45 @@
+/*
+ * GLib's locks are bare futexes, in which ThreadSanitizer sees no order. Its build of the program
+ * links these in front of them.
+ */
+#include <glib.h>
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+void __tsan_acquire(void *address);
+void __tsan_release(void *address);
+
+__typeof__(g_mutex_lock) __real_g_mutex_lock, __wrap_g_mutex_lock;
+__typeof__(g_mutex_unlock) __real_g_mutex_unlock, __wrap_g_mutex_unlock;
+__typeof__(g_async_queue_push) __real_g_async_queue_push, __wrap_g_async_queue_push;
+__typeof__(g_async_queue_pop) __real_g_async_queue_pop, __wrap_g_async_queue_pop;
+
+void
+__wrap_g_mutex_lock(GMutex *mutex)
+{
+	__real_g_mutex_lock(mutex);
+	__tsan_acquire(mutex);
+}
+
+void
+__wrap_g_mutex_unlock(GMutex *mutex)
+{
+	__tsan_release(mutex);
+	__real_g_mutex_unlock(mutex);
+}
+
+void
+__wrap_g_async_queue_push(GAsyncQueue *queue, void *item)
+{
+	__tsan_release(item);
+	__real_g_async_queue_push(queue, item);
+}
+
+void *
+__wrap_g_async_queue_pop(GAsyncQueue *queue)
+{
+	void *item = __real_g_async_queue_pop(queue);
+
+	__tsan_acquire(item);
+	return item;
+}
+// NOLINTEND(bugprone-reserved-identifier)
