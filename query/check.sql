@@ -1,8 +1,13 @@
 -- name: start_of_branch
-SELECT o.parent_branch, o.parent_build, b.position
-FROM branches AS o
-JOIN builds AS b ON b.branch = o.parent_branch AND b.build = o.parent_build
-WHERE o.branch = :branch
+SELECT parent_branch, parent_build, position FROM (
+    SELECT parent_branch, parent_build, COALESCE(
+        (SELECT position FROM build_records WHERE branch = o.parent_branch AND build = o.parent_build),
+        (SELECT position FROM listed_builds WHERE branch = o.parent_branch AND build = o.parent_build)
+    ) AS position
+    FROM branches AS o
+    WHERE o.branch = :branch
+) AS start
+WHERE parent_branch IS NOT NULL
 
 -- name: levels
 SELECT r.setup_id, r.metric, m.unit, m.better, m.exact, r.run_noise, r.build_noise, r.freedom,

@@ -47,7 +47,7 @@ FrameStatistics frame_statistics(GArray *times_ns);
  * SKETCH_EXACT_VALUES values and within 0.4% beyond. A zeroed Sketch is empty.
  */
 #define SKETCH_MAX ((INT64_C(1) << 36) - 1)
-#define SKETCH_EXACT_VALUES 64
+#define SKETCH_EXACT_VALUES 256
 
 typedef struct {
 	int64_t count, sum, min, max;

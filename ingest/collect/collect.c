@@ -244,7 +244,7 @@ tabulate_rates(Crew *crew)
 		const Rate *rate = &g_array_index(rates, Rate, i);
 		size_t row = add_task_row(table, rate->task);
 		double relative =
-			100 * rate->fps / reference_fps(rates, rate->place, farm->reference);
+			100 * (rate->fps / reference_fps(rates, rate->place, farm->reference));
 
 		table_set(table, row, "runs", integer_value(rate->runs));
 		table_set(table, row, "failed", integer_value(rate->task->failed));

@@ -18,7 +18,7 @@ CREATE TABLE frames (
 );
 
 -- One row for each function and program, each whole function, and each whole program.
--- Impossible times are left out. Percentiles are exact up to 64 calls and within 0.4% beyond.
+-- Impossible times are left out. Percentiles are exact up to 256 calls and within 0.4% beyond.
 CREATE TABLE call_summaries (
     run_id               bigint NOT NULL,            -- in runs
     capture_id           bigint NOT NULL,            -- in captures

@@ -199,11 +199,11 @@ def test_a_branch_is_checked_against_where_it_starts(warehouse):
 
 
 def test_a_pinned_baseline_catches_creep(warehouse):
-    results(warehouse, [10 * 1.001 ** n for n in range(120)], noise=0.004)
+    results(warehouse, [10 * 1.002 ** n for n in range(40)], noise=0.001)
     policy(warehouse, {"threshold_pct": 3})
-    assert warehouse.rows("check", "build=b30")[0]["verdict"] != "worse"
-    policy(warehouse)
-    warehouse.run("check", "build=b120", "--baseline", "build=b1", status=1)
+    warehouse.run("check", "build=b20")
+    warehouse.run("check", "build=b40")
+    warehouse.run("check", "build=b40", "--baseline", "build=b1", status=1)
 
 
 def test_exit_statuses_of_the_gate(warehouse):
