@@ -50,7 +50,7 @@ CREATE TABLE trace_window_records (
     PRIMARY KEY (run_id, capture_id)
 );
 
--- Sums over a trace's window. Percentiles are exact up to 64 requests and within 0.4% beyond.
+-- Sums over a trace's window. Percentiles are exact up to 256 requests and within 0.4% beyond.
 CREATE TABLE engine_summaries (
     run_id           bigint NOT NULL,            -- in runs
     capture_id       bigint NOT NULL,            -- in captures

@@ -52,7 +52,7 @@ CREATE TABLE trace_window_records (
     PRIMARY KEY (run_id, capture_id)
 ) STRICT, WITHOUT ROWID;
 
--- Sums over a trace's window. Percentiles are exact up to 64 requests and within 0.4% beyond.
+-- Sums over a trace's window. Percentiles are exact up to 256 requests and within 0.4% beyond.
 CREATE TABLE engine_summaries (
     run_id           INTEGER NOT NULL,  -- in runs
     capture_id       INTEGER NOT NULL,  -- in captures
