@@ -37,7 +37,8 @@ static GArray *
 parse_selection(const char *text)
 {
 	g_autoptr(GArray) choices = g_array_new(FALSE, FALSE, sizeof(Tag));
-	g_auto(GStrv) backends = g_strsplit(text, ";", -1);
+	/* Interning makes it valid UTF-8, which the patterns need. */
+	g_auto(GStrv) backends = g_strsplit(intern(text), ";", -1);
 
 	for (char **backend = backends; *backend; backend++)
 		if (!parse_backend(*backend, choices))
