@@ -31,7 +31,7 @@ def test_the_command_reference_is_current():
 def test_every_relation_and_column_is_described(warehouse):
     warehouse.run("ingest", CAPTURES / "glretrace/modes/benchmark.txt")
     sections = {name: body
-                for names, body in re.findall(r"^## (.*)\n((?:[^#].*\n|\n)*)",
+                for names, body in re.findall(r"^## (.*)\n((?:(?!#).*\n)*)",
                                               (DOCS / "schema.md").read_text(), re.M)
                 for name in names.split(", ")}
     views = {name for path in (ROOT / "schema/views").glob("*.sql")
