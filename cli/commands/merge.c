@@ -49,7 +49,7 @@ const Command merge_command = {
 		"own. This stores a new run with the labels and CPU times of the first and the\n"
 		"GPU times and pixels of the second. Calls are joined on number and occurrence;\n"
 		"replays of different traces are refused. Both runs stay as they are.",
-	.examples = "framehouse merge 12 13",
+	.examples = "framehouse merge 10 11",
 	.least_arguments = 2,
 	.most_arguments = 2,
 	.writes = true,

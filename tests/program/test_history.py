@@ -63,7 +63,7 @@ def test_the_real_history(warehouse):
 
 @pytest.mark.unsanitized
 def test_generated_histories(sqlite):
-    text, truth = generate(seed=1, count=150)
+    text, truth = generate(seed=1, count=600)
     sqlite.run("ingest", "-", input=text)
     f1, false_alarms = score(truth, sqlite.sql("SELECT workload, build FROM changes"))
     assert f1 > 0.7 and false_alarms < 1.5

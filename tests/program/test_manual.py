@@ -76,6 +76,7 @@ def test_the_examples_in_help(sqlite):
     examples = re.findall(r"^    ((?:.*\| )?framehouse (?!.*\[OPTION).*)",
                           (DOCS / "commands.md").read_text(), re.M)
     assert len(examples) > 60
+    failures = []
     for example in examples:
         words = shlex.split(example[example.index("framehouse "):])[1:]
         shutil.copy(original, sqlite.location)
@@ -84,7 +85,9 @@ def test_the_examples_in_help(sqlite):
             sqlite.run(*words, "--help")
         else:
             done = shell(sqlite, example)
-            assert done.returncode == 0, f"{example}: {done.stderr}"
+            if done.returncode:
+                failures.append(f"{example}: {done.stderr}")
+    assert not failures, "\n".join(failures)
 
 
 def test_completion(sqlite):
