@@ -11,7 +11,7 @@ add_project_arguments(
   cc.get_supported_arguments(
     '-Wconversion', '-Wformat=2', '-Wmissing-prototypes', '-Wshadow', '-Wstrict-prototypes',
     '-Wundef', '-Wvla', '-Wwrite-strings', '-Wno-format-nonliteral',
-    '-Wno-missing-field-initializers'),
+    '-Wno-missing-field-initializers', '-fno-semantic-interposition'),
   language: 'c')
 
 codec_dependencies = [
@@ -27,8 +27,13 @@ foreach name : ['json-c', 'libarchive', 'libedit', 'libpq', 'libssh', 'libtracee
 endforeach
 includes = include_directories('include')
 
-list_files = find_program('scripts/list-files')
-embedded_files = run_command(list_files, 'embedded', check: true).stdout().split()
+# Each folder lists its own sources, and the statements, scripts and pages that it embeds.
+sources = {}
+embedded_files = []
+foreach folder : ['base', 'schema', 'migrations', 'track', 'ingest', 'query', 'present', 'collect', 'cli']
+  subdir(folder)
+endforeach
+
 entries = []
 foreach file : embedded_files
   entries += '<file>@0@</file>'.format(file)
@@ -44,25 +49,37 @@ embedded = import('gnome').compile_resources('embedded',
 embedded_library = static_library('embedded', embedded, dependencies: codec_dependencies,
   c_args: '-w', gnu_symbol_visibility: 'hidden')
 
-library_sources = []
-cli_sources = []
-foreach file : run_command(list_files, 'sources', check: true).stdout().split()
-  if file.startswith('cli/')
-    cli_sources += file
-  elif file != 'schema/sqlite/extension.c'
-    library_sources += file
-  endif
+# What each layer may call.
+layers = {
+  'base': [],
+  'schema': ['base'],
+  'track': ['base', 'schema'],
+  'ingest': ['base', 'schema', 'track'],
+  'query': ['base', 'schema', 'track'],
+  'present': ['base', 'schema', 'track', 'query'],
+  'collect': ['base', 'schema', 'track', 'ingest', 'query'],
+}
+
+# The program takes the static libraries. The shared ones are built to be linked, each against only
+# what it may call, so that a call in the wrong direction is an undefined reference.
+shared = {}
+static = []
+foreach name, below : layers
+  callable = [embedded_library]
+  foreach other : below
+    callable += shared[other]
+  endforeach
+  layer = static_library(name, sources[name], include_directories: includes,
+    dependencies: dependencies)
+  static += layer
+  shared += {name: shared_library(name + '-alone', link_whole: layer, link_with: callable,
+    dependencies: dependencies)}
 endforeach
 
-internal = declare_dependency(
-  link_with: [
-    static_library('framehouse', library_sources, include_directories: includes,
-      dependencies: dependencies, gnu_symbol_visibility: 'hidden'),
-    embedded_library,
-  ],
-  include_directories: includes,
-  dependencies: dependencies)
+internal = declare_dependency(link_with: static + [embedded_library],
+  include_directories: includes, dependencies: dependencies)
 
+cli_sources = sources['cli']
 link_arguments = []
 if get_option('b_sanitize') == 'thread'
   cli_sources += 'tests/thread_order.c'
@@ -74,7 +91,7 @@ framehouse = executable('framehouse', cli_sources, dependencies: internal,
   link_args: link_arguments, install: true)
 
 extension = shared_module('framehouse',
-  'schema/sqlite/extension.c', 'schema/sqlite/calls_table.c', 'schema/record/call_codec.c',
+  'schema/store/sqlite/extension.c', 'schema/store/sqlite/calls_table.c', 'schema/record/call_codec.c',
   'base/embedded.c', 'base/text.c',
   name_prefix: '',
   c_args: '-DFRAMEHOUSE_EXTENSION',

@@ -2,7 +2,7 @@
 
 #include <gio/gio.h>
 
-/* Generated from the files that scripts/list-embedded names. */
+/* Generated from the files that each folder's meson.build lists in `embedded_files`. */
 GResource *embedded_get_resource(void);
 
 const char *

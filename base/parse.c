@@ -65,13 +65,12 @@ parse_time(const char *text)
 	return g_date_time_new_from_iso8601(with_time, local);
 }
 
-const char *
+char *
 format_time(GDateTime *time)
 {
 	g_autoptr(GDateTime) utc = g_date_time_to_utc(time);
-	g_autofree char *text = utc ? g_date_time_format(utc, "%Y-%m-%dT%H:%M:%SZ") : NULL;
 
-	return intern(text);
+	return utc ? g_date_time_format(utc, "%Y-%m-%dT%H:%M:%SZ") : NULL;
 }
 
 int64_t

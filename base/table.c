@@ -1,7 +1,5 @@
 #include "framehouse/table.h"
 
-#include <inttypes.h>
-
 int64_t
 value_integer(const Value *value)
 {
@@ -26,16 +24,12 @@ value_text(const Value *value)
 	return !value->null && value->type == VALUE_TEXT ? value->text : NULL;
 }
 
-GArray *
-integers_new(void)
+bool
+same_value(const Value *a, const Value *b)
 {
-	return g_array_new(FALSE, FALSE, sizeof(int64_t));
-}
-
-void
-integers_add(GArray *integers, int64_t value)
-{
-	g_array_append_val(integers, value);
+	if (a->null || b->null || a->type != b->type)
+		return a->null && b->null;
+	return a->type == VALUE_TEXT ? same_text(a->text, b->text) : a->integer == b->integer;
 }
 
 static void
@@ -197,6 +191,28 @@ table_integers(const Table *table, const char *column)
 	return integers;
 }
 
+size_t
+table_copy_row(Table *to, const Table *from, size_t row)
+{
+	size_t added = table_add_empty_row(to);
+
+	for (size_t i = 0; i < from->columns->len; i++)
+		if (table_find_column(to, from->columns->pdata[i]) >= 0)
+			table_set(to, added, from->columns->pdata[i], table_row(from, row)[i]);
+	return added;
+}
+size_t
+table_end_of_group(const Table *table, size_t first, const char *columns)
+{
+	g_auto(GStrv) names = g_strsplit(columns, " ", -1);
+
+	for (size_t row = first + 1; row < table->rows; row++)
+		for (char **name = names; *name; name++)
+			if (!same_value(cell_at(table, row, *name), cell_at(table, first, *name)))
+				return row;
+	return table->rows;
+}
+
 typedef struct {
 	double key;
 	size_t row;
@@ -243,8 +259,7 @@ table_limit(Table *table, int64_t rows)
 {
 	if (rows <= 0 || (size_t)rows >= table->rows)
 		return;
-	table_note(table, "the first %" PRId64 " of %zu rows; --limit 0 shows all", rows,
-		   table->rows);
+	table->omitted += table->rows - (size_t)rows;
 	table->rows = (size_t)rows;
 	g_array_set_size(table->cells, (guint)(table->rows * table->columns->len));
 }
@@ -321,4 +336,13 @@ table_warn(Table *table, const char *format, ...)
 	va_start(arguments, format);
 	add_remark(table->warnings, format, arguments);
 	va_end(arguments);
+}
+
+void
+table_take_remarks(Table *to, const Table *from)
+{
+	for (size_t i = 0; i < from->notes->len; i++)
+		table_note(to, "%s", (char *)from->notes->pdata[i]);
+	for (size_t i = 0; i < from->warnings->len; i++)
+		table_warn(to, "%s", (char *)from->warnings->pdata[i]);
 }

@@ -1,6 +1,6 @@
 #include "framehouse/base.h"
 
-/* g_intern_string() keeps every outgrown copy of its table: gigabytes for a million hashes. */
+/* g_intern_string() would keep every outgrown copy of its table as well. */
 static const char *
 intern_valid(const char *text)
 {
@@ -39,9 +39,43 @@ intern_printf(const char *format, ...)
 }
 
 const char *
+texts_keep(Texts *texts, const char *text)
+{
+	if (!text)
+		return NULL;
+	texts->kept = g_slist_prepend(texts->kept, g_utf8_make_valid(text, -1));
+	return texts->kept->data;
+}
+
+const char *
+texts_take(Texts *texts, char *text)
+{
+	g_autofree char *taken = text;
+
+	return texts_keep(texts, taken);
+}
+
+const char *
+texts_printf(Texts *texts, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	char *text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	return texts_take(texts, text);
+}
+
+void
+texts_release(Texts *texts)
+{
+	g_slist_free_full(g_steal_pointer(&texts->kept), g_free);
+}
+
+char *
 snake_case(const char *title)
 {
-	g_autoptr(GString) name = g_string_new(NULL);
+	GString *name = g_string_new(NULL);
 	bool new_word = false;
 
 	for (const char *c = title; *c; c++) {
@@ -57,7 +91,15 @@ snake_case(const char *title)
 			g_string_append_c(name, g_ascii_tolower(*c));
 		new_word = *c == '%';
 	}
-	return intern(name->str);
+	return g_string_free(name, FALSE);
+}
+
+const char *
+snake_case_name(const char *title)
+{
+	g_autofree char *name = snake_case(title);
+
+	return intern(name);
 }
 
 char *
@@ -78,6 +120,17 @@ printable(const char *text)
 	return g_string_free(safe, FALSE);
 }
 
+GRegex *
+pattern_new(const char *pattern, GError **error)
+{
+	GError *cause = NULL;
+	GRegex *regex =
+		g_regex_new(pattern ? pattern : "", G_REGEX_CASELESS | G_REGEX_RAW, 0, &cause);
+
+	if (!regex)
+		fail_from(error, ERROR_USAGE, cause);
+	return regex;
+}
 const char *
 plural(int64_t count)
 {
@@ -141,4 +194,18 @@ int
 compare_text_pointers(const void *a, const void *b)
 {
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+GPtrArray *
+sorted_keys(GHashTable *table)
+{
+	GPtrArray *keys = g_ptr_array_sized_new(g_hash_table_size(table));
+	GHashTableIter each;
+	void *key;
+
+	g_hash_table_iter_init(&each, table);
+	while (g_hash_table_iter_next(&each, &key, NULL))
+		g_ptr_array_add(keys, key);
+	g_ptr_array_sort(keys, compare_text_pointers);
+	return keys;
 }

@@ -3,6 +3,7 @@
 
 #include "framehouse/render.h"
 #include "framehouse/selection.h"
+#include "framehouse/track.h"
 
 typedef enum {
 	EXIT_DONE = 0,
@@ -121,6 +122,9 @@ const char *warehouse_location(Invocation *call);
 /* The session's warehouse. A command that does not write sees one snapshot of it throughout. */
 Store *open_warehouse(Invocation *call, StoreOpening opening, GError **error);
 
+/* Brings the series up to date, if the last command wrote to the warehouse. */
+bool fit_what_was_written(Session *session, GError **error);
+extern const RefitObserver refit_observer;
 /* The runs that an argument names: an id, a selector or a capture file. NULL names all. */
 Selection *open_selection(Invocation *call, const char *argument, GError **error);
 
@@ -140,3 +144,4 @@ void print_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Shows one line on a terminal until the next message. NULL clears it. */
 void print_status(const char *line);
+void print_progress(size_t runs_done, size_t runs);

@@ -7,7 +7,7 @@ extern const Command ingest_command, collect_command, runs_command, show_command
 	check_command, builds_command, policy_command, triage_command, exclude_command, sql_command,
 	query_command, console_command, plot_command, report_command, export_command, help_command,
 	relabel_command, merge_command, delete_command, prune_command, copy_command, shards_command,
-	verify_command, backup_command;
+	fit_command, verify_command, backup_command;
 
 #define GROUP(title, ...)                                                                          \
 	{                                                                                          \
@@ -28,6 +28,7 @@ const CommandGroup command_groups[] = {
 	GROUP("Explore and share", &sql_command, &query_command, &console_command, &plot_command,
 	      &report_command, &export_command, &help_command),
 	GROUP("Keep the warehouse", &relabel_command, &merge_command, &delete_command,
-	      &prune_command, &copy_command, &shards_command, &verify_command, &backup_command),
+	      &prune_command, &copy_command, &shards_command, &fit_command, &verify_command,
+	      &backup_command),
 	{ 0 },
 };

@@ -203,6 +203,8 @@ run_command_line(Session *session, const char *const *words)
 	if (invoke(&call, words, &error) && (fflush(stdout) != 0 || ferror(stdout)))
 		fail(&error, ERROR_STORE, "cannot write the result: %s", g_strerror(errno));
 	transaction_free(call.snapshot);
+	/* A command that failed may have stored some runs. Its own error is the one to report. */
+	fit_what_was_written(session, error ? NULL : &error);
 	if (!error)
 		return call.status;
 	print_error("%s", error->message);

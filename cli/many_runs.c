@@ -5,7 +5,7 @@ compare_ids(const void *a, const void *b)
 {
 	int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
 
-	return (x > y) - (x < y);
+	return COMPARE(x, y);
 }
 
 static bool
@@ -42,14 +42,6 @@ choose_runs(Invocation *call, Store *store, char **selectors, GArray **ids, GErr
 			return false;
 	g_array_sort(*ids, compare_ids);
 	return true;
-}
-
-void
-print_progress(size_t done, size_t total)
-{
-	g_autofree char *line = g_strdup_printf("%zu of %zu runs", done, total);
-
-	print_status(line);
 }
 
 Store *

@@ -11,7 +11,5 @@
  */
 bool choose_runs(Invocation *call, Store *store, char **selectors, GArray **ids, GError **error);
 
-void print_progress(size_t done, size_t total);
-
 /* The session's warehouse, without the one snapshot that a command which only reads is given. */
 Store *open_live_warehouse(Invocation *call, GError **error);

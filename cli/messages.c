@@ -21,6 +21,14 @@ print_status(const char *line)
 	showing = line != NULL;
 }
 
+void
+print_progress(size_t done, size_t total)
+{
+	g_autofree char *line = g_strdup_printf("%zu of %zu runs", done, total);
+
+	print_status(line);
+}
+
 G_GNUC_PRINTF(2, 0)
 static void
 print_message(const char *prefix, const char *format, va_list arguments)
@@ -82,6 +90,9 @@ print_result(Invocation *call, Table *result)
 	if (result->rows || call->format != RENDER_ALIGNED)
 		render_table(result, call->format, stdout);
 	print_remarks(result);
+	if (result->omitted)
+		print_note("%zu of %zu rows; --limit 0 shows all", result->rows,
+			   result->rows + result->omitted);
 	table_free(result);
 	return true;
 }

@@ -2,6 +2,9 @@
 #include "command.h"
 
 #include "framehouse/ingest.h"
+#include "framehouse/track.h"
+
+#include <inttypes.h>
 
 Session *
 session_new(void)
@@ -27,9 +30,11 @@ session_free(Session *session)
 int
 profile_number(const char *word)
 {
-	return g_ascii_strcasecmp(word, "p1") == 0   ? 0
-	       : g_ascii_strcasecmp(word, "p2") == 0 ? 1
-						     : -1;
+	if (g_ascii_strcasecmp(word, "p1") == 0)
+		return 0;
+	if (g_ascii_strcasecmp(word, "p2") == 0)
+		return 1;
+	return -1;
 }
 
 bool
@@ -54,6 +59,30 @@ warehouse_location(Invocation *call)
 	return session->location;
 }
 
+static void
+print_refit_warning(const char *message)
+{
+	print_warning("%s", message);
+}
+
+const RefitObserver refit_observer = { print_progress, print_refit_warning };
+
+static bool
+begin_snapshot(Invocation *call, Store *store, GError **error)
+{
+	int64_t unfitted;
+
+	call->snapshot = store_begin_read(store, error);
+	if (!call->snapshot || !track_count_unfitted(store, &unfitted, error))
+		return false;
+	if (unfitted)
+		print_warning(
+			"the series of %" PRId64
+			" setup%s lack their latest runs, because a writer is at work or was stopped; the next write, or 'framehouse fit', adds them",
+			unfitted, plural(unfitted));
+	return true;
+}
+
 Store *
 open_warehouse(Invocation *call, StoreOpening opening, GError **error)
 {
@@ -61,12 +90,25 @@ open_warehouse(Invocation *call, StoreOpening opening, GError **error)
 	const char *location = warehouse_location(call);
 	Store **store = session->files_only ? &session->scratch : &session->warehouse;
 
-	if (!*store && !(*store = store_open(location, opening, error)))
+	if (!*store)
+		*store = track_open(location, opening, &refit_observer, error);
+	if (!*store)
 		return NULL;
-	if (!call->command->writes && !call->snapshot &&
-	    !(call->snapshot = store_begin_read(*store, error)))
+	if (!call->command->writes && !call->snapshot && !begin_snapshot(call, *store, error))
 		return NULL;
 	return *store;
+}
+
+bool
+fit_what_was_written(Session *session, GError **error)
+{
+	if (!session->warehouse || !store_take_written(session->warehouse))
+		return true;
+
+	bool done = track_update(session->warehouse, error);
+
+	store_take_written(session->warehouse);
+	return done;
 }
 
 static bool

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 static bool
-read_time(Input *input, const char *text, const char **stored, GError **error)
+read_time(Input *input, const char *text, char **stored, GError **error)
 {
 	g_autofree char *marked =
 		g_strconcat(text[strspn(text, "0123456789")] ? "" : "@", text, NULL);
@@ -24,7 +24,8 @@ read_lines(Input *input, bool with_times, Table *builds, GError **error)
 	Line line;
 
 	while (input_next_line(input, &line)) {
-		const char *text = g_strstrip(line.text), *time = NULL;
+		const char *text = g_strstrip(line.text);
+		g_autofree char *time = NULL;
 		size_t length = strcspn(text, " \t,;");
 		const char *name = intern_printf("%.*s", (int)length, text);
 

@@ -1,7 +1,7 @@
 /* What a reader is. ingest/formats/formats.c lists them all. */
 #pragma once
 
-#include "input.h"
+#include "io/input.h"
 
 #include "framehouse/ingest.h"
 

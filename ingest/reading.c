@@ -47,15 +47,15 @@ reading_add(Reading *reading, Capture *capture, GError **error)
 }
 
 static void
-identify_captures(const Reading *reading, const char *file_hash)
+identify_captures(const Reading *reading, Hash file_hash)
 {
 	const char *name = intern(input_name(reading->input));
 
 	for (guint i = 0; i < reading->captures->len; i++) {
 		Capture *capture = reading->captures->pdata[i];
 
-		if (!capture->hash) {
-			g_autofree char *part = g_strdup_printf("%s#%u", file_hash, i);
+		if (!capture->hash.digits[0]) {
+			g_autofree char *part = g_strdup_printf("%s#%u", file_hash.digits, i);
 
 			capture->hash = i == 0 ? file_hash : hash_bytes(part, strlen(part));
 		}
@@ -73,7 +73,7 @@ static bool
 read_format(const Format *format, Reading *reading, GError **error)
 {
 	g_autoptr(GError) refusal = NULL;
-	const char *hash;
+	Hash hash;
 
 	/* Damaged compressed data explains any nonsense that the reader met in it. */
 	if (!format->read(reading, &refusal)) {

@@ -1,8 +1,10 @@
-foreach file : run_command(list_files, 'unit-tests', check: true).stdout().split()
-  name = file.split('/')[-1].split('.')[0]
-  test(name, executable('test_' + name, meson.project_source_root() / file,
-    dependencies: internal, build_by_default: false), protocol: 'tap', timeout: 300)
+foreach name : ['base', 'call_codec', 'thinning']
+  test(name, executable('test_' + name, 'unit' / name + '.c', dependencies: internal,
+    build_by_default: false), protocol: 'tap', timeout: 300)
 endforeach
+
+# The benchmark builds this itself; here it gets the warnings and the linter.
+static_library('slow_gl', 'harness/slow_gl.c', build_by_default: false)
 
 test('fuzz-findings',
   executable('replay', 'fuzz/replay.c', 'fuzz/targets.c', dependencies: internal,

@@ -5,7 +5,7 @@ run(Invocation *call, GError **error)
 {
 	Store *store = open_live_warehouse(call, error);
 
-	if (!store || !store_backup(store, call->arguments[0], print_progress, error))
+	if (!store || !store_backup(store, call->arguments[0], print_progress, track_copy, error))
 		return false;
 	print_note("backed up %s to %s", store_name(store), call->arguments[0]);
 	return true;

@@ -1,8 +1,8 @@
 #include "../command.h"
 
-#include "framehouse/history.h"
 #include "framehouse/ingest.h"
 #include "framehouse/query.h"
+#include "framehouse/track.h"
 
 static bool
 reorder(const Invocation *call, Store *store, const char *branch, GError **error)
@@ -18,7 +18,7 @@ reorder(const Invocation *call, Store *store, const char *branch, GError **error
 			error, ERROR_USAGE,
 			"--list goes with --order list or --order time, and the first needs it");
 	return (!path || (listed = read_build_list(path, order == ORDER_BY_TIME, error))) &&
-	       store_order_builds(store, branch, (BuildOrder)order, listed, error);
+	       track_order_builds(store, branch, (BuildOrder)order, listed, error);
 }
 
 static bool
@@ -37,7 +37,7 @@ run(Invocation *call, GError **error)
 	selection->labels.text[LABEL_BRANCH] = named || !ordering ? named : DEFAULT_BRANCH;
 	return (!ordering ||
 		reorder(call, selection->store, selection->labels.text[LABEL_BRANCH], error)) &&
-	       (!start || store_fork_branch(selection->store, named,
+	       (!start || track_fork_branch(selection->store, named,
 					    option_text(call, "from-branch"), start, error)) &&
 	       print_result(call, query_builds(selection, error));
 }

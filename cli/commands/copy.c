@@ -31,20 +31,22 @@ run(Invocation *call, GError **error)
 	if (!option_count(call, "limit", &limit, error))
 		return false;
 
-	g_autoptr(Store) from = store_open(call->arguments[0], STORE_EXISTING, error);
+	g_autoptr(Store) from =
+		track_open(call->arguments[0], STORE_EXISTING, &refit_observer, error);
 	g_autoptr(GArray) ids = NULL;
 
 	if (!from || !choose_runs(call, from, call->arguments + 2, &ids, error))
 		return false;
 
-	g_autoptr(Store) to = store_open(call->arguments[1], STORE_CREATE, error);
+	g_autoptr(Store) to = track_open(call->arguments[1], STORE_CREATE, &refit_observer, error);
 	g_auto(CopyReport) report = { 0 };
 
 	if (!to)
 		return false;
 
 	bool done = store_copy(from, to, &(RunChoice){ ids, print_progress },
-			       option_given(call, "keep-ids"), &report, error);
+			       option_given(call, "keep-ids"), &report, error) &&
+		    track_copy(from, to, error);
 
 	print_report(call, &report, limit);
 	return done;

@@ -1,6 +1,6 @@
 #include "../command.h"
 
-#include "framehouse/history.h"
+#include "framehouse/track.h"
 
 static bool
 run(Invocation *call, GError **error)
@@ -10,8 +10,8 @@ run(Invocation *call, GError **error)
 	Store *store = wanted || !path
 			       ? open_warehouse(call, path ? STORE_CREATE : STORE_EXISTING, error)
 			       : NULL;
-	Table *policy = store && (!wanted || store_set_policy(store, wanted, error))
-				? store_policy(store, error)
+	Table *policy = store && (!wanted || track_set_policy(store, wanted, error))
+				? track_policy(store, error)
 				: NULL;
 
 	if (policy && !policy->rows)

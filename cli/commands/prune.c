@@ -3,7 +3,7 @@
 #include "framehouse/query.h"
 
 static bool
-read_limits(const Invocation *call, int64_t *keep_builds, const char **before, GError **error)
+read_limits(const Invocation *call, int64_t *keep_builds, char **before, GError **error)
 {
 	const char *text = option_text(call, "before");
 	g_autoptr(GDateTime) time = text ? parse_time(text) : NULL;
@@ -23,7 +23,7 @@ static bool
 run(Invocation *call, GError **error)
 {
 	int64_t keep_builds = 0;
-	const char *before = NULL;
+	g_autofree char *before = NULL;
 	g_autoptr(Selection) selection = read_limits(call, &keep_builds, &before, error)
 						 ? open_selection(call, call->arguments[0], error)
 						 : NULL;

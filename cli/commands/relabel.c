@@ -8,7 +8,7 @@ read_changes(const Invocation *call, const Labels *labels, GArray **tags, GError
 	for (int label = 0; label < LABEL_COUNT; label++)
 		anything |= labels->text[label] && *labels->text[label];
 	for (const char *const *key = option_texts(call, "untag"); *key; key++)
-		g_array_append_vals(*tags, &(Tag){ intern(*key), NULL }, 1);
+		tags_set_removal(tags, *key);
 	return (anything || fail(error, ERROR_USAGE,
 				 "say what to change, as with --device NAME or --tag KEY=VALUE")) &&
 	       option_tags(call, tags, error);
@@ -18,7 +18,7 @@ static bool
 run(Invocation *call, GError **error)
 {
 	Labels labels = option_labels(call);
-	g_autoptr(GArray) tags = g_array_new(FALSE, FALSE, sizeof(Tag));
+	g_autoptr(GArray) tags = tags_new();
 	g_autoptr(GArray) runs =
 		read_changes(call, &labels, &tags, error) ? open_stored_runs(call, error) : NULL;
 

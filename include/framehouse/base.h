@@ -12,6 +12,9 @@
 
 #define NS_PER_SECOND INT64_C(1000000000)
 
+/* What a comparison function returns for two numbers. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* The kind of an error decides the exit status. */
 typedef enum {
 	ERROR_USAGE,
@@ -42,8 +45,8 @@ bool parse_duration(const char *text, int64_t bare_unit_ns, int64_t *ns);
 /* An ISO 8601 date or time, local unless it names a zone, or "@" and Unix seconds. */
 GDateTime *parse_time(const char *text);
 
-/* The form in which times are stored, "2024-03-05T09:15:00Z"; interned. */
-const char *format_time(GDateTime *time);
+/* The form in which times are stored: "2024-03-05T09:15:00Z". */
+char *format_time(GDateTime *time);
 
 /* Rounds to an integer. NAN, and whatever does not fit, gives ABSENT. */
 int64_t round_to_integer(double value);
@@ -54,16 +57,36 @@ same_text(const char *a, const char *b)
 	return g_strcmp0(a, b) == 0;
 }
 
-/* The one copy of @text, made valid UTF-8, that lives as long as the process. NULL stays NULL. */
+/*
+ * The one copy of @text, made valid UTF-8, that lives as long as the process. NULL stays NULL.
+ * Nothing is ever freed, so this is only for the names that a warehouse is made of: labels, modes,
+ * metrics, functions, engines and the like. What is typed, composed or unique belongs in Texts.
+ */
 const char *intern(const char *text);
 const char *intern_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* "GPU Busy (%)" becomes "gpu_busy_pct"; interned. */
-const char *snake_case(const char *title);
+/* Texts that live as long as their owner. A zeroed one is empty. */
+typedef struct {
+	GSList *kept;
+} Texts;
 
+/* A copy of @text, made valid UTF-8. NULL stays NULL. */
+const char *texts_keep(Texts *texts, const char *text);
+/* The same, and frees @text. */
+const char *texts_take(Texts *texts, char *text);
+const char *texts_printf(Texts *texts, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void texts_release(Texts *texts);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Texts, texts_release)
+
+/* "GPU Busy (%)" becomes "gpu_busy_pct". */
+char *snake_case(const char *title);
+/* The same for the name of a metric or a source; interned. */
+const char *snake_case_name(const char *title);
 /* A copy that is safe on a terminal: control characters and invalid bytes become \xNN. */
 char *printable(const char *text);
 
+/* A regular expression that ignores letter case. NULL matches everything. */
+GRegex *pattern_new(const char *pattern, GError **error);
 /* The "s" of a counted noun. */
 const char *plural(int64_t count);
 
@@ -72,6 +95,8 @@ int compare_versions(const char *a, const char *b);
 
 /* Sorts an array of strings with g_ptr_array_sort(). */
 int compare_text_pointers(const void *a, const void *b);
+/* The keys of a table whose keys are texts, sorted. They remain the table's. */
+GPtrArray *sorted_keys(GHashTable *table);
 
 /* A file embedded at build time, by its path in the source tree; NULL if there is none. */
 const char *embedded_file(const char *path);

@@ -1,5 +1,4 @@
-/* Calls, and the blocks in which they travel and are packed. docs/architecture.md has the format.
- */
+/* Calls, and the blocks in which they travel. schema/record/call_codec.c has the packed form. */
 #pragma once
 
 #include "framehouse/base.h"

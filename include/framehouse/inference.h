@@ -29,15 +29,20 @@ typedef struct {
 Estimate estimate_of(const GArray *values, Noise history);
 
 typedef struct {
+	double amount;			   /* in the metric's unit */
 	double percent, low_pct, high_pct; /* the change and its 95% interval */
 	double p_value;			   /* NAN, as is the interval, if the noise is unknown */
 	bool borrowed;			   /* the noise is from history */
 } Difference;
 
+/* Only the amount and the percentage. */
+Difference plain_difference(double base, double other);
 Difference difference_between(const Estimate *base, const Estimate *other);
-
-/* Adjusts p-values in place for their number, by Holm's method. NANs do not count. */
-void correct_p_values(GArray *p_values);
+/*
+ * Adjusts p-values in place for their number, by Holm's method. NANs do not count. @larger more
+ * tests were made, whose p-values are no smaller than any of these.
+ */
+void correct_p_values(GArray *p_values, size_t larger);
 
 typedef struct {
 	size_t at; /* the first build at the new level */

@@ -18,8 +18,8 @@ void copy_report_release(CopyReport *report);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CopyReport, copy_report_release)
 
 /*
- * Gives @to what it lacks of the chosen runs, and of the builds' order, the policy and the triage.
- * Each run arrives whole or not at all. One that is damaged is reported and left out.
+ * Gives @to what it lacks of the chosen runs. Each arrives whole or not at all. One that is damaged
+ * is reported and left out.
  */
 bool store_copy(Store *from, Store *to, const RunChoice *choice, bool keep_ids, CopyReport *report,
 		GError **error);
@@ -27,6 +27,12 @@ bool store_copy(Store *from, Store *to, const RunChoice *choice, bool keep_ids, 
 /* Gives "run, problem", with no run for damage to the file, and counts the @whole runs. */
 Table *store_verify(Store *store, const RunChoice *choice, int64_t *whole, GError **error);
 
-/* Writes one snapshot to a new file, which has its name only once it is whole. */
+/* Gives @to what @from has besides its runs. */
+typedef bool (*FinishCopy)(Store *from, Store *to, GError **error);
+
+/*
+ * Writes one snapshot to a new file, which has its name only once it is whole. Where that takes
+ * copying run by run, @finish follows.
+ */
 bool store_backup(Store *store, const char *path, void (*progress)(size_t done, size_t total),
-		  GError **error);
+		  FinishCopy finish, GError **error);

@@ -26,8 +26,5 @@ bool join_calls(StoredRun a, StoredRun b, int64_t first_frame, int64_t last_fram
 /* Says in words how a joined pair shows that the traces differ, or gives NULL if it does not. */
 char *describe_mismatch(const NamedCall *a, const NamedCall *b, bool a_lists_all, bool b_lists_all);
 
-/* Whether a profile of this mode lists every call that was replayed. */
-bool mode_lists_all_calls(const char *mode);
-
 /* A run with the CPU times of one stored run and the GPU times of another, not yet stored. */
 Run *merge_runs(Store *store, int64_t cpu_run, int64_t gpu_run, GError **error);

@@ -1,7 +1,7 @@
 /* The work that a kernel trace shows going through the GPU, and what it adds up to. */
 #pragma once
 
-#include "framehouse/record.h"
+#include "framehouse/capture.h"
 
 /* Times are on the capture's clock. migrations/ says what each member means. */
 typedef struct {

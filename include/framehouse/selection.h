@@ -1,6 +1,7 @@
 /* Choosing runs. */
 #pragma once
 
+#include "framehouse/metric.h"
 #include "framehouse/store.h"
 
 /* Runs of one warehouse: one by its id, or all that have certain labels and tags. */

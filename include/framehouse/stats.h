@@ -6,6 +6,8 @@
 GArray *reals_new(void);
 void reals_add(GArray *reals, double value);
 void reals_sort(GArray *reals);
+/* A copy of those from @first up to @end. */
+GArray *reals_slice(const GArray *reals, size_t first, size_t end);
 
 static inline double *
 reals_data(const GArray *reals)

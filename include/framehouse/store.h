@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "framehouse/record.h"
+#include "framehouse/run.h"
 #include "framehouse/table.h"
 
 typedef struct Store Store;
@@ -37,6 +37,8 @@ bool looks_like_connection(const char *location);
 /* A copy of a message or a command line, with "***" for any password of a connection. */
 char *hide_passwords(const char *text);
 
+/* Whether it has been locked for writing since this was last asked. */
+bool store_take_written(Store *store);
 /* Makes the running statement fail. Safe in a signal handler. */
 void store_interrupt(Store *store);
 
@@ -59,10 +61,25 @@ typedef struct {
 
 #define BIND(...) ((const Parameter[]){ __VA_ARGS__, { 0 } })
 
+typedef struct {
+	Parameter list[LABEL_COUNT + 2];
+} LabelParameters;
+
+/* Each label under its column's name, and :mode. */
+LabelParameters bind_labels(const Labels *labels, const char *mode);
+
 Table *store_query(Store *store, const char *statement, const Parameter *parameters,
 		   GError **error);
 bool store_execute(Store *store, const char *statement, const Parameter *parameters,
 		   GError **error);
+/* The first cell of the first row, or ABSENT if there is none. */
+bool store_query_integer(Store *store, const char *statement, const Parameter *parameters,
+			 int64_t *value, GError **error);
+/* Appends @table to the stored table @name, which has its columns. */
+bool store_load_table(Store *store, const char *name, const Table *table, GError **error);
+/* Takes @count ids of the sequence @name, which are never given out again. */
+bool store_reserve_ids(Store *store, const char *name, size_t count, int64_t *first,
+		       GError **error);
 
 /*
  * A result that is too large to hold. Nothing else may use the store until it is closed.
@@ -89,6 +106,11 @@ bool cursor_finish(Cursor *cursor, GError **error);
 void cursor_close(Cursor *cursor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cursor, cursor_close)
 
+/*
+ * Whatever adds, changes or removes runs lists their setups in `unfitted_setups`, in the same
+ * transaction. track_update() then brings the series up to date.
+ */
+
 /* Stores all of @runs or none, and fills in what the store says of each. */
 bool store_add_runs(Store *store, GPtrArray *runs, GError **error);
 
@@ -113,5 +135,7 @@ bool store_exclude_runs(Store *store, const GArray *runs, bool excluded, const c
 bool store_delete_runs(Store *store, const GArray *runs, GError **error);
 bool store_prune_runs(Store *store, const GArray *runs, GError **error);
 
-/* The labels in a row that has their columns. */
-Labels labels_of_row(const Table *table, size_t row);
+/* Gives the table `metrics` those of @names (a set of texts) that it lacks. */
+bool store_describe_metrics(Store *store, GHashTable *names, GError **error);
+/* Chooses among the measurements of each run's captures, and adds those that combine several. */
+bool store_choose_measurements(Store *store, const GArray *runs, GError **error);

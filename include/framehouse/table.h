@@ -71,10 +71,18 @@ text_list_value(const GPtrArray *texts)
 int64_t value_integer(const Value *value);
 double value_real(const Value *value);
 const char *value_text(const Value *value);
+/* For numbers and texts. Two NULLs are the same. */
+bool same_value(const Value *a, const Value *b);
 
 /* A list of integers, such as run ids. */
 GArray *integers_new(void);
+GArray *integers_of_one(int64_t value);
 void integers_add(GArray *integers, int64_t value);
+/* Sorts, and removes repeats. */
+void integers_make_set(GArray *integers);
+/* How many of the sorted @integers are less than @value. */
+size_t integers_count_below(const GArray *integers, int64_t value);
+bool integers_contain(const GArray *sorted, int64_t value);
 
 static inline int64_t
 integer_at(const GArray *integers, size_t index)
@@ -90,6 +98,7 @@ typedef struct {
 	GPtrArray *columns; /* names */
 	GArray *cells;	    /* Value, row by row */
 	size_t rows;
+	size_t omitted;	     /* how many more rows a limit has left out */
 	GPtrArray *hidden;   /* columns that the aligned form leaves out */
 	GPtrArray *notes;    /* how to read the result */
 	GPtrArray *warnings; /* why to doubt it */
@@ -110,6 +119,8 @@ void table_add_row(Table *table, const Value *row);
 /* Adds a row of NULLs to fill with table_set(), and returns its number. */
 size_t table_add_empty_row(Table *table);
 void table_set(Table *table, size_t row, const char *column, Value value);
+/* Adds a row with those of @from's cells whose columns @to has too, and returns its number. */
+size_t table_copy_row(Table *to, const Table *from, size_t row);
 
 /* The place of a column, or -1. Everywhere else an unknown column is a bug. */
 int table_find_column(const Table *table, const char *name);
@@ -123,11 +134,14 @@ const char *table_text(const Table *table, size_t row, const char *column);
 /* One column as a list of integers. */
 GArray *table_integers(const Table *table, const char *column);
 
+/* The first row after @first that differs from it in any of @columns, a list as for table_new(). */
+size_t table_end_of_group(const Table *table, size_t first, const char *columns);
+
 /* Sorts by one key a row, largest first and NAN last. Equal keys keep their order. */
 void table_rank(Table *table, const double *keys);
 void table_rank_by(Table *table, const char *column);
 
-/* Keeps the first @rows rows, and notes how many there were. 0 keeps all. */
+/* Keeps the first @rows rows, and counts the others as omitted. 0 keeps all. */
 void table_limit(Table *table, int64_t rows);
 
 /* These leave columns out of the aligned form only. The lists are as for table_new(). */
@@ -138,3 +152,5 @@ void table_hide_constant(Table *table, const char *columns);
 /* A remark that the table already has is not repeated. */
 void table_note(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void table_warn(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Gives @to the notes and warnings of @from. */
+void table_take_remarks(Table *to, const Table *from);

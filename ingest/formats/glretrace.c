@@ -312,7 +312,7 @@ read_line(Output *output, const Line *line, GError **error)
 static const char *
 trace_identity(const Capture *capture)
 {
-	bool every_call = capture->sequence_hash && !strstr(capture->mode, "filtered");
+	bool every_call = capture->sequence_hash && !(mode_flags(capture->mode) & MODE_FILTERED);
 
 	return intern_printf("%g %s", capture_measurement(capture, "frames"),
 			     every_call ? capture->sequence_hash : "");

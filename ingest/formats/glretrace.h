@@ -3,6 +3,8 @@
 
 #include "../format.h"
 
+#include "framehouse/call_writer.h"
+
 #define MAX_PROFILE_COLUMNS 1000
 
 /* Splits @text in place at any of @separators, dropping empty words. Stops at @most + 1 words. */

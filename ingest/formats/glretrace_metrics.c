@@ -330,7 +330,7 @@ summarise_counters(MetricTables *tables)
 		if (counter->metric != intern(known_names[CALL_GPU_START]))
 			capture_measure(tables->capture,
 					intern_printf("counter.%s.%s", counter->scope,
-						      snake_case(counter->metric)),
+						      snake_case_name(counter->metric)),
 					counter->mean);
 	}
 }

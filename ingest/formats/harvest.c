@@ -81,7 +81,7 @@ harvest_label(Capture *capture, const char *name, const HarvestTrailer *trailer)
 		g_autoptr(GDateTime) time = parse_time(g_strdelimit(parts[1], "-", 'T'));
 
 		capture->labels.text[LABEL_WORKLOAD] = intern(parts[0]);
-		capture->captured_at = time ? format_time(time) : NULL;
+		capture->captured_at = time ? texts_take(&capture->texts, format_time(time)) : NULL;
 	}
 	/* Failures all read alike, and only their times tell them apart. */
 	if (parts && capture->status == STATUS_FAILED && !capture->call_count) {

@@ -97,7 +97,7 @@ label_capture(Capture *capture, const char *name, json_object *test)
 	if (seconds > 0 && seconds < 1e11) {
 		g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc((int64_t)seconds);
 
-		capture->captured_at = format_time(time);
+		capture->captured_at = texts_take(&capture->texts, format_time(time));
 	}
 }
 
@@ -163,8 +163,7 @@ read_piglit(Reading *reading, GError **error)
 
 	if (!tests)
 		return results != NULL;
-	json_object_object_foreachC(tests, test)
-	{
+	json_object_object_foreachC (tests, test) {
 		if (was_profiled(test.key, test.val) &&
 		    !add_trace(reading, test.key + strlen(TRACE_PREFIX), test.val, tags, error))
 			return false;

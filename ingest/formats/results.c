@@ -50,7 +50,7 @@ find_columns(Results *results, GError **error)
 		results->labels[label] = NO_COLUMN;
 	for (int column = 0; column < sheet_columns(sheet); column++) {
 		const char *title = sheet_title(sheet, column);
-		const char *name = g_str_is_ascii(title) ? snake_case(title) : intern(title);
+		const char *name = g_str_is_ascii(title) ? snake_case_name(title) : intern(title);
 		int *role = role_of(results, name);
 
 		if (!*name)
@@ -74,7 +74,7 @@ find_columns(Results *results, GError **error)
  * A row is known by what it says and by how many equal rows precede it. So it stays the same when
  * the file grows, is sorted or is saved in another form, while equal rows are repetitions.
  */
-static const char *
+static Hash
 hash_row(Results *results, const Labels *labels, const char *metric, double value)
 {
 	g_autoptr(GString) identity = g_string_new(NULL);
@@ -102,7 +102,7 @@ read_time(const Results *results, Capture *capture, GError **error)
 	g_autoptr(GDateTime) time = *text ? parse_time(text) : NULL;
 
 	if (time)
-		capture->captured_at = format_time(time);
+		capture->captured_at = texts_take(&capture->texts, format_time(time));
 	return time || !*text ||
 	       input_fail(
 		       results->sheet->input, error,

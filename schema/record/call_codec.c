@@ -2,7 +2,9 @@
  * A packed block, with all numbers little-endian:
  *
  *	u64	XXH3-64 of all that follows
- *	u32	rows
+ *	u16	rows
+ *	u8	the version of this layout
+ *	u8	how many fields follow
  *	u32	the size of the function names, each ending with a NUL; then a plane of them
  *	for each field, in the order of CallField:
  *		u32	how many rows have a value
@@ -13,6 +15,9 @@
  * A plane is a u32 size and a zstd frame. A residual is the zigzag form of a value less its
  * prediction. Planes keep the noisy low bytes from spoiling the regular high ones, and unlike
  * varints they are written and read without a branch.
+ *
+ * New fields go at the end of CallField, and need no new version: a field that a block lacks is
+ * ABSENT. Version 0 has the same layout, with 0 in place of its number of fields.
  */
 #include "framehouse/call.h"
 
@@ -21,6 +26,10 @@
 
 #define CHECKSUM_SIZE 8
 #define ZSTD_LEVEL 1
+#define VERSION 1
+#define FIELDS_IN_VERSION_0 13
+
+G_STATIC_ASSERT(CALL_BLOCK_ROWS <= UINT16_MAX);
 
 /* These change little from call to call, so each value is predicted to equal the one before. */
 static const CallFields gradual_fields = CALL_BIT(CALL_FRAME) | CALL_BIT(CALL_NO) |
@@ -193,7 +202,9 @@ call_packer_pack(CallPacker *packer, const CallBlock *block, CallFields *nonzero
 	GByteArray *packed = packer->packed;
 
 	g_byte_array_set_size(packed, CHECKSUM_SIZE);
-	put_number(packed, block->rows, 4);
+	put_number(packed, block->rows, 2);
+	put_number(packed, VERSION, 1);
+	put_number(packed, CALL_FIELDS, 1);
 	put_functions(packer, block);
 	for (CallField field = 0; field < CALL_FIELDS; field++)
 		if (put_field(packer, block, field))
@@ -344,29 +355,51 @@ functions_are_known(const CallBlock *block)
 	return true;
 }
 
+/* Reads what comes before the fields, and says how many of those there are. */
+static bool
+take_header(CallUnpacker *unpacker, Bytes *bytes, uint64_t *fields)
+{
+	uint64_t checksum, rows, version;
+
+	if (!take_number(bytes, CHECKSUM_SIZE, UINT64_MAX, &checksum) ||
+	    checksum != XXH3_64bits(bytes->at, bytes->left))
+		return false;
+	if (!take_number(bytes, 2, CALL_BLOCK_ROWS, &rows) ||
+	    !take_number(bytes, 1, VERSION, &version) || !take_number(bytes, 1, UINT8_MAX, fields))
+		return false;
+	if (version == 0)
+		*fields = FIELDS_IN_VERSION_0;
+	unpacker->block.rows = rows;
+	return *fields >= CALL_FIRST_MEASURED && take_functions(unpacker, bytes);
+}
+
 const CallBlock *
 call_unpacker_unpack(CallUnpacker *unpacker, const uint8_t *packed, size_t size, CallFields wanted,
 		     CallFields unmeasured)
 {
 	CallBlock *block = &unpacker->block;
 	Bytes bytes = { packed, size };
-	uint64_t checksum, rows;
+	uint64_t fields;
 
-	if (!take_number(&bytes, CHECKSUM_SIZE, UINT64_MAX, &checksum) ||
-	    checksum != XXH3_64bits(bytes.at, bytes.left) ||
-	    !take_number(&bytes, 4, CALL_BLOCK_ROWS, &rows) || !take_functions(unpacker, &bytes))
+	if (!take_header(unpacker, &bytes, &fields))
 		return NULL;
-	block->rows = rows;
 	if (wanted & CALL_BIT(CALL_CPU_START))
 		wanted |= CALL_BIT(CALL_CPU);
 	for (CallField field = 0; field < CALL_FIELDS; field++) {
+		if (field >= fields) {
+			unmeasured |= CALL_BIT(field);
+			continue;
+		}
 		if (!take_field(unpacker, &bytes, field, wanted & CALL_BIT(field)))
 			return NULL;
 		if (wanted & gradual_fields & CALL_BIT(field))
 			add_predictions(block, field, unpacker->has_value);
 	}
 	for (CallField field = CALL_FIRST_MEASURED; field < CALL_FIELDS; field++)
-		for (size_t row = 0; (wanted & unmeasured & CALL_BIT(field)) && row < rows; row++)
+		for (size_t row = 0; (wanted & unmeasured & CALL_BIT(field)) && row < block->rows;
+		     row++)
 			block->column[field][row] = ABSENT;
-	return !(wanted & CALL_BIT(CALL_FUNCTION)) || functions_are_known(block) ? block : NULL;
+	if ((wanted & CALL_BIT(CALL_FUNCTION)) && !functions_are_known(block))
+		return NULL;
+	return block;
 }

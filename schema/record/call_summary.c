@@ -325,7 +325,7 @@ compare_groups(const void *a, const void *b)
 {
 	int64_t x = ((const Group *)a)->key, y = ((const Group *)b)->key;
 
-	return (x > y) - (x < y);
+	return COMPARE(x, y);
 }
 
 static GList *
@@ -428,7 +428,9 @@ call_summariser_finish(CallSummariser *summariser, const char *const *functions,
 
 	XXH128_hash_t sequence = XXH3_128bits_digest(summariser->sequence);
 
-	capture->sequence_hash = hash_from_halves(sequence.high64, sequence.low64);
+	Hash hash = hash_from_halves(sequence.high64, sequence.low64);
+
+	capture->sequence_hash = texts_keep(&capture->texts, hash.digits);
 	record_groups(summariser, functions, capture);
 	fill_frames(summariser, capture);
 	capture_diagnose(capture, "impossible_call_time", summariser->impossible,

@@ -4,6 +4,27 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
+static const char *const status_names[] = {
+	[STATUS_COMPLETE] = "complete",
+	[STATUS_INCOMPLETE] = "incomplete",
+	[STATUS_FAILED] = "failed",
+};
+
+const char *
+status_name(Status status)
+{
+	return status_names[status];
+}
+
+Status
+status_from_name(const char *name)
+{
+	for (Status status = 0; status < STATUS_FAILED; status++)
+		if (same_text(name, status_names[status]))
+			return status;
+	return STATUS_FAILED;
+}
+
 Capture *
 capture_new(const char *format, Rank rank, const char *mode)
 {
@@ -35,6 +56,7 @@ capture_free(Capture *capture)
 	g_array_unref(capture->diagnostics);
 	g_hash_table_unref(capture->spools);
 	g_clear_error(&capture->error);
+	texts_release(&capture->texts);
 	g_free(capture);
 }
 
@@ -49,7 +71,7 @@ capture_degrade(Capture *capture, Status status, const char *format, ...)
 	g_autofree char *problem = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
 	capture->status = status;
-	capture->problem = intern(problem);
+	capture->problem = texts_keep(&capture->texts, problem);
 }
 
 void
@@ -71,7 +93,7 @@ capture_diagnose(Capture *capture, const char *code, int64_t count, const char *
 	g_autofree char *detail = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
 
-	Diagnostic diagnostic = { intern(code), count, intern(detail) };
+	Diagnostic diagnostic = { intern(code), count, texts_keep(&capture->texts, detail) };
 
 	g_array_append_val(capture->diagnostics, diagnostic);
 }
@@ -190,13 +212,16 @@ capture_finish(Capture *capture, GError **error)
 	return true;
 }
 
-const char *
+Hash
 hash_from_halves(uint64_t high, uint64_t low)
 {
-	return intern_printf("%016" PRIx64 "%016" PRIx64, high, low);
+	Hash hash;
+
+	g_snprintf(hash.digits, sizeof(hash.digits), "%016" PRIx64 "%016" PRIx64, high, low);
+	return hash;
 }
 
-const char *
+Hash
 hash_bytes(const void *data, size_t size)
 {
 	XXH128_hash_t hash = XXH3_128bits(data, size);

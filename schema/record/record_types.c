@@ -39,7 +39,7 @@ const RecordType diagnostic_records = {
 		(const Column[]){
 			COLUMN(Diagnostic, code, TEXT),
 			COLUMN(Diagnostic, count, INTEGER),
-			COLUMN(Diagnostic, detail, TEXT),
+			COLUMN(Diagnostic, detail, PROSE),
 			{ 0 },
 		},
 };

@@ -1,7 +1,7 @@
 /* The parts of capture_finish(). */
 #pragma once
 
-#include "framehouse/record.h"
+#include "framehouse/call_writer.h"
 
 typedef struct CallSummariser CallSummariser;
 
@@ -27,12 +27,6 @@ bool call_writer_finish(CallWriter *writer, Capture *capture, bool with_summarie
 void capture_note_name(Capture *capture, const char *name);
 
 void summarise_frames(Capture *capture);
-
-/*
- * The measurements that describe steady frames, which a warm-up changes. @frames are those of one
- * stream, and the ones before @first_frame are left out.
- */
-void measure_steady_frames(Capture *capture, const GArray *frames, int64_t first_frame);
 
 void summarise_samples(Capture *capture);
 void sample_means_free(SampleMeans *means);

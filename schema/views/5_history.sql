@@ -83,3 +83,6 @@ FROM (
         JOIN metrics AS m ON m.name = r.metric
     ) AS tested
 ) AS corrected;
+
+CREATE VIEW triaged_events AS
+SELECT id FROM events WHERE state <> 'new' OR note IS NOT NULL OR bug IS NOT NULL;

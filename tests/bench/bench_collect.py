@@ -48,7 +48,7 @@ def monitor(lab):
         device.write(f"sys/class/{path}", 123456789)
     device.write("sys/class/power_supply/BAT0/status", "Discharging")
     device.write("sys/class/powercap/intel-rapl:0/name", "package-0")
-    process = subprocess.Popen(["sh", ROOT / "ingest/collect/device/monitor.sh", "1"],
+    process = subprocess.Popen(["sh", ROOT / "collect/device/monitor.sh", "1"],
                                env={"sysroot": device.root}, stdout=subprocess.DEVNULL)
     time.sleep(MONITOR_SECONDS + 0.5)
     process.kill()

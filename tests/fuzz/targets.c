@@ -1,12 +1,13 @@
 /* What libFuzzer calls. $FUZZ_TARGET says what the bytes are taken for. */
 #include "targets.h"
 
-#include "../../ingest/collect/metrics.h"
-#include "../../ingest/collect/monitor.h"
+#include "../../collect/monitor.h"
+#include "../../collect/replayers/metrics.h"
+#include "framehouse/call_writer.h"
 #include "framehouse/collect.h"
-#include "framehouse/history.h"
 #include "framehouse/ingest.h"
 #include "framehouse/selection.h"
+#include "framehouse/track.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

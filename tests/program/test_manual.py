@@ -102,23 +102,12 @@ def test_completion(sqlite):
     assert complete("query", "slo") == ["slowest-calls"]
 
 
-def test_dependencies_run_one_way():
-    def folders_of(path):
-        return path.relative_to(ROOT).parts[:-1]
-
-    sources = [path for folder in ("base", "schema", "ingest", "query")
-               for path in (ROOT / folder).rglob("*.[ch]")]
-    home = {name: folders_of(path)[0] for path in sources
-            for name in re.findall(r"^(?!static).*\n(\w+)\(", path.read_text(), re.M)}
-    allowed = {"base": [], "schema": ["base"], "ingest": ["base", "schema"],
-               "query": ["base", "schema"]}
-    for path in sources:
-        text, folders = path.read_text(), folders_of(path)
-        called = set(re.findall(r"(?<![.>])\b(\w+)\(", text)) - set(
-            re.findall(r"^(\w+)\(", text, re.M))
-        assert {home[name] for name in called if name in home} <= {
-            folders[0], *allowed[folders[0]]}, path
-        assert not called & {"printf", "puts", "exit"}, path
-        assert "<sqlite3" not in text or folders == ("schema", "sqlite"), path
-        assert "<libpq" not in text or folders == ("schema", "postgres"), path
+def test_each_layer_keeps_to_its_job():
+    """The build itself refuses a call to a higher layer."""
+    layers = "base", "schema", "track", "ingest", "query", "present", "collect"
+    for path in (path for layer in layers for path in (ROOT / layer).rglob("*.[ch]")):
+        text, folder = path.read_text(), path.parent.relative_to(ROOT).as_posix()
+        assert not re.search(r"(?<![.>\w])(printf|puts|exit)\(", text), path
+        assert "<sqlite3" not in text or folder == "schema/store/sqlite", path
+        assert "<libpq" not in text or folder == "schema/store/postgres", path
     assert not list((ROOT / "ingest").rglob("*.sql"))

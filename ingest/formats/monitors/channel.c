@@ -62,7 +62,7 @@ name_after_title(Channel *channel, int place, GHashTable *taken)
 		{ "_mib", "_bytes", MEBIBYTES },
 		{ "_gib", "_bytes", GIBIBYTES },
 	};
-	const char *name = snake_case(channel->title);
+	const char *name = snake_case_name(channel->title);
 
 	channel->source = intern("");
 	channel->scale = 1;

@@ -1,7 +1,7 @@
 /* What a log's columns mean. */
 #pragma once
 
-#include "framehouse/record.h"
+#include "framehouse/run.h"
 
 #define MICROSECONDS 1e3
 #define MILLISECONDS 1e6

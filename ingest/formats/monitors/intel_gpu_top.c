@@ -31,7 +31,7 @@ intel_engine_name(const char *name)
 	bool has_instance = slash && !slash[1 + strspn(slash + 1, "0123456789")];
 	g_autofree char *title =
 		has_instance ? g_strndup(name, (size_t)(slash - name)) : g_strdup(name);
-	const char *class = snake_case(title);
+	const char *class = snake_case_name(title);
 
 	for (size_t i = 0; i < G_N_ELEMENTS(classes); i++)
 		if (same_text(class, classes[i].key))

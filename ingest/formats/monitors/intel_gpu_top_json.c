@@ -123,8 +123,8 @@ add_client(IntelJson *reader, json_object *client)
 			if (!same_text(lh_entry_k(item), "unit"))
 				add_reading(reader->capture,
 					    intern_printf("client_%s_%s_bytes",
-							  snake_case(lh_entry_k(region)),
-							  snake_case(lh_entry_k(item))),
+							  snake_case_name(lh_entry_k(region)),
+							  snake_case_name(lh_entry_k(item))),
 					    process, reader->interval,
 					    number_of(reader, lh_entry_v(item), lh_entry_k(item)));
 }

@@ -190,7 +190,7 @@ typedef struct {
 } __attribute__((packed)) Change;
 
 static bool
-same_value(double a, double b)
+same_reading(double a, double b)
 {
 	return a == b || (isnan(a) && isnan(b));
 }
@@ -202,7 +202,7 @@ log_keep_row(Log *log)
 	uint16_t count = 0;
 
 	for (int column = 0; column < log->columns; column++) {
-		if (!same_value(log->values[column], log->kept_values[column]))
+		if (!same_reading(log->values[column], log->kept_values[column]))
 			changes[count++] = (Change){ (uint16_t)column, log->values[column] };
 		log->kept_values[column] = log->values[column];
 	}
@@ -304,7 +304,7 @@ void
 merger_add_row(Merger *merger, Interval interval)
 {
 	for (int column = 0; column < merger->log->columns; column++) {
-		if (same_value(merger->log->values[column], merger->held[column].value)) {
+		if (same_reading(merger->log->values[column], merger->held[column].value)) {
 			merger->held[column].interval.duration += interval.duration;
 		} else {
 			release_held(merger, column);

@@ -77,7 +77,7 @@ describe_system(const Sheet *sheet, Capture *capture)
 			continue;
 		for (char **name = names; *name && *next; name++) {
 			g_autofree char *value = take_system_field(&next);
-			const char *key = snake_case(*name), *mesa = strstr(value, "Mesa ");
+			const char *key = snake_case_name(*name), *mesa = strstr(value, "Mesa ");
 
 			if (*key)
 				tags_set(&capture->tags, same_text(key, "ram") ? "ram_kib" : key,
@@ -105,7 +105,7 @@ read_file_name(const char *path, Capture *capture)
 	g_autoptr(GDateTime) time = parse_time(text);
 
 	capture->labels.text[LABEL_WORKLOAD] = intern(parts[1]);
-	capture->captured_at = time ? format_time(time) : NULL;
+	capture->captured_at = time ? texts_take(&capture->texts, format_time(time)) : NULL;
 }
 
 static double

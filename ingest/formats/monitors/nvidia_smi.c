@@ -124,7 +124,8 @@ read_timestamp(NvidiaSmi *smi, double *time, GError **error)
 				  text);
 	if (!smi->began) {
 		smi->began = g_date_time_ref(now);
-		smi->log->capture->captured_at = format_time(now);
+		smi->log->capture->captured_at =
+			texts_take(&smi->log->capture->texts, format_time(now));
 	}
 	*time = (double)g_date_time_difference(now, smi->began) * MICROSECONDS;
 	return true;

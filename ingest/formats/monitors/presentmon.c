@@ -222,7 +222,8 @@ fail_on_process(const PresentMon *reader, const char *process, GError **error)
 static bool
 choose_stream(PresentMon *reader, GError **error)
 {
-	const char *process = reader->log->reading->options->process, *hash;
+	const char *process = reader->log->reading->options->process;
+	Hash hash;
 	Capture *capture = reader->log->capture;
 	GPtrArray *streams = reader->streams;
 	size_t place = 0;
@@ -248,7 +249,7 @@ choose_stream(PresentMon *reader, GError **error)
 	if (!input_finish(reader->log->sheet->input, &hash, error))
 		return false;
 
-	g_autofree char *identity = g_strconcat(hash, "#", chosen->name, NULL);
+	g_autofree char *identity = g_strconcat(hash.digits, "#", chosen->name, NULL);
 
 	capture->hash = hash_bytes(identity, strlen(identity));
 	return true;

@@ -88,7 +88,7 @@ name_in_words(Channel *channel)
 
 	if (!words || same_text(words, channel->title))
 		return;
-	channel->metric = snake_case(words);
+	channel->metric = snake_case_name(words);
 	channel->scale = 1;
 	if (g_str_has_prefix(channel->metric, "ms_")) {
 		channel->metric = intern_printf("%s_ns", channel->metric + strlen("ms_"));
@@ -138,7 +138,7 @@ present_map_columns(Log *log)
 static void
 set_tag(Capture *capture, const char *title, const char *value)
 {
-	const char *key = same_text(title, "GPU #") ? "gpu_count" : snake_case(title);
+	const char *key = same_text(title, "GPU #") ? "gpu_count" : snake_case_name(title);
 
 	if (*key && !is_absent_text(value))
 		tags_set(&capture->tags, key, value);

@@ -1,0 +1,15 @@
+sources += {'base': files(
+  'embedded.c',
+  'error.c',
+  'integers.c',
+  'json.c',
+  'parse.c',
+  'spool.c',
+  'stats/difference.c',
+  'stats/frame_statistics.c',
+  'stats/sketch.c',
+  'stats/stats.c',
+  'stats/step_fit.c',
+  'table.c',
+  'text.c',
+)}

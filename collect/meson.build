@@ -1,0 +1,33 @@
+sources += {'collect': files(
+  'collect.c',
+  'config/farm.c',
+  'config/harvest_farm.c',
+  'config/own_farm.c',
+  'config/settings.c',
+  'keep.c',
+  'monitor.c',
+  'prepare.c',
+  'remote.c',
+  'replayers/metrics.c',
+  'replayers/replay.c',
+  'replayers/trace_file.c',
+  'results.c',
+  'schedule.c',
+  'transport/job.c',
+  'transport/local.c',
+  'transport/login.c',
+  'transport/ssh.c',
+  'transport/tunnel.c',
+  'worker.c',
+)}
+
+embedded_files += [
+  'collect/device/describe.sh',
+  'collect/device/fetch.sh',
+  'collect/device/kernel.sh',
+  'collect/device/list.sh',
+  'collect/device/monitor.sh',
+  'collect/device/prelude.sh',
+  'collect/device/run.sh',
+  'collect/device/stage.sh',
+]

@@ -1,0 +1,222 @@
+/* ingest ssh://host/path */
+#include "../ingest/intake.h"
+#include "../ingest/labels.h"
+#include "transport/job.h"
+
+#include "framehouse/collected.h"
+
+#define SCHEME "ssh://"
+#define LONGEST_LISTING_NS (600 * NS_PER_SECOND)
+#define LARGEST_LISTING ((size_t)256 << 20)
+
+/* A file may have changed between its download and its storing, and clocks drift. */
+#define SETTLING_SECONDS 60
+
+typedef struct {
+	const char *url, *path; /* for people, and for the device's shell */
+	const char *relative_name;
+	int64_t size;
+	int64_t changed_at; /* in Unix seconds, on this machine's clock */
+	bool stored;
+} RemoteFile;
+
+typedef struct {
+	Ingest *ingest;
+	Link *link;
+	const char *url, *path;
+	bool is_folder;
+	GArray *files;
+} Harvesting;
+
+bool
+is_remote_path(const char *path)
+{
+	return g_str_has_prefix(path, SCHEME);
+}
+
+static bool
+refuse(Ingest *ingest, const char *url, const char *problem, GError **error)
+{
+	GError *cause = NULL;
+
+	fail(&cause, ERROR_INPUT, "%s", problem);
+	return intake_refuse(ingest, url, cause, error);
+}
+
+/* Harvest's records describe the profiles beside them, and so go first. */
+static bool
+is_device_record(const RemoteFile *file)
+{
+	return g_regex_match_simple("/(machine|software)_info_[^/]*$", file->url, G_REGEX_RAW, 0);
+}
+
+static int
+compare_files(const void *a, const void *b)
+{
+	int precedence = is_device_record(b) - is_device_record(a);
+
+	return precedence ? precedence
+			  : compare_versions(((const RemoteFile *)a)->url,
+					     ((const RemoteFile *)b)->url);
+}
+
+static bool
+add_file(Harvesting *harvesting, const char *name, const char *details, int64_t clock_lead)
+{
+	g_auto(GStrv) numbers = g_strsplit(details, " ", 2);
+	g_autofree char *url = g_build_path("/", harvesting->url, name + strlen("."), NULL);
+	g_autofree char *path = g_strconcat(harvesting->path, name + strlen("."), NULL);
+	RemoteFile file = { intern(url), g_intern_string(path) };
+
+	if (g_strv_length(numbers) != 2 || !parse_integer(numbers[0], &file.size) ||
+	    !parse_integer(numbers[1], &file.changed_at) || file.size < 0 ||
+	    __builtin_sub_overflow(file.changed_at, clock_lead, &file.changed_at) ||
+	    __builtin_add_overflow(harvesting->ingest->bytes_total, file.size,
+				   &harvesting->ingest->bytes_total))
+		return false;
+	file.relative_name = intern(g_str_has_prefix(name, "./") ? name + 2 : harvesting->path);
+	g_array_append_val(harvesting->files, file);
+	return true;
+}
+
+static bool
+list_files(Harvesting *harvesting, GError **error)
+{
+	g_autoptr(Job) job =
+		job_run(harvesting->link, "list", VARIABLES({ "PLACE", harvesting->path }),
+			LONGEST_LISTING_NS, error);
+
+	if (!job)
+		return false;
+
+	g_autoptr(GString) names = job_text(job, "names", LARGEST_LISTING);
+	g_autoptr(GString) details = job_text(job, "details", LARGEST_LISTING);
+	g_auto(GStrv) lines = g_strsplit(details->str, "\n", -1);
+	const char *now = tags_get(job_facts(job), "now");
+	const char *problem = tags_get(job_facts(job), "problem");
+	int64_t its_time = 0;
+	bool sound = now && parse_integer(now, &its_time) && its_time >= 0;
+	char **line = lines;
+
+	for (size_t at = 0; sound && at < names->len; at += strlen(names->str + at) + 1)
+		sound = *line && names->str[at] == '.' &&
+			add_file(harvesting, names->str + at, *line++,
+				 its_time - g_get_real_time() / G_USEC_PER_SEC);
+	if (!sound)
+		return fail(error, ERROR_DEVICE, "the device's list of files cannot be read");
+	harvesting->is_folder = tags_get(job_facts(job), "folder") != NULL;
+	g_array_sort(harvesting->files, compare_files);
+	return !problem || refuse(harvesting->ingest, harvesting->url, problem, error);
+}
+
+/* Whether the options and the layout ask for no other labels than @stored. */
+static bool
+has_wanted_labels(const Ingest *ingest, const RemoteFile *file, const Labels *stored)
+{
+	g_autoptr(Capture) named = capture_new("", RANK_ATTACHMENT, "");
+	Labels wanted = ingest->options.labels;
+
+	named->name = file->url;
+	if (ingest->layout && !layout_apply(ingest->layout, file->relative_name, named, NULL))
+		return false;
+	labels_fill(&wanted, &named->labels);
+	for (int label = 0; label < LABEL_COUNT; label++)
+		if (wanted.text[label] && !same_text(wanted.text[label], stored->text[label]))
+			return false;
+	return true;
+}
+
+static bool
+mark_stored(const Harvesting *harvesting, GError **error)
+{
+	const Ingest *ingest = harvesting->ingest;
+	g_autoptr(GPtrArray) urls = g_ptr_array_new();
+	g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
+
+	if (ingest->options.one_run || ingest->options.add_to || ingest->options.build_from)
+		return true;
+	for (size_t i = 0; i < harvesting->files->len; i++) {
+		RemoteFile *file = &g_array_index(harvesting->files, RemoteFile, i);
+
+		g_ptr_array_add(urls, (char *)file->url);
+		g_hash_table_insert(files, (char *)file->url, file);
+	}
+
+	g_autoptr(Table) stored = store_captures_named(ingest->store, urls, error);
+
+	for (size_t row = 0; stored && row < stored->rows; row++) {
+		RemoteFile *file = g_hash_table_lookup(files, table_text(stored, row, "name"));
+		g_autoptr(GDateTime) time = parse_time(table_text(stored, row, "stored_at"));
+		Labels labels = labels_of_row(stored, row);
+
+		file->stored |= time &&
+				g_date_time_to_unix(time) - SETTLING_SECONDS > file->changed_at &&
+				has_wanted_labels(ingest, file, &labels);
+	}
+	return stored != NULL;
+}
+
+static void
+show_download(int64_t done, G_GNUC_UNUSED int64_t size, void *data)
+{
+	const Ingest *ingest = data;
+
+	if (ingest->observer.progress)
+		ingest->observer.progress(ingest->current_name, ingest->bytes_done + done,
+					  ingest->bytes_total, ingest->observer.data);
+}
+
+static bool
+take_file(const Harvesting *harvesting, const RemoteFile *file, GError **error)
+{
+	Ingest *ingest = harvesting->ingest;
+
+	if (file->stored) {
+		ingest->bytes_total -= file->size;
+		if (ingest->observer.report)
+			ingest->observer.report(&(IngestReport){ file->url, OUTCOME_PRESENT },
+						ingest->observer.data);
+		return true;
+	}
+
+	g_autoptr(Job) job =
+		job_start(harvesting->link, "fetch", VARIABLES({ "PLACE", file->path }), error);
+
+	ingest->current_name = file->url;
+	if (job)
+		job_watch(job, show_download, ingest);
+	if (!job || !job_await(job, "finished", 0, error))
+		return false;
+	if (job_file(job, "content") < 0)
+		return refuse(ingest, file->url, "it is not a file that can be read", error);
+	return ingest_descriptor(ingest, job_file(job, "content"), file->url, file->relative_name,
+				 !harvesting->is_folder, error);
+}
+
+bool
+ingest_remote(Ingest *ingest, const char *url, Access *access, GError **error)
+{
+	const char *authority = url + strlen(SCHEME), *path = strchr(authority, '/');
+	g_autofree char *where = path ? g_strndup(authority, (size_t)(path - authority)) : NULL;
+	Address address = { 0 };
+
+	if (!path || !address_parse(where, &address, NULL))
+		return fail(error, ERROR_USAGE,
+			    "a remote path is ssh://[USER@]HOST[:PORT]/PATH, without a password");
+
+	/* A command starts in the home folder. */
+	g_autofree char *place =
+		g_str_has_prefix(path, "/~/") ? g_strconcat(".", path + 2, NULL) : g_strdup(path);
+	g_autoptr(Link) link = ssh_link_open(&address, NULL, access, error);
+	g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(RemoteFile));
+	Harvesting harvesting = { ingest, link, url, place, .files = files };
+	bool done = link && list_files(&harvesting, error) && mark_stored(&harvesting, error);
+
+	for (size_t i = 0; done && i < files->len; i++) {
+		url = g_array_index(files, RemoteFile, i).url;
+		done = take_file(&harvesting, &g_array_index(files, RemoteFile, i), error);
+	}
+	if (!done && error && error_is(*error, ERROR_DEVICE))
+		g_prefix_error(error, "%s: ", url);
+	return done && intake_flush(ingest, error);
+}

@@ -1,0 +1,326 @@
+/* Makes a run of what a replay sent back. */
+#include "../ingest/format.h"
+#include "monitor.h"
+#include "worker.h"
+
+#include "framehouse/collected.h"
+#include "framehouse/merge.h"
+
+#define KEPT_OUTPUT ((size_t)16 * 1024)
+#define LONGEST_MONITOR_LOG ((size_t)256 << 20)
+
+typedef struct {
+	Worker *worker;
+	const Task *task;
+	const Replay *replay;
+	GPtrArray *captures; /* of the replay's own run */
+	GPtrArray *others;   /* the further results in its output */
+} Results;
+
+static GPtrArray *
+captures_new(void)
+{
+	return g_ptr_array_new_with_free_func((GDestroyNotify)capture_free);
+}
+
+void
+make_unique(Capture *capture)
+{
+	g_autofree char *random = g_uuid_string_random();
+
+	capture->hash = hash_bytes(random, strlen(random));
+}
+
+static const char *
+capture_name(const Worker *worker, const Task *task, const char *part)
+{
+	return intern_printf("%s: %s%s%s", worker->device->name, task->workload->name,
+			     part ? " " : "", part ? part : "");
+}
+
+/* Gives no captures for a file that is missing or in no known format. */
+static GPtrArray *
+read_descriptor(int descriptor, const char *name, GError **error)
+{
+	g_autoptr(Source) source = source_from_descriptor(descriptor, NULL, NULL);
+	g_autofree char *skip_reason = NULL;
+	const IngestOptions options = { 0 };
+	g_auto(Reading) reading;
+	bool known;
+
+	reading_init(&reading, &options);
+	if (descriptor >= 0 && !read_source(source, name, &reading, &skip_reason, &known, error))
+		return NULL;
+	return g_steal_pointer(&reading.captures);
+}
+
+/* Stands for a command that has no output of use: it failed, or only its time counts. */
+static Capture *
+command_capture(const Worker *worker, const Task *task)
+{
+	Capture *capture = capture_new("command", RANK_RESULT, task->recipe->mode);
+
+	capture->name = capture_name(worker, task, NULL);
+	make_unique(capture);
+	return capture;
+}
+
+static Capture *
+failure_capture(const Worker *worker, const Task *task, const Job *job, const char *problem)
+{
+	static const char *const files[] = { "stdout", "output", "stderr" };
+	Capture *capture = command_capture(worker, task);
+
+	capture_degrade(capture, STATUS_FAILED, "%s", problem);
+	for (size_t i = 0; job && i < G_N_ELEMENTS(files); i++) {
+		g_autoptr(GString) text = job_text(job, files[i], KEPT_OUTPUT);
+
+		for (size_t j = 0; j < text->len; j++)
+			if (!text->str[j])
+				text->str[j] = ' ';
+		if (text->len)
+			capture_diagnose(capture, intern_printf("replay_%s", files[i]), 1, "%s",
+					 text->str);
+	}
+	capture_finish(capture, NULL);
+	return capture;
+}
+
+static Capture *
+timing_capture(const Results *results)
+{
+	const GArray *facts = job_facts(results->replay->workload);
+	const char *started = tags_get(facts, "started"), *ended = tags_get(facts, "ended");
+	Capture *capture = command_capture(results->worker, results->task);
+	double from, to;
+
+	if (started && ended && parse_real(started, &from) && parse_real(ended, &to))
+		capture_measure(capture, "wall_time_ns", round((to - from) * 100) * 1e7);
+	capture_finish(capture, NULL);
+	return capture;
+}
+
+static const char *
+keep_output(const Results *results, int output)
+{
+	const Device *device = results->worker->device;
+
+	if (!device->keep_folder || output < 0)
+		return NULL;
+	return keep_file(results->worker, results->task, results->replay, output,
+			 device->keep_folder,
+			 device->keep_suffix ? device->keep_suffix
+					     : intern_printf(".%s.prof", device->name));
+}
+
+static bool
+read_output(Results *results, GError **error)
+{
+	const Job *job = results->replay->workload;
+	bool to_file = strstr(results->replay->command, OUTPUT_PLACEHOLDER) != NULL;
+	int output = job_file(job, to_file ? "output" : "stdout");
+	const char *failure = failure_of(job, results->task->workload->timeout_ns);
+	const char *kept = keep_output(results, output);
+
+	if (failure)
+		return fail(error, ERROR_DEVICE, "%s", failure);
+
+	g_autoptr(GPtrArray) captures = read_descriptor(
+		output, kept ? kept : capture_name(results->worker, results->task, NULL), error);
+
+	if (!captures)
+		return false;
+	if (!captures->len && (to_file || results->task->workload->replayer))
+		return fail(error, ERROR_DEVICE, "its output is empty, or in no known format");
+	for (size_t i = 0; i < captures->len; i++)
+		if (((const Capture *)captures->pdata[i])->status != STATUS_COMPLETE)
+			return fail(error, ERROR_DEVICE, "%s",
+				    ((const Capture *)captures->pdata[i])->problem);
+
+	Capture *first = captures->len ? g_ptr_array_steal_index(captures, 0) : NULL;
+
+	if (first && results->task->loop_switches)
+		first->mode = mode_with(first->mode, MODE_LOOPED);
+	if (first)
+		g_ptr_array_add(results->captures, first);
+	if (!first || first->rank <= RANK_KERNEL_TRACE)
+		g_ptr_array_add(results->captures, timing_capture(results));
+	g_ptr_array_extend_and_steal(results->others, g_steal_pointer(&captures));
+	return true;
+}
+
+static bool
+read_kernel_trace(const Results *results, GError **error)
+{
+	Worker *worker = results->worker;
+	const KernelCapture *kernel = &worker->collection->farm->kernel;
+	const Job *tracer = results->replay->tracer;
+	const char *kept[2] = { NULL };
+	const char *const kinds[] = { job_file(tracer, "dat") >= 0 ? "dat" : "txt", "i915-dat" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+		if (job_file(tracer, kinds[i]) >= 0)
+			kept[i] =
+				keep_file(worker, results->task, results->replay,
+					  job_file(tracer, kinds[i]), kernel->folder,
+					  intern_printf(".%s.%s", worker->device->name, kinds[i]));
+	if (kept[0] && (kernel->opens_gpuvis || worker->collection->options->open_gpuvis))
+		open_gpuvis(worker, kept[0], kept[1]);
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+		GPtrArray *captures = read_descriptor(
+			job_file(tracer, kinds[i]),
+			kept[i] ? kept[i] : capture_name(worker, results->task, kinds[i]), error);
+
+		if (!captures)
+			return false;
+
+		bool lacks_trace = i == 0 && !captures->len;
+
+		for (size_t j = 0; j < captures->len; j++)
+			((Capture *)captures->pdata[j])->clock_offset_ns =
+				results->replay->trace_offset_ns;
+		g_ptr_array_extend_and_steal(results->captures, captures);
+		if (lacks_trace)
+			return fail(error, ERROR_DEVICE, "the kernel trace holds no events");
+	}
+	return true;
+}
+
+static Capture *
+read_gpu_top(const Results *results)
+{
+	const Job *job = results->replay->workload;
+	g_autoptr(GError) cause = NULL;
+	g_autoptr(GString) errors = job_text(job, "gpu_top_errors", KEPT_OUTPUT);
+	g_autoptr(GPtrArray) captures = read_descriptor(job_file(job, "gpu_top"), "output", &cause);
+
+	if (captures && captures->len) {
+		Capture *capture = g_ptr_array_steal_index(captures, 0);
+
+		capture->name = capture_name(results->worker, results->task, "intel_gpu_top");
+		return capture;
+	}
+	if (cause || errors->len)
+		worker_warn_once(results->worker, "intel_gpu_top gave nothing: %.*s",
+				 (int)strcspn(cause ? cause->message : errors->str, "\n"),
+				 cause ? cause->message : errors->str);
+	return NULL;
+}
+
+static void
+read_monitors(const Results *results)
+{
+	g_autoptr(GString) readings =
+		job_text(results->replay->workload, "monitor", LONGEST_MONITOR_LOG);
+	Capture *gpu_top = read_gpu_top(results);
+	Capture *monitor = monitor_capture(readings->str, gpu_top);
+
+	if (gpu_top)
+		g_ptr_array_add(results->captures, gpu_top);
+	if (!monitor)
+		return;
+	monitor->name = capture_name(results->worker, results->task, "monitor");
+	make_unique(monitor);
+	g_ptr_array_add(results->captures, monitor);
+}
+
+static Run *
+labelled_run(const Task *task, GPtrArray *captures, const char *captured_at, const char *command)
+{
+	Run *run = run_of_captures(captures,
+				   &(IngestOptions){ .labels = task->labels, .tags = task->tags });
+
+	run->captured_at = texts_keep(&run->texts, captured_at);
+	tags_set(&run->tags, "command", command);
+	return run;
+}
+
+/* Such a run is no repetition of the task, and goes by the name that its result has. */
+static Run *
+further_run(const Task *task, Capture *capture, const Run *first)
+{
+	GPtrArray *one = g_ptr_array_new();
+	Labels named = capture->labels;
+
+	g_ptr_array_add(one, capture);
+
+	Run *run = labelled_run(task, one, first->captured_at, tags_get(first->tags, "command"));
+
+	if (named.text[LABEL_WORKLOAD])
+		run->labels.text[LABEL_WORKLOAD] =
+			intern_printf("%s/%s", task->workload->name, named.text[LABEL_WORKLOAD]);
+	if (named.text[LABEL_WORKLOAD_VERSION])
+		run->labels.text[LABEL_WORKLOAD_VERSION] = named.text[LABEL_WORKLOAD_VERSION];
+	tags_set(&run->tags, RECIPE_TAG, intern_printf("%s (further result)", task->name));
+	return run;
+}
+
+GPtrArray *
+replay_runs(Worker *worker, const Task *task, const Replay *replay)
+{
+	g_autoptr(GPtrArray) others = captures_new();
+	g_autoptr(GError) problem = replay->error ? g_error_copy(replay->error) : NULL;
+	Results results = { worker, task, replay, captures_new(), others };
+	GPtrArray *runs = runs_new();
+
+	/* The kernel trace goes first: that of a replay that failed is worth keeping. */
+	if (!problem && (!replay->tracer || read_kernel_trace(&results, &problem)))
+		read_output(&results, &problem);
+	if (problem)
+		g_ptr_array_add(results.captures,
+				failure_capture(worker, task, replay->workload, problem->message));
+	read_monitors(&results);
+
+	g_autofree char *started = format_time(replay->started);
+
+	g_ptr_array_add(runs, labelled_run(task, results.captures, started, replay->command));
+	while (others->len)
+		g_ptr_array_add(runs, further_run(task, g_ptr_array_steal_index(others, 0),
+						  runs->pdata[0]));
+	return runs;
+}
+
+/* Moves all but the primary capture from one run to an array. */
+static void
+take_companions(Run *run, GPtrArray *companions)
+{
+	const Capture *primary = run_primary(run);
+
+	for (guint i = run->captures->len; i--;)
+		if (run->captures->pdata[i] != primary)
+			g_ptr_array_add(companions, g_ptr_array_steal_index(run->captures, i));
+}
+
+static Run *
+merge_profiles(Run *cpu, Run *gpu, GError **error)
+{
+	g_autoptr(Store) scratch = store_open_temporary(error);
+	g_autoptr(GPtrArray) passes = g_ptr_array_new();
+
+	g_ptr_array_add(passes, cpu);
+	g_ptr_array_add(passes, gpu);
+	return scratch && store_add_runs(scratch, passes, error)
+		       ? merge_runs(scratch, cpu->id, gpu->id, error)
+		       : NULL;
+}
+
+/* The monitors and the kernel trace of the GPU pass are the ones that are kept. */
+GPtrArray *
+merge_passes(Worker *worker, const Task *task, Run *cpu, Run *gpu)
+{
+	GPtrArray *runs = runs_new(), *captures = captures_new();
+	g_autoptr(GError) problem = NULL;
+
+	take_companions(gpu, captures);
+
+	g_autoptr(Run) merged = merge_profiles(cpu, gpu, &problem);
+	g_autofree char *commands = g_strjoin("; ", tags_get(cpu->tags, "command"),
+					      tags_get(gpu->tags, "command"), NULL);
+	Capture *capture = merged ? g_ptr_array_steal_index(merged->captures, 0)
+				  : failure_capture(worker, task, NULL, problem->message);
+
+	capture->name = capture_name(worker, task, NULL);
+	g_ptr_array_add(captures, capture);
+	g_ptr_array_add(runs, labelled_run(task, captures, cpu->captured_at, commands));
+	return runs;
+}

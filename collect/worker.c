@@ -1,0 +1,200 @@
+/* A device's connection, and the commands that run on it. */
+#include "worker.h"
+
+#define LONGEST_ANSWER ((size_t)16 << 20)
+#define LONGEST_REMARK 300
+
+G_GNUC_PRINTF(3, 0)
+static void
+tell(const Worker *worker, NewsKind kind, const char *format, va_list arguments)
+{
+	const CollectObserver *observer = &worker->collection->options->observer;
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
+	g_autofree char *message = g_strdup_printf("%s: %s", worker->device->name, text);
+	G_GNUC_UNUSED G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
+		g_mutex_locker_new(&worker->collection->observer_lock);
+
+	observer->news(kind, message, observer->data);
+}
+
+void
+worker_tell(const Worker *worker, NewsKind kind, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	tell(worker, kind, format, arguments);
+	va_end(arguments);
+}
+
+void
+worker_warn_once(Worker *worker, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	if (g_hash_table_add(worker->warned, (char *)intern(text)))
+		worker_tell(worker, NEWS_WARNING, "%s", text);
+}
+
+void
+worker_show(Worker *worker, const char *format, ...)
+{
+	const CollectObserver *observer = &worker->collection->options->observer;
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+
+	const char *activity = intern_printf("%" G_GINT64_FORMAT "/%" G_GINT64_FORMAT "  %s",
+					     worker->done, worker->total, text);
+	G_GNUC_UNUSED G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
+		g_mutex_locker_new(&worker->collection->observer_lock);
+
+	if (activity != worker->activity)
+		observer->progress(worker->device->name, activity, observer->data);
+	worker->activity = activity;
+}
+
+bool
+worker_is_stopping(const Worker *worker)
+{
+	return g_atomic_int_get(&worker->collection->options->access->stopping);
+}
+
+bool
+worker_is_connected(const Worker *worker)
+{
+	return worker->link && !worker->link->lost &&
+	       !(worker->host_link && worker->host_link->lost);
+}
+
+void
+worker_disconnect(Worker *worker)
+{
+	worker_unstage(worker);
+	g_clear_pointer(&worker->link, link_free);
+	g_clear_pointer(&worker->host_link, link_free);
+}
+
+static bool
+open_links(Worker *worker, GError **error)
+{
+	const Device *device = worker->device;
+	const Address *via = device->via.host ? &device->via : NULL;
+	Access *access = worker->collection->options->access;
+
+	worker->link = device->address.host ? ssh_link_open(&device->address, via, access, error)
+					    : local_link_open(access);
+	if (!worker->link)
+		return false;
+	worker->link->environment = device->environment;
+
+	/* The GPU's driver is in the host's kernel. */
+	return !via || !worker->collection->farm->kernel.wanted ||
+	       (worker->host_link = ssh_link_open(via, NULL, access, error));
+}
+
+bool
+worker_connect(Worker *worker, GError **error)
+{
+	if (worker_is_connected(worker))
+		return true;
+	worker_disconnect(worker);
+	worker_show(worker, "connecting");
+
+	Job *job = open_links(worker, error) ? job_run(worker->link, "describe", NULL, 0, error)
+					     : NULL;
+
+	if (!job) {
+		worker_disconnect(worker);
+		return false;
+	}
+	tags_set_all(&worker->description, job_facts(job));
+	tags_set_all(&worker->description, worker->device->tags);
+	job_free(job);
+	return true;
+}
+
+/* A placeholder becomes a variable, so that no path is ever read as shell text. */
+static char *
+fill_placeholder(const char *command, const char *placeholder, const char *variable)
+{
+	g_autofree char *pattern = g_strdup_printf("(?:\"\\Q%s\\E\"|'\\Q%s\\E'|\\Q%s\\E)",
+						   placeholder, placeholder, placeholder);
+	g_auto(GStrv) pieces = g_regex_split_simple(pattern, command, G_REGEX_RAW, 0);
+
+	return g_strjoinv(variable, pieces);
+}
+
+Job *
+worker_start(Worker *worker, const Task *task, const char *command, int64_t limit_ns,
+	     bool monitored, GError **error)
+{
+	const Device *device = worker->device;
+	int64_t interval_ns = monitored ? worker->collection->farm->monitor_interval_ns : 0;
+	g_autofree char *half =
+		fill_placeholder(command, TRACE_PLACEHOLDER, "\"$FRAMEHOUSE_TRACE\"");
+	g_autofree char *filled =
+		fill_placeholder(half, OUTPUT_PLACEHOLDER, "\"$FRAMEHOUSE_OUTPUT\"");
+	g_autofree char *whole = g_strconcat(task ? task->variant->exports : "", filled, NULL);
+
+	return job_start(
+		worker->link, "run",
+		VARIABLES({ "COMMAND", whole }, { "TRACE", worker->staged_path },
+			  { "LIMIT_SECONDS", shell_seconds(limit_ns) },
+			  { "WORK_FOLDER", device->work_folder },
+			  { "DRIVER_FOLDER", task ? task->variant->driver_folder : NULL },
+			  { "KILL_COMMAND", monitored ? device->kill_command : NULL },
+			  { "MONITOR",
+			    interval_ns ? embedded_file("collect/device/monitor.sh") : NULL },
+			  { "INTERVAL_SECONDS", shell_seconds(interval_ns) },
+			  { "INTERVAL_MS",
+			    intern_printf("%" G_GINT64_FORMAT, interval_ns / 1000000) }),
+		error);
+}
+
+/* The last line that says anything. */
+static const char *
+last_words(const Job *job)
+{
+	static const char *const files[] = { "stderr", "output", "stdout" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+		g_autoptr(GString) text = job_text(job, files[i], LONGEST_REMARK);
+		const char *line = strrchr(g_strchomp(text->str), '\n');
+
+		if (*text->str)
+			return intern_printf(": %s", line ? line + 1 : text->str);
+	}
+	return "";
+}
+
+const char *
+failure_of(const Job *job, int64_t limit_ns)
+{
+	const char *status = tags_get(job_facts(job), "status");
+
+	if (same_text(status, "0"))
+		return NULL;
+	if (same_text(status, "late"))
+		return intern_printf("it was ended after its timeout of %g s",
+				     (double)limit_ns / NS_PER_SECOND);
+	return intern_printf("exit status %s%s", status ? status : UNKNOWN, last_words(job));
+}
+
+char *
+worker_ask(Worker *worker, const Task *task, const char *command, GError **error)
+{
+	g_autoptr(Job) job = worker_start(worker, task, command, QUESTION_NS, false, error);
+
+	if (!job || !job_await(job, "finished", QUESTION_NS, error))
+		return NULL;
+	if (!failure_of(job, QUESTION_NS))
+		return g_string_free(job_text(job, "stdout", LONGEST_ANSWER), FALSE);
+	fail(error, ERROR_DEVICE, "'%s' failed: %s", command, failure_of(job, QUESTION_NS));
+	return NULL;
+}

@@ -1,0 +1,136 @@
+/*
+ * What readers hand to the store. A reader fills a Capture and finishes it; only then does the
+ * store see it, so that a refused file leaves nothing behind and no lock is held while parsing.
+ */
+#pragma once
+
+#include "framehouse/call.h"
+#include "framehouse/labels.h"
+#include "framehouse/mode.h"
+#include "framehouse/records.h"
+#include "framehouse/spool.h"
+
+#define MAX_FRAMES 10000000
+#define MAX_NAMES 100000 /* distinct metrics, sources, engines and processes in a capture */
+
+/* The longest that a call can have taken. */
+#define LONGEST_CALL_NS (60 * NS_PER_SECOND)
+
+/* The same within a replay of known length. */
+static inline int64_t
+longest_possible_call(int64_t span_ns)
+{
+	return span_ns == ABSENT ? LONGEST_CALL_NS : CLAMP(span_ns, 0, LONGEST_CALL_NS);
+}
+
+typedef enum {
+	STATUS_COMPLETE,
+	STATUS_INCOMPLETE,
+	STATUS_FAILED,
+} Status;
+
+const char *status_name(Status status);
+Status status_from_name(const char *name);
+
+/* Which capture of a run is the primary one: that of the highest rank. */
+typedef enum {
+	RANK_ATTACHMENT = 10,
+	RANK_MONITOR = 20,
+	RANK_KERNEL_TRACE = 30,
+	RANK_SAMPLED_FRAMES = 40,
+	RANK_RESULT = 50,
+	RANK_FRAME_LOG = 60,
+	RANK_BENCHMARK = 70,
+	RANK_PROFILE = 80,
+} Rank;
+
+/* A content hash as it is stored: 32 hexadecimal digits of XXH3-128. */
+typedef struct {
+	char digits[33];
+} Hash;
+
+Hash hash_bytes(const void *data, size_t size);
+Hash hash_from_halves(uint64_t high, uint64_t low);
+
+typedef struct CallWriter CallWriter;
+typedef struct SampleMeans SampleMeans;
+
+typedef struct {
+	/* The format, mode, labels and stream are interned. The other texts are kept here. */
+	Texts texts;
+
+	/* The reader says these. */
+	const char *format;
+	Rank rank;
+	const char *mode;
+	Labels labels;
+	GArray *tags;
+	const char *captured_at;
+	Status status;
+	const char *problem; /* why it is not complete */
+	int64_t span_ns;     /* how long the recording took: nothing in it can be longer */
+	const char *stream;  /* the frames that are measured */
+	bool has_startup;    /* frame 0 is loading, and stays out of steady-state figures */
+
+	/* Whoever opened the file says these, unless the reader has. */
+	const char *name;
+	Hash hash; /* empty until then */
+	int64_t clock_offset_ns;
+
+	/* These follow from what is added. */
+	GArray *frames; /* Frame; a reader may revise them until it finishes the capture */
+	GArray *measurements;
+	GArray *diagnostics;
+	GHashTable *spools; /* RecordType -> Spool */
+	GHashTable *names;  /* the set of texts in name columns */
+	CallWriter *calls;
+	SampleMeans *sample_means;
+	int64_t frame_count, call_count;
+	const char *sequence_hash; /* of the calls' numbers, functions and programs */
+	CallFields unmeasured;
+	GError *error; /* the first limit that was passed */
+
+	/* The store says these. */
+	int64_t id;
+	bool already_stored;
+} Capture;
+
+Capture *capture_new(const char *format, Rank rank, const char *mode);
+void capture_free(Capture *capture);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Capture, capture_free)
+
+/* Lowers the status, keeping the first reason for the lowest. */
+void capture_degrade(Capture *capture, Status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Counts something that was lost, skipped or doubted. The user is warned with the first detail. */
+void capture_diagnose(Capture *capture, const char *code, int64_t count, const char *format, ...)
+	G_GNUC_PRINTF(4, 5);
+
+/*
+ * Sets one number for the run. Its name gives its unit and direction (see metric_from_name()).
+ * The first value for a name stands; NAN sets nothing.
+ */
+void capture_measure(Capture *capture, const char *metric, double value);
+double capture_measurement(const Capture *capture, const char *metric);
+
+/* Copies a record. Frames, samples, measurements and diagnostics have functions of their own. */
+void capture_add(Capture *capture, const RecordType *type, const void *record);
+
+/* A frame of which only the number is known. */
+Frame frame_blank(int64_t number);
+void capture_add_frame(Capture *capture, const Frame *frame);
+
+void capture_add_sample(Capture *capture, const Sample *sample);
+
+/* Computes the summaries, and reports a limit passed on the way. Nothing can be added afterwards.
+ */
+bool capture_finish(Capture *capture, GError **error);
+
+/* The records of one type, to be read after spool_rewind(); NULL if there are none. */
+Spool *capture_records(const Capture *capture, const RecordType *type);
+
+/*
+ * The measurements that describe steady frames, which a warm-up changes. @frames are those of one
+ * stream, and the ones before @first_frame are left out.
+ */
+void measure_steady_frames(Capture *capture, const GArray *frames, int64_t first_frame);

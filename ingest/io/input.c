@@ -1,0 +1,196 @@
+#include "input.h"
+
+#include "framehouse/run.h"
+
+#include <inttypes.h>
+#include <xxhash.h>
+
+/* Small enough that what was just read and hashed is still in the cache when it is parsed. */
+#define READ_SIZE ((size_t)128 * 1024)
+#define BUFFER_SIZE (MAX_LINE_LENGTH + READ_SIZE)
+
+struct Input {
+	Source *source;
+	char *name;
+	char *buffer;
+	size_t start, end; /* of what is not yet taken */
+	bool exhausted;
+	int64_t line_number;
+	XXH3_state_t *hash;
+	GError *error;
+};
+
+/* Returns whether it got any more. */
+static bool
+fill(Input *input)
+{
+	if (input->exhausted)
+		return false;
+	memmove(input->buffer, input->buffer + input->start, input->end - input->start);
+	input->end -= input->start;
+	input->start = 0;
+
+	gssize got =
+		source_read(input->source, input->buffer + input->end, READ_SIZE, &input->error);
+
+	if (got < 0)
+		g_prefix_error(&input->error, "%s: ", input->name);
+	input->exhausted = got <= 0;
+	if (got > 0) {
+		XXH3_128bits_update(input->hash, input->buffer + input->end, (size_t)got);
+		input->end += (size_t)got;
+	}
+	memset(input->buffer + input->end, 0, INPUT_PADDING);
+	return got > 0;
+}
+
+Input *
+input_new(Source *source, const char *name, GError **error)
+{
+	g_autoptr(Input) input = g_new0(Input, 1);
+
+	input->source = source;
+	input->name = g_strdup(name);
+	input->buffer = g_malloc(BUFFER_SIZE + INPUT_PADDING);
+	input->hash = XXH3_createState();
+	XXH3_128bits_reset(input->hash);
+	while (input->end < INPUT_HEAD_SIZE && fill(input))
+		continue;
+	if (g_str_has_prefix(input->buffer, "\xef\xbb\xbf"))
+		input->start = 3;
+	return input_check(input, error) ? g_steal_pointer(&input) : NULL;
+}
+
+void
+input_free(Input *input)
+{
+	if (!input)
+		return;
+	g_free(input->name);
+	g_free(input->buffer);
+	XXH3_freeState(input->hash);
+	g_clear_error(&input->error);
+	g_free(input);
+}
+
+const char *
+input_name(const Input *input)
+{
+	return input->name;
+}
+
+const char *
+input_buffered(const Input *input, size_t *size)
+{
+	*size = input->end - input->start;
+	return input->buffer + input->start;
+}
+
+void
+input_take(Input *input, size_t size, int64_t lines)
+{
+	input->start += size;
+	input->line_number += lines;
+}
+
+/* The length of the line at @text up to its LF or CR, or @size. A NUL does not end it. */
+static size_t
+line_length(const char *text, size_t size)
+{
+	size_t length = strcspn(text, "\r\n");
+
+	while (length < size && !text[length])
+		length += 1 + (length + 1 < size ? strcspn(text + length + 1, "\r\n") : 0);
+	return length;
+}
+
+bool
+input_next_line(Input *input, Line *line)
+{
+	size_t size, length;
+
+	/* A CR at the end of the buffer may be half of a CRLF. */
+	do {
+		size = input->end - input->start;
+		length = line_length(input->buffer + input->start, size);
+	} while (
+		length < MAX_LINE_LENGTH &&
+		(length == size || (length + 1 == size && input->buffer[input->end - 1] == '\r')) &&
+		fill(input));
+	if (input->error || !size)
+		return false;
+	input->line_number++;
+	if (length >= MAX_LINE_LENGTH)
+		return input_fail(input, &input->error,
+				  "the line is longer than %zu bytes, which is the limit",
+				  MAX_LINE_LENGTH);
+
+	char *text = input->buffer + input->start;
+
+	*line = (Line){ text, length, length < size };
+	input->start += length + line->ended + (text[length] == '\r' && text[length + 1] == '\n');
+	text[length] = '\0';
+	return true;
+}
+
+size_t
+input_read(Input *input, void *buffer, size_t size)
+{
+	size_t done = 0;
+
+	while (done < size && (input->start < input->end || fill(input))) {
+		size_t part = MIN(size - done, input->end - input->start);
+
+		memcpy((char *)buffer + done, input->buffer + input->start, part);
+		input->start += part;
+		done += part;
+	}
+	return done;
+}
+
+int64_t
+input_line_number(const Input *input)
+{
+	return input->line_number;
+}
+
+bool
+input_fail(const Input *input, GError **error, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *cause = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	if (!input->line_number)
+		return fail(error, ERROR_INPUT, "%s: %s", input->name, cause);
+	return fail(error, ERROR_INPUT, "%s:%" PRId64 ": %s", input->name, input->line_number,
+		    cause);
+}
+
+bool
+input_was_cut(const Input *input)
+{
+	return input->source->cut;
+}
+
+bool
+input_check(const Input *input, GError **error)
+{
+	if (input->error)
+		g_propagate_error(error, g_error_copy(input->error));
+	return !input->error;
+}
+
+bool
+input_finish(Input *input, Hash *hash, GError **error)
+{
+	do
+		input->start = input->end;
+	while (!input->error && fill(input));
+
+	XXH128_hash_t digest = XXH3_128bits_digest(input->hash);
+
+	*hash = hash_from_halves(digest.high64, digest.low64);
+	return input_check(input, error);
+}

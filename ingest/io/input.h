@@ -1,0 +1,58 @@
+/* One file's content for a reader: lines or bytes, counted and hashed as they pass. */
+#pragma once
+
+#include "source.h"
+
+#include "framehouse/capture.h"
+
+#define MAX_LINE_LENGTH ((size_t)1024 * 1024)
+#define INPUT_HEAD_SIZE ((size_t)64 * 1024)
+
+/* So many bytes after the buffered data may be read, and are zero. */
+#define INPUT_PADDING 32
+
+typedef struct Input Input;
+
+/* Reads the head of @source at once, and steps over a UTF-8 byte order mark. */
+Input *input_new(Source *source, const char *name, GError **error);
+void input_free(Input *input);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
+
+const char *input_name(const Input *input);
+
+/*
+ * The bytes that are read and not yet taken, followed by a NUL. At first they are the file's head:
+ * at least INPUT_HEAD_SIZE bytes, or all of it.
+ */
+const char *input_buffered(const Input *input, size_t *size);
+
+/* Takes buffered bytes that hold @lines whole lines. */
+void input_take(Input *input, size_t size, int64_t lines);
+
+typedef struct {
+	char *text; /* without its line end; the reader may change it until it asks for the next */
+	size_t length;
+	bool ended; /* false for a last line that has no line end */
+} Line;
+
+/* False at the end, and after an error, which input_finish() reports. Lines end in LF, CRLF or CR.
+ */
+bool input_next_line(Input *input, Line *line);
+
+/* Takes up to @size bytes: fewer only at the end, or after an error. */
+size_t input_read(Input *input, void *buffer, size_t size);
+
+/* The number of the line last taken. */
+int64_t input_line_number(const Input *input);
+
+/* Refuses the file with "name:line: ..." and returns false. */
+bool input_fail(const Input *input, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Whether the compressed data stopped early. Known at the end. */
+bool input_was_cut(const Input *input);
+
+/* Reports an error met while reading, if there was one. */
+bool input_check(const Input *input, GError **error);
+
+/* Reads to the end, and gives the hash of the whole content. */
+bool input_finish(Input *input, Hash *hash, GError **error);

@@ -1,0 +1,209 @@
+/* What a report holds of one run, and of two builds compared. */
+#include "../../query/questions.h"
+#include "../plot/figure.h"
+#include "report.h"
+
+#include <inttypes.h>
+
+#define MOST_ROWS 50
+#define MOST_CULPRITS 10 /* of each clock and phase */
+#define CHART_SLOTS 500
+
+Table *
+table_or_reason(Table *table, GError **cause, GError **error)
+{
+	if (table)
+		return table;
+	if (!error_is(*cause, ERROR_USAGE)) {
+		g_propagate_error(error, g_steal_pointer(cause));
+		return NULL;
+	}
+	table = table_new(NULL);
+	table_note(table, "%s", (*cause)->message);
+	g_clear_error(cause);
+	return table;
+}
+
+static Table *
+first_rows(Table *table)
+{
+	if (!table)
+		return NULL;
+	table_limit(table, MOST_ROWS);
+	if (table->omitted)
+		table_note(table, "the report holds %zu of %zu rows", table->rows,
+			   table->rows + table->omitted);
+	return table;
+}
+
+/* Frees @figure. NULL stays NULL. */
+static Table *
+thinned_points(Figure *figure)
+{
+	if (!figure)
+		return NULL;
+	figure_thin(figure, CHART_SLOTS);
+
+	Table *points = figure_points(figure);
+
+	for (size_t i = 0; i < figure->remarks->warnings->len; i++)
+		table_warn(points, "%s", (char *)figure->remarks->warnings->pdata[i]);
+	figure_free(figure);
+	return points;
+}
+
+static bool
+add_figure(GString *html, const char *name, Figure *(*plot)(const PlotRequest *, GError **),
+	   const Selection *run, GError **error)
+{
+	GError *cause = NULL;
+	Table *points = thinned_points(plot(&(PlotRequest){ .selections = { run } }, &cause));
+
+	return part_take_table(html, name, table_or_reason(points, &cause, error));
+}
+
+static bool
+holds(const Table *contents, const char *what)
+{
+	return table_integer(contents, 0, what) > 0;
+}
+
+bool
+add_run(GString *html, Store *store, int64_t id, GError **error)
+{
+	static const CallsQuestion costliest = { .by = BY_PAIR,
+						 .frames = { 0, INT64_MAX },
+						 .statistic = "total" };
+	const Selection run = { .store = store, .run = id };
+	const Parameter *which = BIND({ "run", integer_value(id) });
+	g_autoptr(Table) contents =
+		store_query(store, "present/report/report:run_contents", which, error);
+
+	part_open(html, intern_printf("run-%" PRId64, id));
+	if (!contents ||
+	    !part_take_table(html, "facts",
+			     store_query(store, "present/report/report:facts", which, error)))
+		return false;
+	if (holds(contents, "calls") &&
+	    !part_take_table(html, "calls", first_rows(query_calls(&run, &costliest, error))))
+		return false;
+	if (holds(contents, "frames") && !add_figure(html, "frames", plot_frames, &run, error))
+		return false;
+	if (holds(contents, "samples") && !add_figure(html, "samples", plot_samples, &run, error))
+		return false;
+	if (holds(contents, "traces") &&
+	    !(part_take_table(html, "engines",
+			      store_query(store, "present/report/report:engines", which, error)) &&
+	      add_timeline(html, store, id, error)))
+		return false;
+	part_close(html);
+	return true;
+}
+
+static int
+compare_points(const void *a, const void *b)
+{
+	return (((const Point *)a)->x > ((const Point *)b)->x) -
+	       (((const Point *)a)->x < ((const Point *)b)->x);
+}
+
+/* A plot for each clock in a breakdown by frame, without the frame of start-up. */
+static Figure *
+plot_breakdown(const Table *frames, const Selection *sides, bool has_startup)
+{
+	static const char *const clocks[][3] = {
+		{ "base_cpu_ns", "cpu_ns", "CPU time per frame" },
+		{ "base_gpu_ns", "gpu_ns", "GPU time per frame" },
+		{ "base_duration_ns", "duration_ns", "Frame time" },
+	};
+	Figure *figure = figure_new();
+
+	for (size_t clock = 0; clock < G_N_ELEMENTS(clocks); clock++) {
+		Plot *plot = figure_add_plot(figure, clocks[clock][2], (Axis){ .unit = "count" },
+					     (Axis){ .unit = "ns" });
+
+		for (int side = 0; side < 2; side++) {
+			Curve *curve = plot_add_curve(plot, sides[side].text, MARK_LINE, side);
+
+			for (size_t row = 0; row < frames->rows; row++)
+				if (table_integer(frames, row, "frame") >= has_startup)
+					curve_add(curve, table_real(frames, row, "frame"),
+						  table_real(frames, row, clocks[clock][side]));
+			g_array_sort(curve->points, compare_points);
+		}
+	}
+	return figure;
+}
+
+static Selection
+side_of(Store *store, const Table *pairs, size_t row, const char *branch, const char *build)
+{
+	Selection side = { .store = store,
+			   .labels = labels_of_row(pairs, row),
+			   .mode = intern(table_text(pairs, row, "mode")) };
+
+	side.labels.text[LABEL_BRANCH] = intern(table_text(pairs, row, branch));
+	side.labels.text[LABEL_BUILD] = side.text = intern(table_text(pairs, row, build));
+	return side;
+}
+
+/* The comparison of the measurements has the warnings about the two sides. */
+static Table *
+without_warnings(Table *table)
+{
+	if (table)
+		g_ptr_array_set_size(table->warnings, 0);
+	return first_rows(table);
+}
+
+static bool
+add_culprits(GString *html, const Selection *sides, GError **error)
+{
+	Table *culprits = query_explain(&sides[0], &sides[1], EXPLAIN_BY_PAIR, CLOCK_EITHER, NULL,
+					MOST_CULPRITS, error);
+
+	return part_take_table(html, "culprits", without_warnings(culprits));
+}
+
+static bool
+add_breakdowns(GString *html, const Selection *sides, bool has_startup, GError **error)
+{
+	static const char *const names[] = { "functions", "programs", "frames" };
+
+	for (Breakdown by = BREAKDOWN_FUNCTION; by <= BREAKDOWN_FRAME; by++) {
+		Table *table = query_breakdown(&sides[0], &sides[1], by, CLOCK_EITHER, NULL, error);
+
+		if (table && by == BREAKDOWN_FRAME)
+			part_take_table(html, "curves",
+					thinned_points(plot_breakdown(table, sides, has_startup)));
+		if (!part_take_table(html, names[by], without_warnings(table)))
+			return false;
+	}
+	return true;
+}
+
+bool
+add_comparison(GString *html, Store *store, const Table *pairs, size_t row, GError **error)
+{
+	const Selection sides[] = { side_of(store, pairs, row, "base_branch", "base_build"),
+				    side_of(store, pairs, row, "branch", "build") };
+	int64_t setup = table_integer(pairs, row, "setup_id"),
+		build = table_integer(pairs, row, "build_id");
+	g_autoptr(Table) contents = store_query(
+		store, "present/report/report:build_contents",
+		BIND({ "setup", integer_value(setup) }, { "build", integer_value(build) }), error);
+
+	part_open(html, intern_printf("compare-%" PRId64 "-%" PRId64 "-%" PRId64, setup,
+				      table_integer(pairs, row, "base_build_id"), build));
+	if (!contents ||
+	    !part_take_table(html, "metrics", query_compare(&sides[0], &sides[1], NULL, error)))
+		return false;
+	if ((holds(contents, "frames") || holds(contents, "traces")) &&
+	    !add_culprits(html, sides, error))
+		return false;
+	if (holds(contents, "frames") &&
+	    !add_breakdowns(html, sides, holds(contents, "has_startup"), error))
+		return false;
+	part_close(html);
+	return true;
+}

@@ -1,0 +1,125 @@
+/* The rows of a timeline, and finding the phases of requests in them. */
+
+/** By their numbers in query/run/request_phases.sql, which is also the order they are drawn in. */
+const PHASES = [
+  { name: "in flight, start not traced", shape: "unknown", top: 5, height: 8, alpha: 0.3 },
+  { name: "queued", shape: "queued", top: 8, height: 2, alpha: 1 },
+  { name: "runnable", shape: "runnable", top: 5, height: 8, alpha: 0.55 },
+  { name: "running", shape: "running", top: 2, height: 14, alpha: 1 },
+  { name: "a task waits", shape: "wait", top: 17, height: 3, alpha: 1 },
+];
+const IN_FLIGHT = 0, RUNNING = 3, WAITING = 4;
+const MOST_CONTEXTS = 12;
+
+/** @typedef {{engine: string, virtual: string | null, name: string, hue: number}} Owner */
+/** @typedef {{start: number, end: number, phase: number, seqno: number?, owner: Owner}} Span */
+
+/** Spans that may overlap, in the order of their starts. */
+class Spans {
+  /** @param {Span[]} spans */
+  constructor(spans) {
+    let latest = -Infinity;
+    this.all = spans;
+    this.latestEnds = Float64Array.from(spans, span => latest = Math.max(latest, span.end));
+  }
+
+  /** @param {number} from @param {number} to @param {(span: Span) => void} visit */
+  each(from, to, visit) {
+    let low = 0, high = this.all.length;
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.latestEnds[middle] < from)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+    for (let i = low; i < this.all.length && this.all[i].start <= to; i++)
+      if (this.all[i].end >= from)
+        visit(this.all[i]);
+  }
+}
+
+/** @typedef {{name: string, heads: boolean, spans: Span[], phases: Spans[]}} Lane */
+
+/** @param {string} name @param {Span[]} spans @param {boolean} heads @returns {Lane} */
+function lane(name, spans, heads = false) {
+  const phases = PHASES.map((_, phase) => new Spans(spans.filter(span => span.phase === phase)));
+  return { name, heads, spans, phases };
+}
+
+/**
+ * A lane for what ran on an engine, and one for each of its busiest contexts.
+ * @param {string} name
+ * @param {Span[]} spans
+ */
+function engineLanes(name, spans) {
+  /** @param {Span[]} own */
+  const weight = own =>
+    own.reduce((sum, span) => sum + (span.phase === RUNNING ? span.end - span.start : 1), 0);
+  const contexts = [...groupBy(spans, span => span.owner.name)]
+    .map(([context, own]) => ({ context, own, weight: weight(own) }))
+    .sort((a, b) => b.weight - a.weight);
+  const others = new Set(contexts.slice(MOST_CONTEXTS).map(each => each.context));
+  const lanes = contexts.slice(0, MOST_CONTEXTS).map(each => lane(each.context, each.own));
+  if (others.size)
+    lanes.push(lane(counted(others.size, "other context"),
+      spans.filter(span => others.has(span.owner.name))));
+  return [lane(name, spans.filter(span => span.phase === RUNNING), true), ...lanes];
+}
+
+/**
+ * A request on a virtual engine is there throughout, and on a real one while it runs.
+ * @param {Result} owners
+ * @param {number[]} phases owner, phase, start less the last one's, length and seqno of each
+ */
+function timelineLanes(owners, phases) {
+  /** @type {Map<string, number>} */
+  const hues = new Map();
+  const processes = new Map([...groupBy(owners.rows, row => row.context)].map(([context, rows]) =>
+    [context, [...new Set(rows.map(row => row.process))].filter(Boolean).join("/")]));
+  /** @type {Owner[]} */
+  const known = owners.rows.map(row => {
+    const process = row.context === null ? row.process : processes.get(row.context);
+    const name = [process, row.context !== null && `context ${row.context}`]
+      .filter(Boolean).join(", ") || "unknown context";
+    return { engine: row.engine || "unknown", virtual: row.virtual_engine, name,
+      hue: entry(hues, name, () => hues.size % HUES) };
+  });
+  /** @type {Map<string, Span[]>[]} */
+  const [real, virtual] = [new Map(), new Map()];
+  let end = 1;
+  for (let i = 0, start = 0; i < phases.length; i += 5) {
+    start += phases[i + 2];
+    const owner = known[phases[i]], phase = phases[i + 1];
+    const span = { owner, phase, start, end: start + phases[i + 3], seqno: phases[i + 4] };
+    if (owner.virtual)
+      entry(virtual, `virtual engine ${owner.virtual}`, () => []).push(span);
+    if (!owner.virtual || (phase === RUNNING && owners.rows[phases[i]].engine))
+      entry(real, `engine ${owner.engine}`, () => []).push(span);
+    end = Math.max(end, span.end);
+  }
+  const lanes = [real, virtual].flatMap(engines => [...engines]
+    .sort((a, b) => collator.compare(a[0], b[0])).flatMap(each => engineLanes(...each)));
+  return { lanes, end };
+}
+
+/**
+ * The span at a time, preferring those that are drawn on top.
+ * @param {Lane} within @param {number} time @param {number} slack @param {boolean} waits
+ */
+function spanAt(within, time, slack, waits) {
+  /** @type {Span[]} */
+  const found = [];
+  for (const spans of within.phases.slice(0, waits ? undefined : WAITING))
+    spans.each(time - slack, time + slack, span => found[0] = span);
+  return found.pop();
+}
+
+/** @param {Span} span */
+function describeSpan({ owner, phase, seqno, start, end }) {
+  const length = phase === IN_FLIGHT && end === start ? "nor its end" : readable(end - start, "ns");
+  return [`${PHASES[phase].name}: ${length}`,
+    owner.name + (seqno === null ? "" : `, seqno ${seqno}`),
+    `on engine ${owner.engine}${owner.virtual ? `, through ${owner.virtual}` : ""}`,
+    `from ${(start / 1e9).toFixed(6)} s`];
+}

@@ -1,0 +1,223 @@
+/* The costliest functions and programs of a run. */
+#include "../questions.h"
+
+#include "framehouse/stats.h"
+
+#define COLUMNS                                                                                                           \
+	"function program calls cpu_ns cpu_pct cpu_mean_ns cpu_median_ns cpu_max_ns cpu_min_ns cpu_stddev_ns cpu_p99_ns " \
+	"gpu_ns gpu_pct gpu_mean_ns gpu_median_ns gpu_max_ns gpu_min_ns gpu_stddev_ns gpu_p99_ns pixels"
+
+static const char *const clock_names[] = { "cpu", "gpu" };
+
+typedef struct {
+	const char *function;
+	int64_t program;
+	int64_t calls, pixels;
+	Sketch times[2];
+} Group;
+
+typedef struct {
+	const CallsQuestion *question;
+	const GRegex *pattern;
+	int64_t longest_ns;
+	GHashTable *matches; /* function -> whether it matches */
+	GTree *groups;
+	double whole_ns[2]; /* of all calls in the range, matching or not */
+} Tally;
+
+static int
+compare_groups(const void *a, const void *b, G_GNUC_UNUSED void *data)
+{
+	const Group *x = a, *y = b;
+
+	if (x->function != y->function)
+		return strcmp(x->function, y->function);
+	return (x->program > y->program) - (x->program < y->program);
+}
+
+static void
+group_free(void *data)
+{
+	sketch_release(&((Group *)data)->times[0]);
+	sketch_release(&((Group *)data)->times[1]);
+	g_free(data);
+}
+
+/* NULL if the function does not match. */
+static Group *
+group_of(Tally *tally, const Call *call, const char *function)
+{
+	Group key = {
+		.function = tally->question->by == BY_PROGRAM ? NULL : function,
+		.program = tally->question->by == BY_FUNCTION ? ABSENT : call->field[CALL_PROGRAM],
+		.pixels = ABSENT,
+	};
+
+	if (!g_hash_table_contains(tally->matches, function))
+		g_hash_table_insert(
+			tally->matches, (char *)function,
+			GINT_TO_POINTER(g_regex_match(tally->pattern, function, 0, NULL)));
+	if (!g_hash_table_lookup(tally->matches, function))
+		return NULL;
+
+	Group *group = g_tree_lookup(tally->groups, &key);
+
+	if (!group) {
+		group = g_memdup2(&key, sizeof(key));
+		g_tree_insert(tally->groups, group, group);
+	}
+	return group;
+}
+
+static bool
+tally_call(const Call *call, const char *function, void *data, G_GNUC_UNUSED GError **error)
+{
+	Tally *tally = data;
+	Group *group = group_of(tally, call, intern(function));
+	const int64_t times[] = { call->field[CALL_CPU], call->field[CALL_GPU] };
+
+	for (int clock = 0; clock < 2; clock++) {
+		if (times[clock] < 0 || times[clock] > tally->longest_ns)
+			continue;
+		tally->whole_ns[clock] += (double)times[clock];
+		if (group)
+			sketch_add(&group->times[clock], times[clock]);
+	}
+	if (group) {
+		group->calls++;
+		if (call->field[CALL_PIXELS] >= 0 &&
+		    __builtin_add_overflow(MAX(group->pixels, 0), call->field[CALL_PIXELS],
+					   &group->pixels))
+			group->pixels = INT64_MAX;
+	}
+	return true;
+}
+
+static gboolean
+add_group_row(void *key, G_GNUC_UNUSED void *value, void *table)
+{
+	const Group *group = key;
+	size_t row = table_add_empty_row(table);
+
+	table_set(table, row, "function", text_value(group->function));
+	table_set(table, row, "program", integer_value(group->program));
+	table_set(table, row, "calls", integer_value(group->calls));
+	table_set(table, row, "pixels", integer_value(group->pixels));
+	for (int clock = 0; clock < 2; clock++) {
+		const Sketch *times = &group->times[clock];
+		const Parameter figures[] = {
+			{ "ns", integer_value(times->sum) },
+			{ "mean_ns",
+			  real_value((double)times->sum / (double)MAX(times->count, 1)) },
+			{ "median_ns", real_value(sketch_quantile(times, 0.5)) },
+			{ "max_ns", integer_value(times->max) },
+			{ "min_ns", integer_value(times->min) },
+			{ "stddev_ns", real_value(sketch_deviation(times)) },
+			{ "p99_ns", real_value(sketch_quantile(times, 0.99)) },
+		};
+
+		for (size_t i = 0; times->count && i < G_N_ELEMENTS(figures); i++)
+			table_set(table, row,
+				  intern_printf("%s_%s", clock_names[clock], figures[i].name),
+				  figures[i].value);
+	}
+	return FALSE;
+}
+
+static bool
+read_calls(Store *store, int64_t run, Tally *tally, Table *table, GError **error)
+{
+	g_autoptr(GHashTable) matches = g_hash_table_new(NULL, NULL);
+	g_autoptr(GTree) groups = g_tree_new_full(compare_groups, NULL, group_free, NULL);
+
+	tally->matches = matches;
+	tally->groups = groups;
+	tally->whole_ns[0] = tally->whole_ns[1] = 0;
+	if (!store_each_call(store, run, tally->question->frames.first,
+			     tally->question->frames.last, tally_call, tally, error))
+		return false;
+	g_tree_foreach(groups, add_group_row, table);
+	return true;
+}
+
+static bool
+read_summaries(Store *store, int64_t run, const Tally *tally, Table *table, GError **error)
+{
+	static const char *const groupings[] = { "function", "program", "pair" };
+	g_autoptr(Table) stored =
+		store_query(store, "query/run/calls:summaries",
+			    BIND({ "run", integer_value(run) },
+				 { "grouped_by", text_value(groupings[tally->question->by]) }),
+			    error);
+
+	for (size_t row = 0; stored && row < stored->rows; row++) {
+		const char *function = table_text(stored, row, "function");
+
+		if (!function || g_regex_match(tally->pattern, function, 0, NULL))
+			table_copy_row(table, stored, row);
+	}
+	return stored != NULL;
+}
+
+static void
+arrange(Table *table, const Tally *tally)
+{
+	const CallsQuestion *question = tally->question;
+	const char *clock =
+		clock_names[question->clock == CLOCK_GPU ||
+			    (question->clock == CLOCK_EITHER && !(tally->whole_ns[0] > 0))];
+
+	for (size_t row = 0; row < table->rows; row++) {
+		table_set(table, row, "cpu_pct",
+			  real_value(100 * table_real(table, row, "cpu_ns") / tally->whole_ns[0]));
+		table_set(table, row, "gpu_pct",
+			  real_value(100 * table_real(table, row, "gpu_ns") / tally->whole_ns[1]));
+	}
+	table_rank_by(table, "calls");
+	if (same_text(question->statistic, "total"))
+		table_rank_by(table, intern_printf("%s_ns", clock));
+	else if (!same_text(question->statistic, "count"))
+		table_rank_by(table, intern_printf("%s_%s_ns", clock, question->statistic));
+	table_hide(table,
+		   "cpu_min_ns cpu_stddev_ns cpu_p99_ns gpu_min_ns gpu_stddev_ns gpu_p99_ns");
+	table_hide(table, same_text(clock, "cpu") ? "gpu_mean_ns gpu_median_ns gpu_max_ns"
+						  : "cpu_mean_ns cpu_median_ns cpu_max_ns");
+	table_hide_empty(table);
+	if (!table->rows)
+		table_note(table, "no call matches");
+}
+
+Table *
+query_calls(const Selection *selection, const CallsQuestion *question, GError **error)
+{
+	/* The summaries cover whole runs, and whole programs. */
+	bool scan = question->frames.first > 0 || question->frames.last < INT64_MAX ||
+		    (question->pattern && question->by == BY_PROGRAM);
+	g_autoptr(GRegex) pattern = pattern_new(question->pattern, error);
+	g_autoptr(Table) table = table_new(COLUMNS);
+	Store *store = selection->store;
+	int64_t run;
+
+	if (!pattern || !selection_one_run(selection, &run, table, error) ||
+	    !require_calls(store, run, scan, error))
+		return NULL;
+
+	g_autoptr(Table) whole = store_query(store, "query/run/calls:whole",
+					     BIND({ "run", integer_value(run) }), error);
+
+	if (!whole)
+		return NULL;
+
+	Tally tally = {
+		.question = question,
+		.pattern = pattern,
+		.longest_ns = longest_possible_call(table_integer(whole, 0, "span_ns")),
+		.whole_ns = { table_real(whole, 0, "cpu_ns"), table_real(whole, 0, "gpu_ns") },
+	};
+
+	if (!(scan ? read_calls(store, run, &tally, table, error)
+		   : read_summaries(store, run, &tally, table, error)))
+		return NULL;
+	arrange(table, &tally);
+	return g_steal_pointer(&table);
+}

@@ -1,0 +1,291 @@
+/*
+ * How a kernel trace's engines were used: from its stored summaries if they answer the question,
+ * and otherwise by summing up its requests again. The statements give each record's columns in the
+ * order of its RecordType.
+ */
+#include "framehouse/kernel_query.h"
+#include "framehouse/render.h"
+
+#include <inttypes.h>
+
+typedef struct {
+	Store *store;
+	const EngineQuestion *question;
+	int64_t run, capture, clock_offset_ns;
+	TimeRange window;
+	GHashTable *engines; /* the names that were met */
+} Enquiry;
+
+static void
+fill_record(void *record, const RecordType *type, const Value *row)
+{
+	for (const Column *column = type->columns; column->name; column++, row++) {
+		void *member = (char *)record + column->offset;
+
+		if (column->type == COLUMN_INTEGER)
+			*(int64_t *)member = value_integer(row);
+		else if (column->type == COLUMN_REAL)
+			*(double *)member = value_real(row);
+		else
+			*(const char **)member = intern(value_text(row));
+	}
+}
+
+static Cursor *
+stream_records(const Enquiry *enquiry, const char *statement, GError **error)
+{
+	return store_stream(enquiry->store, statement,
+			    BIND({ "run", integer_value(enquiry->run) },
+				 { "capture", integer_value(enquiry->capture) }),
+			    error);
+}
+
+static GArray *
+stored_summaries(const Enquiry *enquiry, GError **error)
+{
+	g_autoptr(GArray) summaries = g_array_new(FALSE, FALSE, sizeof(EngineSummary));
+	g_autoptr(Cursor) cursor = stream_records(enquiry, "query/run/engines:summaries", error);
+	EngineSummary summary;
+
+	while (cursor && cursor_next(cursor)) {
+		fill_record(&summary, &engine_summary_records, cursor->row);
+		g_array_append_val(summaries, summary);
+	}
+	return cursor && cursor_finish(cursor, error) ? g_steal_pointer(&summaries) : NULL;
+}
+
+static bool
+is_ignored(const Enquiry *enquiry, const char *engine)
+{
+	if (!engine || !*enquiry->question->ignored)
+		return false;
+	g_hash_table_add(enquiry->engines, (char *)engine);
+	return g_strv_contains(enquiry->question->ignored, engine);
+}
+
+static bool
+is_wanted(const Enquiry *enquiry, const char *engine, const char *virtual_engine)
+{
+	bool ignored = is_ignored(enquiry, engine);
+
+	return !is_ignored(enquiry, virtual_engine) && !ignored;
+}
+
+static bool
+add_requests(const Enquiry *enquiry, EngineUsage *usage, GError **error)
+{
+	g_autoptr(Cursor) cursor = stream_records(enquiry, "query/run/engines:requests", error);
+	Request request = { 0 };
+
+	while (cursor && cursor_next(cursor)) {
+		fill_record(&request, &request_records, cursor->row);
+		if (is_wanted(enquiry, request.engine, request.virtual_engine))
+			engine_usage_add_request(usage, &request);
+	}
+	return cursor && cursor_finish(cursor, error);
+}
+
+static bool
+add_intervals(const Enquiry *enquiry, EngineUsage *usage, GError **error)
+{
+	g_autoptr(Cursor) cursor = stream_records(enquiry, "query/run/engines:intervals", error);
+	RequestInterval interval = { 0 };
+
+	while (cursor && cursor_next(cursor)) {
+		fill_record(&interval, &request_interval_records, cursor->row);
+		if (is_wanted(enquiry, interval.engine, interval.virtual_engine))
+			engine_usage_add_interval(usage, &interval);
+	}
+	return cursor && cursor_finish(cursor, error);
+}
+
+static GArray *
+fresh_summaries(const Enquiry *enquiry, GError **error)
+{
+	g_autoptr(EngineUsage) usage =
+		engine_usage_new(enquiry->window, enquiry->question->grouping);
+
+	return add_requests(enquiry, usage, error) && add_intervals(enquiry, usage, error)
+		       ? engine_usage_summarise(usage)
+		       : NULL;
+}
+
+static bool
+needs_requests(const EngineQuestion *question)
+{
+	return question->grouping == GROUP_BY_CONTEXT || question->from.ns != ABSENT ||
+	       question->to.ns != ABSENT || *question->ignored;
+}
+
+static double
+seconds_on_run_clock(const Enquiry *enquiry, int64_t time_ns)
+{
+	return ((double)time_ns + (double)enquiry->clock_offset_ns) / NS_PER_SECOND;
+}
+
+static int64_t
+place_edge(const Enquiry *enquiry, WindowEdge edge, int64_t otherwise)
+{
+	int64_t time_ns;
+
+	if (edge.ns == ABSENT)
+		return otherwise;
+	return __builtin_sub_overflow(edge.ns,
+				      edge.absolute ? enquiry->clock_offset_ns
+						    : -enquiry->window.start_ns,
+				      &time_ns)
+		       ? INT64_MAX
+		       : time_ns;
+}
+
+/* Narrows the stored window as the question asks, and says what it is. */
+static bool
+choose_window(Enquiry *enquiry, int64_t first_event_ns, Table *result, GError **error)
+{
+	const EngineQuestion *question = enquiry->question;
+	TimeRange stored = enquiry->window;
+	TimeRange window = {
+		MAX(place_edge(enquiry, question->from, stored.start_ns), first_event_ns),
+		MIN(place_edge(enquiry, question->to, stored.end_ns), stored.end_ns),
+	};
+
+	if (window.start_ns >= window.end_ns &&
+	    (question->from.ns != ABSENT || question->to.ns != ABSENT))
+		return fail(error, ERROR_USAGE,
+			    "nothing is left of the window, which lasts %.6f s from @%.6f",
+			    (double)(stored.end_ns - stored.start_ns) / NS_PER_SECOND,
+			    seconds_on_run_clock(enquiry, stored.start_ns));
+	enquiry->window = window;
+
+	g_autofree char *length =
+		readable_quantity((double)(window.end_ns - window.start_ns), "ns");
+
+	table_note(result, "window: %s, from @%.6f to @%.6f", length,
+		   seconds_on_run_clock(enquiry, window.start_ns),
+		   seconds_on_run_clock(enquiry, window.end_ns));
+	return true;
+}
+
+static Value
+member_value(const void *record, const Column *column)
+{
+	const void *member = (const char *)record + column->offset;
+
+	if (column->type == COLUMN_INTEGER)
+		return integer_value(*(const int64_t *)member);
+	if (column->type == COLUMN_REAL)
+		return real_value(*(const double *)member);
+	return text_value(*(const char *const *)member);
+}
+
+static bool
+is_asked_for(const EngineSummary *summary, UsageGrouping grouping)
+{
+	bool is_part = same_text(summary->scope, "process") || same_text(summary->scope, "context");
+
+	return is_part == (grouping != GROUP_BY_ENGINE);
+}
+
+static void
+add_row(Table *result, const Enquiry *enquiry, const EngineSummary *summary)
+{
+	size_t row = table_add_empty_row(result);
+
+	for (const Column *column = engine_summary_records.columns; column->name; column++)
+		table_set(result, row, column->name, member_value(summary, column));
+	if (!summary->engine)
+		table_set(result, row, "engine", text_value("GPU"));
+	table_set(result, row, "window_start_ns",
+		  integer_value(enquiry->window.start_ns + enquiry->clock_offset_ns));
+	table_set(result, row, "window_ns",
+		  integer_value(enquiry->window.end_ns - enquiry->window.start_ns));
+	table_set(result, row, "capture", integer_value(enquiry->capture));
+}
+
+static bool
+add_doubts(const Enquiry *enquiry, Table *result, GError **error)
+{
+	g_autoptr(Cursor) cursor = stream_records(enquiry, "query/run/engines:doubts", error);
+
+	while (cursor && cursor_next(cursor))
+		table_warn(result, "%s", value_text(&cursor->row[0]));
+	return cursor && cursor_finish(cursor, error);
+}
+
+static bool
+add_trace(Enquiry *enquiry, const Table *windows, size_t row, Table *result, GError **error)
+{
+	bool afresh = needs_requests(enquiry->question);
+
+	enquiry->capture = table_integer(windows, row, "capture_id");
+	enquiry->clock_offset_ns = table_integer(windows, row, "clock_offset_ns");
+	enquiry->window = (TimeRange){ table_integer(windows, row, "start_ns"),
+				       table_integer(windows, row, "end_ns") };
+	if (afresh && table_integer(windows, row, "pruned"))
+		return fail(error, ERROR_USAGE,
+			    "run %" PRId64 " was pruned, and has only its figures by engine and by "
+			    "process over the whole window",
+			    enquiry->run);
+	if (!choose_window(enquiry, table_integer(windows, row, "first_event_ns"), result, error))
+		return false;
+
+	g_autoptr(GArray) summaries =
+		afresh ? fresh_summaries(enquiry, error) : stored_summaries(enquiry, error);
+
+	for (guint i = 0; summaries && i < summaries->len; i++)
+		if (is_asked_for(&g_array_index(summaries, EngineSummary, i),
+				 enquiry->question->grouping))
+			add_row(result, enquiry, &g_array_index(summaries, EngineSummary, i));
+	return summaries && add_doubts(enquiry, result, error);
+}
+
+static bool
+check_ignored(const Enquiry *enquiry, GError **error)
+{
+	for (const char *const *name = enquiry->question->ignored; *name; name++)
+		if (!g_hash_table_contains(enquiry->engines, intern(*name)))
+			return fail(error, ERROR_USAGE,
+				    "run %" PRId64 " has no engine '%s' to ignore", enquiry->run,
+				    *name);
+	return true;
+}
+
+Table *
+query_engines(const Selection *selection, const EngineQuestion *question, GError **error)
+{
+	g_autoptr(Table) result = table_new(
+		"capture engine context process requests batches batch_ns busy_pct idle_pct "
+		"runnable_pct queued_pct wait_pct submit_ns execute_ns save_ns queue_latency_ns "
+		"queue_p50_ns queue_p90_ns queue_p99_ns latency_p50_ns latency_p90_ns latency_p99_ns "
+		"preemptions busy_ns wait_ns scope window_start_ns window_ns");
+	g_autoptr(GHashTable) engines = g_hash_table_new(NULL, NULL);
+	Enquiry enquiry = { selection->store, question, .engines = engines };
+
+	if (!selection_one_run(selection, &enquiry.run, result, error))
+		return NULL;
+
+	g_autoptr(Table) windows = store_query(selection->store, "query/run/engines:windows",
+					       BIND({ "run", integer_value(enquiry.run) }), error);
+
+	if (windows && !windows->rows)
+		fail(error, ERROR_USAGE,
+		     "run %" PRId64 " has no kernel trace; ingest a trace.dat, or the text of "
+		     "trace-cmd report, tracefs or perf script",
+		     enquiry.run);
+	if (!windows || !windows->rows)
+		return NULL;
+	for (size_t row = 0; row < windows->rows; row++)
+		if (!add_trace(&enquiry, windows, row, result, error))
+			return NULL;
+	if (!check_ignored(&enquiry, error))
+		return NULL;
+	table_hide(result, "busy_ns wait_ns scope window_start_ns window_ns");
+	table_hide(result, question->latency ? "batches batch_ns busy_pct idle_pct runnable_pct "
+					       "queued_pct wait_pct submit_ns execute_ns save_ns "
+					       "preemptions"
+					     : "queue_latency_ns queue_p50_ns queue_p90_ns "
+					       "queue_p99_ns latency_p90_ns");
+	table_hide_constant(result, "capture");
+	table_hide_empty(result);
+	return g_steal_pointer(&result);
+}

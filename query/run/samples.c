@@ -1,0 +1,250 @@
+#include "framehouse/samples.h"
+
+#include "framehouse/render.h"
+
+#include <inttypes.h>
+
+/* The columns of query/run/samples:of_run. */
+enum {
+	METRIC,
+	SOURCE,
+	CAPTURE,
+	TIME,
+	DURATION,
+	VALUE
+};
+
+typedef struct {
+	double value, weight;
+} Point;
+
+typedef struct {
+	const char *metric, *source;
+	int64_t capture;
+	bool wanted;
+	GArray *points;
+	double weight, weighted_sum, duration_ns;
+} Series;
+
+typedef struct {
+	const SampleFilter *filter;
+	GTree *series;	 /* the set of Series, in the order they are shown */
+	int64_t untimed; /* samples that cannot be placed in the window */
+} Survey;
+
+static int
+compare_series(const void *a, const void *b, G_GNUC_UNUSED void *data)
+{
+	const Series *x = a, *y = b;
+	int order = strcmp(x->metric, y->metric);
+
+	if (!order && !same_text(x->source, y->source))
+		order = compare_versions(x->source, y->source);
+	return order ? order : (x->capture > y->capture) - (x->capture < y->capture);
+}
+
+static void
+series_free(void *data)
+{
+	g_array_unref(((Series *)data)->points);
+	g_free(data);
+}
+
+static bool
+matches(const char *pattern, const char *name)
+{
+	return !pattern || g_pattern_match_simple(pattern, name);
+}
+
+static Series *
+series_of(Survey *survey, const Value *row)
+{
+	Series key = { value_text(&row[METRIC]), value_text(&row[SOURCE]),
+		       value_integer(&row[CAPTURE]) };
+	Series *series = g_tree_lookup(survey->series, &key);
+
+	if (!series) {
+		key.metric = intern(key.metric);
+		key.source = intern(key.source);
+		key.wanted = matches(survey->filter->metric, key.metric) &&
+			     matches(survey->filter->source, key.source);
+		key.points = g_array_new(FALSE, FALSE, sizeof(Point));
+		series = g_memdup2(&key, sizeof(key));
+		g_tree_insert(survey->series, series, series);
+	}
+	return series;
+}
+
+static bool
+has_window(const SampleFilter *filter)
+{
+	return filter->from_ns != ABSENT || filter->to_ns != ABSENT;
+}
+
+/* The time that a sample spends in the window. One of unknown duration weighs 1 if it is there. */
+static double
+weight_in_window(const SampleFilter *filter, double start, double duration)
+{
+	double from = filter->from_ns == ABSENT ? -INFINITY : (double)filter->from_ns;
+	double to = filter->to_ns == ABSENT ? INFINITY : (double)filter->to_ns;
+
+	if (!has_window(filter))
+		return isnan(duration) ? 1 : duration;
+	if (isnan(start) || isnan(duration))
+		return start >= from && start < to;
+	return fmin(start + duration, to) - fmax(start, from);
+}
+
+static void
+survey_sample(Survey *survey, const Value *row)
+{
+	Series *series = series_of(survey, row);
+	double start = value_real(&row[TIME]), duration = value_real(&row[DURATION]);
+	Point point = { value_real(&row[VALUE]),
+			weight_in_window(survey->filter, start, duration) };
+
+	survey->untimed += series->wanted && isnan(start) && has_window(survey->filter);
+	if (!series->wanted || point.weight <= 0)
+		return;
+	g_array_append_val(series->points, point);
+	series->weight += point.weight;
+	series->weighted_sum += point.weight * point.value;
+	series->duration_ns += isnan(duration) ? 0 : point.weight;
+}
+
+static int
+compare_points(const void *a, const void *b)
+{
+	const Point *x = a, *y = b;
+
+	return (x->value > y->value) - (x->value < y->value);
+}
+
+/* The least value that the series stays at or below for @percent of its time. */
+static Value
+percentile(const Series *sorted, double percent)
+{
+	const Point *point = &g_array_index(sorted->points, Point, 0);
+	const Point *last = point + sorted->points->len - 1;
+
+	for (double weight = point->weight;
+	     point < last && 100 * weight < percent * sorted->weight;)
+		weight += (++point)->weight;
+	return real_value(point->value);
+}
+
+static gboolean
+add_series(G_GNUC_UNUSED void *key, void *value, void *table)
+{
+	Series *series = value;
+	GArray *points = series->points;
+
+	if (!points->len)
+		return FALSE;
+	g_array_sort(points, compare_points);
+	table_add_row(
+		table,
+		ROW(text_value(series->metric), text_value(series->source),
+		    integer_value(points->len),
+		    integer_value(series->duration_ns > 0 ? round_to_integer(series->duration_ns)
+							  : ABSENT),
+		    real_value(series->weighted_sum / series->weight), percentile(series, 0),
+		    percentile(series, 5), percentile(series, 50), percentile(series, 95),
+		    percentile(series, 99),
+		    real_value(g_array_index(points, Point, points->len - 1).value),
+		    text_value(metric_from_name(series->metric).unit),
+		    integer_value(series->capture)));
+	return FALSE;
+}
+
+static bool
+has_sources(const Table *table)
+{
+	for (size_t row = 0; row < table->rows; row++)
+		if (*table_text(table, row, "source"))
+			return true;
+	return false;
+}
+
+static bool
+survey_run(Survey *survey, Store *store, const Parameter *run, GError **error)
+{
+	g_autoptr(Cursor) cursor = store_stream(store, "query/run/samples:of_run", run, error);
+
+	while (cursor && cursor_next(cursor))
+		survey_sample(survey, cursor->row);
+	return cursor && cursor_finish(cursor, error);
+}
+
+static bool
+note_energy(Table *table, Store *store, const Parameter *run, GError **error)
+{
+	g_autoptr(Table) energy = store_query(store, "query/run/samples:energy", run, error);
+
+	for (size_t row = 0; energy && row < energy->rows; row++) {
+		g_autofree char *joules = readable_quantity(table_real(energy, row, "value"), "J");
+
+		table_note(table, "%s over the whole run: %s", table_text(energy, row, "metric"),
+			   joules);
+	}
+	return energy != NULL;
+}
+
+static bool
+note_why_empty(Table *table, const Survey *survey, Store *store, const Parameter *run,
+	       GError **error)
+{
+	g_autoptr(Table) about = store_query(store, "query/run/samples:pruned", run, error);
+	int64_t id = run->value.integer;
+
+	if (!about)
+		return false;
+	if (g_tree_nnodes(survey->series))
+		table_note(table,
+			   "none of the %d series of run %" PRId64
+			   " has such samples; 'framehouse samples %" PRId64 "' lists them",
+			   g_tree_nnodes(survey->series), id, id);
+	else if (table_integer(about, 0, "pruned"))
+		table_note(table,
+			   "run %" PRId64 " was pruned, which keeps only the means of its samples",
+			   id);
+	else
+		table_note(table,
+			   "run %" PRId64 " has no samples; 'framehouse ingest --run %" PRId64
+			   " LOG' adds a monitor's",
+			   id, id);
+	return true;
+}
+
+Table *
+sample_statistics(const Selection *selection, const SampleFilter *filter, GError **error)
+{
+	g_autoptr(Table) table = table_new("metric source samples duration_ns mean_value min_value "
+					   "p5_value median_value p95_value p99_value max_value "
+					   "unit capture_id");
+	g_autoptr(GTree) series = g_tree_new_full(compare_series, NULL, NULL, series_free);
+	Survey survey = { filter, series };
+	Store *store = selection->store;
+	int64_t id;
+
+	if (!selection_one_run(selection, &id, table, error))
+		return NULL;
+
+	const Parameter *run = BIND({ "run", integer_value(id) });
+
+	if (!survey_run(&survey, store, run, error))
+		return NULL;
+	g_tree_foreach(series, add_series, table);
+	table_hide(table, has_sources(table) ? "unit" : "unit source");
+	table_hide_constant(table, "capture_id");
+	table_hide_empty(table);
+	if (survey.untimed)
+		table_warn(table,
+			   "%" PRId64 " sample%s without a time cannot be placed in the window; "
+			   "ingest their log with --period",
+			   survey.untimed, plural(survey.untimed));
+	if (!(table->rows ? note_energy(table, store, run, error)
+			  : note_why_empty(table, &survey, store, run, error)))
+		return NULL;
+	return g_steal_pointer(&table);
+}

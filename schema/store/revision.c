@@ -1,0 +1,193 @@
+#include "revision.h"
+
+#include <inttypes.h>
+
+struct Revision {
+	Store *store;
+	Transaction *transaction;
+	GHashTable *setup_ids, *build_ids; /* by the addresses of their interned names */
+	GHashTable *touched; /* a branch's interned name -> the set of its setups' ids */
+};
+
+static GHashTable *
+id_cache_new(void)
+{
+	return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
+				     NULL);
+}
+
+Revision *
+revision_begin(Store *store, TransactionKind kind, GError **error)
+{
+	Transaction *transaction = store_begin(store, kind, error);
+
+	if (!transaction)
+		return NULL;
+
+	Revision *revision = g_new0(Revision, 1);
+
+	revision->store = store;
+	revision->transaction = transaction;
+	revision->setup_ids = id_cache_new();
+	revision->build_ids = id_cache_new();
+	revision->touched =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+	return revision;
+}
+
+void
+revision_free(Revision *revision)
+{
+	if (!revision)
+		return;
+	transaction_free(revision->transaction);
+	g_hash_table_unref(revision->setup_ids);
+	g_hash_table_unref(revision->build_ids);
+	g_hash_table_unref(revision->touched);
+	g_free(revision);
+}
+
+static void
+touch(Revision *revision, const char *branch, int64_t setup)
+{
+	GHashTable *setups = g_hash_table_lookup(revision->touched, branch);
+
+	if (!setups) {
+		setups = g_hash_table_new(NULL, NULL);
+		g_hash_table_insert(revision->touched, (char *)branch, setups);
+	}
+	g_hash_table_add(setups, GSIZE_TO_POINTER(setup));
+}
+
+bool
+revision_touch_runs(Revision *revision, const GArray *runs, GError **error)
+{
+	g_autoptr(Table) places =
+		store_query(revision->store, "schema/store/catalogue:places_of_runs",
+			    BIND({ "runs", integer_list_value(runs) }), error);
+
+	if (!places)
+		return false;
+	for (size_t row = 0; row < places->rows; row++)
+		touch(revision, intern(table_text(places, row, "branch")),
+		      table_integer(places, row, "setup_id"));
+	return true;
+}
+
+static bool
+find_or_add_setup(Store *store, const Parameter *names, int64_t *id, GError **error)
+{
+	if (!store_query_integer(store, "schema/store/catalogue:find_setup", names, id, error))
+		return false;
+	if (*id != ABSENT)
+		return true;
+	return store_query_integer(store, "schema/store/catalogue:add_setup", names, id, error);
+}
+
+static bool
+find_or_add_build(Store *store, const Parameter *names, int64_t *id, GError **error)
+{
+	if (!store_query_integer(store, "schema/store/catalogue:find_build", names, id, error))
+		return false;
+	if (*id != ABSENT)
+		return true;
+	return store_execute(store, "schema/store/catalogue:unorder_branch", names, error) &&
+	       store_query_integer(store, "schema/store/catalogue:add_build", names, id, error);
+}
+
+/* 0 if it is not there. */
+static int64_t
+cached_id(GHashTable *cache, GBytes *key)
+{
+	return (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(cache, key));
+}
+
+bool
+revision_place_run(Revision *revision, const Labels *labels, const char *mode, int64_t *setup,
+		   int64_t *build, GError **error)
+{
+	const char *const *text = labels->text;
+	const char *setup_names[] = { text[LABEL_DEVICE], text[LABEL_WORKLOAD],
+				      text[LABEL_WORKLOAD_VERSION], text[LABEL_VARIANT], mode };
+	const char *build_names[] = { text[LABEL_BRANCH], text[LABEL_BUILD] };
+	g_autoptr(GBytes) setup_key = g_bytes_new(setup_names, sizeof(setup_names));
+	g_autoptr(GBytes) build_key = g_bytes_new(build_names, sizeof(build_names));
+	LabelParameters names = bind_labels(labels, mode);
+
+	*setup = cached_id(revision->setup_ids, setup_key);
+	*build = cached_id(revision->build_ids, build_key);
+	if (!*setup && !find_or_add_setup(revision->store, names.list, setup, error))
+		return false;
+	if (!*build && !find_or_add_build(revision->store, names.list, build, error))
+		return false;
+	g_hash_table_insert(revision->setup_ids, g_steal_pointer(&setup_key),
+			    GSIZE_TO_POINTER(*setup));
+	g_hash_table_insert(revision->build_ids, g_steal_pointer(&build_key),
+			    GSIZE_TO_POINTER(*build));
+	touch(revision, text[LABEL_BRANCH], *setup);
+	return true;
+}
+
+bool
+revision_settle_run(Revision *revision, int64_t run, const Labels *labels, const char *captured_at,
+		    GError **error)
+{
+	g_autoptr(Table) captures = store_query(revision->store, "schema/store/catalogue:run",
+						BIND({ "run", integer_value(run) }), error);
+	int64_t setup, build;
+
+	if (!captures)
+		return false;
+	if (!captures->rows)
+		return fail(error, ERROR_USAGE, "there is no run %" PRId64, run);
+
+	Labels stored = labels_of_row(captures, 0), settled = { 0 };
+
+	labels_fill(&settled, labels);
+	labels_fill(&settled, &stored);
+	if (!revision_place_run(revision, &settled, intern(table_text(captures, 0, "mode")), &setup,
+				&build, error))
+		return false;
+
+	const Parameter *move = BIND({ "run", integer_value(run) },
+				     { "setup", *table_cell(captures, 0, "setup_id") },
+				     { "branch", text_value(stored.text[LABEL_BRANCH]) },
+				     { "to_setup", integer_value(setup) },
+				     { "to_branch", text_value(settled.text[LABEL_BRANCH]) },
+				     { "to_build", integer_value(build) },
+				     { "status", *table_cell(captures, 0, "status") },
+				     { "capture", *table_cell(captures, 0, "capture_id") },
+				     { "captured_at", text_value(captured_at) });
+
+	return store_execute(revision->store, "schema/store/catalogue:update_run", move, error) &&
+	       store_execute(revision->store, "schema/store/catalogue:move_events", move, error);
+}
+
+static bool
+mark_unfitted(Store *store, const char *branch, GHashTable *setups, GError **error)
+{
+	g_autoptr(GArray) ids = integers_new();
+	GHashTableIter each;
+	void *id;
+
+	g_hash_table_iter_init(&each, setups);
+	while (g_hash_table_iter_next(&each, &id, NULL))
+		integers_add(ids, (int64_t)GPOINTER_TO_SIZE(id));
+	return store_execute(
+		store, "schema/store/catalogue:mark_unfitted",
+		BIND({ "branch", text_value(branch) }, { "setups", integer_list_value(ids) }),
+		error);
+}
+
+bool
+revision_commit(Revision *revision, GError **error)
+{
+	GHashTableIter each;
+	void *branch, *setups;
+
+	g_hash_table_iter_init(&each, revision->touched);
+	while (g_hash_table_iter_next(&each, &branch, &setups))
+		if (!mark_unfitted(revision->store, branch, setups, error))
+			return false;
+	return transaction_commit(revision->transaction, error);
+}

@@ -1,0 +1,4 @@
+-- name: placed_builds
+SELECT id, build FROM build_records
+WHERE branch = :branch AND position IS NOT NULL
+ORDER BY position, id

@@ -1,0 +1,40 @@
+-- name: branches
+SELECT branch, ordering, parent_branch, parent_build FROM branches ORDER BY branch
+
+-- name: order_given
+SELECT build, built_at FROM (
+    SELECT position, build, CAST(NULL AS text) AS built_at FROM listed_builds WHERE branch = :branch
+    UNION ALL
+    SELECT NULL, build, built_at FROM build_records
+    WHERE branch = :branch AND built_at IS NOT NULL AND :ordering = 'time'
+) AS given
+ORDER BY position NULLS LAST, build
+
+-- name: next_event_id
+SELECT next_id FROM id_sequences WHERE name = 'event'
+
+-- name: events
+SELECT e.id, e.setup_id, s.device, s.workload, s.workload_version, s.variant, s.mode,
+       e.branch, e.direction, e.build, e.previous_build, e.state, e.note, e.bug
+FROM events AS e
+JOIN setups AS s ON s.id = e.setup_id
+WHERE :untriaged_too = 1 OR e.id IN (SELECT id FROM triaged_events)
+ORDER BY e.id
+
+-- name: event_at
+-- No row if the setup is not here, and no id if the event is not.
+SELECT s.id AS setup_id, e.id
+FROM setups AS s
+LEFT JOIN events AS e ON e.setup_id = s.id AND e.branch = :branch AND e.direction = :direction
+                     AND (e.build = :build OR e.previous_build = :previous_build)
+WHERE s.device = :device AND s.workload = :workload AND s.workload_version = :workload_version
+  AND s.variant = :variant AND s.mode = :mode
+ORDER BY e.id
+
+-- name: take_triage
+UPDATE events SET state = :state, note = :note, bug = :bug
+WHERE id = :id AND id NOT IN (SELECT id FROM triaged_events)
+
+-- name: add_event
+INSERT INTO events (id, setup_id, branch, direction, build, previous_build, state, note, bug)
+VALUES (:id, :setup_id, :branch, :direction, :build, :previous_build, :state, :note, :bug)

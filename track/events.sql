@@ -1,0 +1,19 @@
+-- name: of_device
+-- Where two are equally near to a step, one that users have marked is matched first.
+SELECT e.id, e.setup_id, e.direction, e.build, e.previous_build,
+       CASE WHEN t.id IS NULL THEN 0 ELSE 1 END AS triaged
+FROM setups AS s
+JOIN events AS e ON e.setup_id = s.id AND e.branch = :branch
+LEFT JOIN triaged_events AS t ON t.id = e.id
+WHERE s.device = :device
+ORDER BY triaged DESC, e.id
+
+-- name: move
+UPDATE events SET build = :build, previous_build = :previous_build WHERE id = :id
+
+-- name: triage
+UPDATE events
+SET state = COALESCE(:state, state), note = NULLIF(COALESCE(:note, note), ''),
+    bug = NULLIF(COALESCE(:bug, bug), '')
+WHERE id = :id
+RETURNING id, build, direction, state, note, bug

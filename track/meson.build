@@ -1,0 +1,31 @@
+sources += {'track': files(
+  'branch.c',
+  'branch_settings.c',
+  'builds.c',
+  'copy_tracking.c',
+  'corrections.c',
+  'event_matching.c',
+  'events.c',
+  'policy.c',
+  'policy_file.c',
+  'refit.c',
+  'series.c',
+  'update.c',
+  'verdict.c',
+  'warmup.c',
+  'write_series.c',
+)}
+
+embedded_files += [
+  'track/branch.sql',
+  'track/builds.sql',
+  'track/copy_tracking.sql',
+  'track/corrections.sql',
+  'track/events.sql',
+  'track/policy.sql',
+  'track/refit.sql',
+  'track/series.sql',
+  'track/update.sql',
+  'track/warmup.sql',
+  'track/write_series.sql',
+]

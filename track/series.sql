@@ -1,0 +1,8 @@
+-- name: values
+SELECT r.setup_id, r.build_id, m.metric, m.value
+FROM build_records AS b
+CROSS JOIN run_records AS r
+CROSS JOIN measurement_records AS m
+WHERE b.branch = :branch AND b.position IS NOT NULL
+  AND r.setup_id IN :setups AND r.build_id = b.id AND r.status = 'complete' AND r.excluded = 0
+  AND m.run_id = r.id AND m.chosen = 1

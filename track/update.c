@@ -1,0 +1,94 @@
+/* Brings what is derived from runs up to date with them. */
+#include "update.h"
+
+/* Raise this when stored runs would be fitted differently. Warehouses are then fitted again. */
+#define FIT_METHOD 1
+
+bool
+unfit_branch(Store *store, const char *branch, GError **error)
+{
+	return store_execute(store, "track/update:unfit_branch",
+			     BIND({ "branch", text_value(branch) }), error);
+}
+
+bool
+track_count_unfitted(Store *store, int64_t *setups, GError **error)
+{
+	return store_query_integer(store, "track/update:count_unfitted", NULL, setups, error);
+}
+
+static bool
+fit_branches(Store *store, const Table *branches, GError **error)
+{
+	g_autoptr(Table) policy = track_policy(store, error);
+
+	if (!policy)
+		return false;
+	for (size_t row = 0; row < branches->rows; row++)
+		if (!order_builds(store, table_text(branches, row, "branch"), error))
+			return false;
+	if (!apply_warmup(store, policy, error) || !apply_policy_to_metrics(store, policy, error))
+		return false;
+	for (size_t row = 0; row < branches->rows; row++)
+		if (!refit_branch(store, policy, table_text(branches, row, "branch"), error))
+			return false;
+	return true;
+}
+
+bool
+track_update(Store *store, GError **error)
+{
+	static const char *const afterwards[] = {
+		"track/update:forget_unfitted",
+		"track/update:forget_unused_events",
+		"track/update:forget_unused_setups",
+		"track/update:note_first_method",
+	};
+	g_autoptr(Transaction) transaction = store_begin_write(store, error);
+
+	if (!transaction)
+		return false;
+
+	g_autoptr(Table) branches =
+		store_query(store, "track/update:changed_branches", NULL, error);
+
+	if (!branches)
+		return false;
+	if (!branches->rows)
+		return transaction_commit(transaction, error);
+	if (!fit_branches(store, branches, error))
+		return false;
+	for (size_t i = 0; i < G_N_ELEMENTS(afterwards); i++)
+		if (!store_execute(store, afterwards[i],
+				   BIND({ "method", integer_value(FIT_METHOD) }), error))
+			return false;
+	return transaction_commit(transaction, error);
+}
+
+bool
+track_refit_all(Store *store, const RefitObserver *observer, GError **error)
+{
+	g_autoptr(Transaction) transaction = store_begin_write(store, error);
+
+	(void)observer;
+	return transaction && unfit_branch(store, NULL, error) && track_update(store, error) &&
+	       store_execute(store, "track/update:note_method",
+			     BIND({ "method", integer_value(FIT_METHOD) }), error) &&
+	       transaction_commit(transaction, error);
+}
+
+Store *
+track_open(const char *location, StoreOpening opening, const RefitObserver *observer,
+	   GError **error)
+{
+	g_autoptr(Store) store = store_open(location, opening, error);
+	int64_t method;
+
+	if (!store || !store_query_integer(store, "track/update:method", NULL, &method, error))
+		return NULL;
+	if (method != ABSENT && method < FIT_METHOD && !track_refit_all(store, observer, error))
+		return NULL;
+	/* An upgrade does not make a writer of the command that met it. */
+	store_take_written(store);
+	return g_steal_pointer(&store);
+}

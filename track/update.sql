@@ -1,0 +1,34 @@
+-- name: method
+SELECT version FROM fit_method
+
+-- name: note_first_method
+INSERT INTO fit_method SELECT :method WHERE NOT EXISTS (SELECT 1 FROM fit_method)
+
+-- name: note_method
+UPDATE fit_method SET version = :method
+
+-- name: count_unfitted
+SELECT count(*) FROM unfitted_setups
+
+-- name: changed_branches
+SELECT branch FROM unfitted_setups
+UNION
+SELECT branch FROM branches WHERE unordered = 1
+ORDER BY branch
+
+-- name: unfit_branch
+INSERT INTO unfitted_setups (branch, setup_id)
+SELECT DISTINCT b.branch, r.setup_id
+FROM build_records AS b
+JOIN run_records AS r ON r.build_id = b.id
+WHERE (:branch IS NULL OR b.branch = :branch)
+ON CONFLICT DO NOTHING
+
+-- name: forget_unfitted
+DELETE FROM unfitted_setups
+
+-- name: forget_unused_events
+DELETE FROM events WHERE NOT EXISTS (SELECT 1 FROM run_records WHERE setup_id = events.setup_id)
+
+-- name: forget_unused_setups
+DELETE FROM setups WHERE NOT EXISTS (SELECT 1 FROM run_records WHERE setup_id = setups.id)
