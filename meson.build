@@ -92,7 +92,7 @@ framehouse = executable('framehouse', cli_sources, dependencies: internal,
 
 extension = shared_module('framehouse',
   'schema/store/sqlite/extension.c', 'schema/store/sqlite/calls_table.c', 'schema/record/call_codec.c',
-  'base/embedded.c', 'base/text.c',
+  'base/embedded.c', 'base/error.c', 'base/text.c',
   name_prefix: '',
   c_args: '-DFRAMEHOUSE_EXTENSION',
   include_directories: includes,

@@ -60,3 +60,20 @@ integers_contain(const GArray *sorted, int64_t value)
 
 	return place < sorted->len && integer_at(sorted, place) == value;
 }
+
+GHashTable *
+integers_index(const GArray *integers)
+{
+	GHashTable *index = g_hash_table_new(NULL, NULL);
+
+	for (size_t i = 0; i < integers->len; i++)
+		g_hash_table_insert(index, GSIZE_TO_POINTER(integer_at(integers, i)),
+				    GSIZE_TO_POINTER(i));
+	return index;
+}
+
+size_t
+index_of_integer(GHashTable *index, int64_t value)
+{
+	return GPOINTER_TO_SIZE(g_hash_table_lookup(index, GSIZE_TO_POINTER(value)));
+}

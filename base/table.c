@@ -151,6 +151,12 @@ table_set(Table *table, size_t row, const char *column, Value value)
 	*cell_at(table, row, column) = own(table, value);
 }
 
+void
+table_set_at(Table *table, size_t row, size_t column, Value value)
+{
+	g_array_index(table->cells, Value, row * table->columns->len + column) = own(table, value);
+}
+
 const Value *
 table_row(const Table *table, size_t row)
 {
@@ -201,14 +207,53 @@ table_copy_row(Table *to, const Table *from, size_t row)
 			table_set(to, added, from->columns->pdata[i], table_row(from, row)[i]);
 	return added;
 }
+static int
+compare_names(const void *a, const void *b)
+{
+	return compare_versions(*(const char *const *)a, *(const char *const *)b);
+}
+
+GPtrArray *
+distinct_values(const Table *table, const char *column)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+	GPtrArray *values = g_ptr_array_new();
+
+	for (size_t row = 0; row < table->rows; row++)
+		if (g_hash_table_add(seen, (char *)table_text(table, row, column)))
+			g_ptr_array_add(values, (char *)table_text(table, row, column));
+	g_ptr_array_sort(values, compare_names);
+	return values;
+}
+
+GArray *
+reals_of_rows(const Table *table, const GArray *rows, const char *column)
+{
+	GArray *reals = g_array_sized_new(FALSE, FALSE, sizeof(double), rows->len);
+
+	for (size_t i = 0; i < rows->len; i++) {
+		double value = table_real(table, (size_t)integer_at(rows, i), column);
+
+		if (!isnan(value))
+			g_array_append_val(reals, value);
+	}
+	return reals;
+}
+
 size_t
 table_end_of_group(const Table *table, size_t first, const char *columns)
 {
 	g_auto(GStrv) names = g_strsplit(columns, " ", -1);
+	g_autofree size_t *places = g_new(size_t, g_strv_length(names));
+	size_t count = 0;
 
+	for (; names[count]; count++)
+		places[count] =
+			(size_t)(cell_at(table, first, names[count]) - table_row(table, first));
 	for (size_t row = first + 1; row < table->rows; row++)
-		for (char **name = names; *name; name++)
-			if (!same_value(cell_at(table, row, *name), cell_at(table, first, *name)))
+		for (size_t i = 0; i < count; i++)
+			if (!same_value(&table_row(table, row)[places[i]],
+					&table_row(table, first)[places[i]]))
 				return row;
 	return table->rows;
 }

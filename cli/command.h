@@ -34,7 +34,7 @@ typedef struct {
 	char *location;
 	Store *warehouse;      /* NULL until a command needs it */
 	Store *scratch;	       /* holds the capture files that were named in place of runs */
-	GHashTable *file_runs; /* path -> its run in @scratch */
+	GHashTable *file_runs; /* the runs of those, by their labels and paths */
 	RenderFormat format;
 	bool in_console;
 	bool files_only;	 /* @scratch stands in for the warehouse */
@@ -128,6 +128,9 @@ extern const RefitObserver refit_observer;
 /* The runs that an argument names: an id, a selector or a capture file. NULL names all. */
 Selection *open_selection(Invocation *call, const char *argument, GError **error);
 
+/* Two of those to compare. A file is taken to be of the stored side's device and workload. */
+bool open_sides(Invocation *call, const char *first, const char *second, Selection **base,
+		Selection **other, GError **error);
 /* The ids of the stored runs that the arguments name, for a command that changes them. */
 GArray *open_stored_runs(Invocation *call, GError **error);
 

@@ -13,9 +13,11 @@ add_matches(Invocation *call, Store *store, const char *selector, GHashTable *se
 	    GError **error)
 {
 	g_autoptr(Selection) selection = selection_new(store);
+	Labels labels = option_labels(call);
 
-	selection->labels = option_labels(call);
 	if (selector && !selection_parse(selection, selector, error))
+		return false;
+	if (!selection_narrow(selection, labels.text, error))
 		return false;
 
 	g_autoptr(Table) runs = selection_runs(selection, error);

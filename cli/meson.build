@@ -1,5 +1,6 @@
 sources += {'cli': files(
   'access.c',
+  'capture_files.c',
   'collect_log.c',
   'commands.c',
   'commands/attachment.c',

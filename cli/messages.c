@@ -91,8 +91,7 @@ print_result(Invocation *call, Table *result)
 		render_table(result, call->format, stdout);
 	print_remarks(result);
 	if (result->omitted)
-		print_note("%zu of %zu rows; --limit 0 shows all", result->rows,
-			   result->rows + result->omitted);
+		print_note("%zu more are left out; --limit 0 shows all", result->omitted);
 	table_free(result);
 	return true;
 }

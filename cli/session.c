@@ -1,7 +1,6 @@
 /* The warehouses that commands work on, and the runs that their arguments name. */
-#include "command.h"
+#include "capture_files.h"
 
-#include "framehouse/ingest.h"
 #include "framehouse/track.h"
 
 #include <inttypes.h>
@@ -112,60 +111,63 @@ fit_what_was_written(Session *session, GError **error)
 }
 
 static bool
-load_file(Session *session, const char *path, GError **error)
+names_file(const Invocation *call, const char *argument)
 {
-	const IngestOptions options = { 0 };
-	g_autoptr(GPtrArray) captures =
-		g_ptr_array_new_with_free_func((GDestroyNotify)capture_free);
-	g_autoptr(GPtrArray) runs = runs_new();
-
-	if (!read_captures(path, &options, captures, error))
-		return false;
-	if (captures->len != 1)
-		return fail(error, ERROR_USAGE,
-			    "%s holds %u runs; ingest it, and name one by its id", path,
-			    captures->len);
-	g_ptr_array_add(runs, run_of_captures(g_steal_pointer(&captures), &options));
-	if ((!session->scratch && !(session->scratch = store_open_temporary(error))) ||
-	    !store_add_runs(session->scratch, runs, error))
-		return false;
-
-	const Run *run = runs->pdata[0];
-	g_autoptr(GPtrArray) warnings = run_warnings(run);
-
-	for (size_t i = 0; i < warnings->len; i++)
-		print_warning("%s", (char *)warnings->pdata[i]);
-	g_hash_table_insert(session->file_runs, g_strdup(path), GSIZE_TO_POINTER(run->id));
-	return true;
-}
-
-static Selection *
-select_file(Session *session, const char *path, GError **error)
-{
-	if (!g_hash_table_contains(session->file_runs, path) && !load_file(session, path, error))
-		return NULL;
-
-	Selection *selection = selection_new(session->scratch);
-
-	selection->text = intern(path);
-	selection->run = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(session->file_runs, path));
-	return selection;
+	return argument && !is_selector(argument) && !call->command->writes &&
+	       g_file_test(argument, G_FILE_TEST_EXISTS);
 }
 
 Selection *
 open_selection(Invocation *call, const char *argument, GError **error)
 {
+	/* For a command that writes, these options are new labels. */
+	Labels labels = call->command->writes ? (Labels){ 0 } : option_labels(call);
+
+	if (names_file(call, argument))
+		return select_file(call, argument, &labels, error);
+
 	g_autoptr(Selection) selection = selection_new(NULL);
 
-	if (argument && !is_selector(argument) && !call->command->writes &&
-	    g_file_test(argument, G_FILE_TEST_EXISTS))
-		return select_file(call->session, argument, error);
-	if (!call->command->writes)
-		selection->labels = option_labels(call);
 	if (argument && !selection_parse(selection, argument, error))
+		return NULL;
+	if (!selection_narrow(selection, labels.text, error))
 		return NULL;
 	selection->store = open_warehouse(call, STORE_EXISTING, error);
 	return selection->store ? g_steal_pointer(&selection) : NULL;
+}
+
+/* So that the same rules of the policy hold for both. Sides of several workloads give nothing. */
+static Selection *
+open_file_beside(Invocation *call, const char *path, const Selection *stored, GError **error)
+{
+	g_autoptr(Table) runs = selection_runs(stored, error);
+	Labels labels = option_labels(call);
+
+	if (!runs)
+		return NULL;
+	if (table_end_of_group(runs, 0, "device workload") == runs->rows) {
+		Labels theirs = labels_of_row(runs, 0);
+
+		labels.text[LABEL_DEVICE] = theirs.text[LABEL_DEVICE];
+		labels.text[LABEL_WORKLOAD] = theirs.text[LABEL_WORKLOAD];
+	}
+	return select_file(call, path, &labels, error);
+}
+
+bool
+open_sides(Invocation *call, const char *first, const char *second, Selection **base,
+	   Selection **other, GError **error)
+{
+	if (names_file(call, first) && !names_file(call, second))
+		return open_sides(call, second, first, other, base, error);
+	*base = open_selection(call, first, error);
+	if (!*base)
+		return false;
+	if (names_file(call, second) && !names_file(call, first))
+		*other = open_file_beside(call, second, *base, error);
+	else
+		*other = open_selection(call, second, error);
+	return *other != NULL;
 }
 
 GArray *

@@ -1,6 +1,7 @@
 sources += {'schema': files(
   'record/call.c',
   'record/call_codec.c',
+  'record/call_features.c',
   'record/call_summary.c',
   'record/call_writer.c',
   'record/capture.c',
@@ -68,4 +69,5 @@ embedded_files += [
   'schema/views/3_comparisons.sql',
   'schema/views/4_requests.sql',
   'schema/views/5_history.sql',
+  'schema/views/6_status.sql',
 ]

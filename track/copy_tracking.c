@@ -75,8 +75,15 @@ bind_row(const Table *table, size_t row)
 {
 	Parameter *parameters = g_new0(Parameter, table->columns->len + 1);
 
-	for (size_t i = 0; i < table->columns->len; i++)
-		parameters[i] = (Parameter){ table->columns->pdata[i], table_row(table, row)[i] };
+	for (size_t i = 0; i < table->columns->len; i++) {
+		const char *name = table->columns->pdata[i];
+
+		parameters[i] = (Parameter){ name, table_row(table, row)[i] };
+		/* SQLite gives a NULL no type, and PostgreSQL wants one. */
+		if (parameters[i].value.null)
+			parameters[i].value = g_str_has_suffix(name, "_id") ? integer_value(ABSENT)
+									    : text_value(NULL);
+	}
 	return parameters;
 }
 

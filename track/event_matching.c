@@ -1,5 +1,7 @@
 #include "event_matching.h"
 
+#include "framehouse/siblings.h"
+
 /* Metrics may disagree by one build on where a step is. */
 #define SAME_EVENT_DISTANCE 1
 /* An event follows its step so far when more runs move it. */
@@ -28,12 +30,17 @@ builds_apart(const GArray *places, size_t one, size_t other)
 	return a > b ? a - b : b - a;
 }
 
-/* The step that should lead comes first. */
+/* The step that should lead comes first: the weightiest in calls, or else the clearest. */
 static int
 compare_steps(const void *a, const void *b)
 {
 	const FoundStep *x = a, *y = b;
 
+	if (x->culprit.function && y->culprit.function)
+		return COMPARE(culprit_weight(y->culprit.clock, y->share_pct),
+			       culprit_weight(x->culprit.clock, x->share_pct));
+	if (x->culprit.function || y->culprit.function)
+		return x->culprit.function ? -1 : 1;
 	return COMPARE(y->clarity, x->clarity);
 }
 
@@ -44,11 +51,15 @@ compare_events(const void *a, const void *b)
 }
 
 static bool
-can_join(const Event *event, const FoundStep *step)
+can_join(const Event *event, const FoundStep *step, size_t distance)
 {
 	for (size_t i = 0; i < event->steps->len; i++)
 		if (((const FoundStep *)event->steps->pdata[i])->series == step->series)
 			return false;
+	/* Steps in calls are placed well, so another function a build later is another cause. */
+	if (distance > 0 && step->culprit.function && step->culprit.clock == CALL_CLOCK_CPU &&
+	    step->culprit.function != ((const FoundStep *)event->steps->pdata[0])->culprit.function)
+		return false;
 	return step->direction == event->direction;
 }
 
@@ -68,7 +79,7 @@ gather_event(Setup *setup, size_t leader, bool *grouped)
 		for (size_t i = leader; i < setup->steps->len; i++) {
 			if (grouped[i] ||
 			    builds_apart(setup->places, steps[i].place, event->place) != distance ||
-			    !can_join(event, &steps[i]))
+			    !can_join(event, &steps[i], distance))
 				continue;
 			g_ptr_array_add(event->steps, &steps[i]);
 			grouped[i] = true;
@@ -102,6 +113,7 @@ take_stored(Event *event, GArray *stored, const GArray *places, size_t distance)
 			continue;
 		candidate->is_taken = true;
 		event->id = candidate->id;
+		event->is_triaged = candidate->is_triaged;
 	}
 }
 
@@ -111,4 +123,86 @@ match_events(GPtrArray *events, GArray *stored, const GArray *places)
 	for (size_t distance = 0; distance <= FURTHEST_MOVE; distance++)
 		for (size_t i = 0; i < events->len; i++)
 			take_stored(events->pdata[i], stored, places, distance);
+}
+
+GPtrArray *
+events_of_shifts(const GArray *shifts)
+{
+	GPtrArray *events = events_new();
+
+	for (size_t i = 0; i < shifts->len; i++) {
+		const DeviceShift *shift = &g_array_index(shifts, DeviceShift, i);
+		Event event = { .setup = ABSENT,
+				.direction = direction_of(shift->size, BETTER_LOWER),
+				.place = shift->place,
+				.previous_place = shift->previous_place,
+				.steps = g_ptr_array_new() };
+
+		g_ptr_array_add(events, g_memdup2(&event, sizeof(event)));
+	}
+	return events;
+}
+
+static double
+size_of(const FoundStep *step)
+{
+	return fabs(log(step->after / step->before));
+}
+
+/* A slower machine does not change a count, or one function alone. */
+static bool
+is_explained_by(const Event *event, const Setup *setup, const DeviceShift *shift)
+{
+	if (event->direction != direction_of(shift->size, BETTER_LOWER) ||
+	    builds_apart(setup->places, event->place, shift->place) > SAME_EVENT_DISTANCE)
+		return false;
+	for (size_t i = 0; i < event->steps->len; i++) {
+		const FoundStep *step = event->steps->pdata[i];
+
+		if (step->exact || step->culprit.function)
+			return false;
+		if (step->leads &&
+		    !is_within_shift(size_of(step), size_of(step) / step->clarity, shift->size))
+			return false;
+	}
+	return true;
+}
+
+void
+yield_to_device(GPtrArray *events, const Setup *setup, const GArray *shifts, GPtrArray *of_device)
+{
+	for (guint i = events->len; i-- > 0;) {
+		const Event *event = events->pdata[i];
+
+		for (size_t j = 0; j < shifts->len && !event->is_triaged; j++) {
+			if (!is_explained_by(event, setup, &g_array_index(shifts, DeviceShift, j)))
+				continue;
+			g_ptr_array_extend(((Event *)of_device->pdata[j])->steps, event->steps,
+					   NULL, NULL);
+			g_ptr_array_remove_index(events, i);
+			break;
+		}
+	}
+}
+
+/* The leads come first, by size. */
+static int
+compare_device_steps(const void *a, const void *b)
+{
+	const FoundStep *x = *(FoundStep *const *)a, *y = *(FoundStep *const *)b;
+
+	if (x->leads != y->leads)
+		return x->leads ? -1 : 1;
+	return x->leads ? COMPARE(size_of(x), size_of(y)) : COMPARE(y->clarity, x->clarity);
+}
+
+void
+rank_device_steps(Event *event)
+{
+	guint leads = 0;
+
+	g_ptr_array_sort(event->steps, compare_device_steps);
+	while (leads < event->steps->len && ((const FoundStep *)event->steps->pdata[leads])->leads)
+		leads++;
+	g_ptr_array_insert(event->steps, 0, g_ptr_array_steal_index(event->steps, leads / 2));
 }

@@ -4,9 +4,9 @@
 
 #include <inttypes.h>
 
-#define EVENT_COLUMNS "id setup_id branch direction build previous_build state"
+#define EVENT_COLUMNS "id setup_id branch direction build previous_build state device"
 #define STEP_COLUMNS                                                                               \
-	"series_id build_id previous_build_id base_value value clarity undone_build_id event_id rank"
+	"series_id build_id previous_build_id base_value value clarity undone_build_id event_id rank share_pct p_value"
 
 /* If its build has gone, an event waits just after the one before. */
 static size_t
@@ -33,6 +33,7 @@ stored_events_of(const Branch *branch, const Table *rows, int64_t setup)
 			.id = table_integer(rows, row, "id"),
 			.direction = direction_from_name(table_text(rows, row, "direction")),
 			.place = place_of_stored(branch, rows, row),
+			.is_triaged = table_integer(rows, row, "triaged"),
 		};
 
 		if (event.place != NO_PLACE)
@@ -65,7 +66,7 @@ move_event(const Branch *branch, const Event *event, GError **error)
 }
 
 static bool
-add_events(const Branch *branch, const GPtrArray *events, GError **error)
+add_events(const Branch *branch, const char *device, const GPtrArray *events, GError **error)
 {
 	g_autoptr(Table) rows = table_new(EVENT_COLUMNS);
 	int64_t next_id;
@@ -81,13 +82,15 @@ add_events(const Branch *branch, const GPtrArray *events, GError **error)
 					text_value(direction_name(event->direction)),
 					text_value(build_at(branch, event->place)->name),
 					text_value(build_at(branch, event->previous_place)->name),
-					text_value("new")));
+					text_value("new"),
+					text_value(event->setup == ABSENT ? device : NULL)));
 	}
 	return store_load_table(branch->store, "events", rows, error);
 }
 
 static bool
-store_events(const Branch *branch, const Table *stored, const GPtrArray *events, GError **error)
+store_events(const Branch *branch, const char *device, const Table *stored, const GPtrArray *events,
+	     GError **error)
 {
 	g_autoptr(GPtrArray) fresh = g_ptr_array_new();
 
@@ -99,7 +102,7 @@ store_events(const Branch *branch, const Table *stored, const GPtrArray *events,
 		else if (has_moved(branch, stored, event) && !move_event(branch, event, error))
 			return false;
 	}
-	return !fresh->len || add_events(branch, fresh, error);
+	return !fresh->len || add_events(branch, device, fresh, error);
 }
 
 static bool
@@ -120,21 +123,57 @@ store_steps(const Branch *branch, const GPtrArray *events, GError **error)
 					  real_value(step->before), real_value(step->after),
 					  real_value(step->clarity),
 					  integer_value(step->undone_build),
-					  integer_value(event->id), integer_value(j + 1)));
+					  integer_value(event->id), integer_value(j + 1),
+					  real_value(step->share_pct), real_value(step->p_value)));
 		}
 	}
 	return store_load_table(branch->store, "steps", rows, error);
 }
 
+static GPtrArray *
+events_of_setup(const Branch *branch, const Table *rows, Setup *setup)
+{
+	g_autoptr(GArray) stored = stored_events_of(branch, rows, setup->id);
+	GPtrArray *events = group_steps(setup);
+
+	match_events(events, stored, setup->places);
+	return events;
+}
+
+/* A shift whose steps all have causes of their own is no event. */
+static void
+settle_device_events(const Branch *branch, const Table *rows, const GPtrArray *setups,
+		     GPtrArray *events)
+{
+	g_autoptr(GArray) stored = stored_events_of(branch, rows, ABSENT);
+	g_autoptr(GArray) places = integers_new();
+
+	for (guint i = events->len; i-- > 0;) {
+		Event *event = events->pdata[i];
+
+		if (event->steps->len)
+			rank_device_steps(event);
+		else
+			g_ptr_array_remove_index(events, i);
+	}
+	for (size_t i = 0; i < setups->len && events->len; i++) {
+		const Setup *setup = setups->pdata[i];
+
+		g_array_append_vals(places, setup->places->data, setup->places->len);
+	}
+	integers_make_set(places);
+	match_events(events, stored, places);
+}
+
 bool
-write_steps(const Branch *branch, GPtrArray *setups, GError **error)
+write_steps(const Branch *branch, GPtrArray *setups, const GArray *shifts, GError **error)
 {
 	const char *device = ((const Setup *)setups->pdata[0])->device;
 	g_autoptr(Table) rows = store_query(
 		branch->store, "track/events:of_device",
 		BIND({ "device", text_value(device) }, { "branch", text_value(branch->name) }),
 		error);
-	g_autoptr(GPtrArray) events = events_new();
+	g_autoptr(GPtrArray) events = events_new(), of_device = events_of_shifts(shifts);
 
 	if (!rows)
 		return false;
@@ -144,13 +183,15 @@ write_steps(const Branch *branch, GPtrArray *setups, GError **error)
 		if (!setup->steps->len)
 			continue;
 
-		g_autoptr(GArray) stored = stored_events_of(branch, rows, setup->id);
-		GPtrArray *of_setup = group_steps(setup);
+		GPtrArray *of_setup = events_of_setup(branch, rows, setup);
 
-		match_events(of_setup, stored, setup->places);
+		yield_to_device(of_setup, setup, shifts, of_device);
 		g_ptr_array_extend_and_steal(events, of_setup);
 	}
-	return store_events(branch, rows, events, error) && store_steps(branch, events, error);
+	settle_device_events(branch, rows, setups, of_device);
+	g_ptr_array_extend_and_steal(events, g_steal_pointer(&of_device));
+	return store_events(branch, device, rows, events, error) &&
+	       store_steps(branch, events, error);
 }
 
 static bool

@@ -2,10 +2,11 @@
 -- Where two are equally near to a step, one that users have marked is matched first.
 SELECT e.id, e.setup_id, e.direction, e.build, e.previous_build,
        CASE WHEN t.id IS NULL THEN 0 ELSE 1 END AS triaged
-FROM setups AS s
-JOIN events AS e ON e.setup_id = s.id AND e.branch = :branch
+FROM events AS e
 LEFT JOIN triaged_events AS t ON t.id = e.id
-WHERE s.device = :device
+WHERE e.branch = :branch
+  AND (e.setup_id IN (SELECT id FROM setups WHERE device = :device)
+       OR (e.setup_id IS NULL AND e.device = :device))
 ORDER BY triaged DESC, e.id
 
 -- name: move

@@ -3,7 +3,7 @@
 
 #include "update.h"
 
-#include "framehouse/verdict.h"
+#include "framehouse/call_changes.h"
 
 /* A build's "place" is its index among those of its branch that have a position. */
 #define NO_PLACE SIZE_MAX
@@ -40,7 +40,8 @@ typedef struct {
 	int64_t id;
 	const char *device, *workload; /* interned */
 	ModeFlags mode;
-	bool is_unfitted;
+	bool has_calls;
+	bool is_whole;	   /* all its series are being fitted, and not only its costs */
 	GArray *places;	   /* of the builds that it has runs of, ascending */
 	GPtrArray *series; /* those that are being fitted */
 	GArray *steps;	   /* FoundStep, of all its series */
@@ -51,16 +52,18 @@ typedef struct {
 	const char *metric; /* interned */
 	Treatment treatment;
 	Criteria criteria;
+	Culprit culprit;
+	double whole_ns; /* with a culprit: the time of all calls on its clock and in its phase */
+	bool leads;	 /* it speaks for its setup in the series of the device */
 	GArray *places;
-	GPtrArray *builds; /* for each place, an array of its runs' values, sorted */
+	GPtrArray *builds;	/* for each place, an array of its runs' values, sorted */
+	GArray *shared, *given; /* as in a FitRequest */
 	Fit fit;
 } Series;
 
 /* A series of @setup with no values yet. */
-Series *series_new(const Branch *branch, const Setup *setup, const char *metric);
+Series *series_new(const Setup *setup, const char *metric, Treatment treatment);
 void series_free(Series *series);
-/* Values come by ascending place, and within one by ascending value. */
-void series_add(Series *series, size_t place, double value);
 /* Whether its steps are changes for the worse or the better. */
 bool series_is_judged(const Series *series);
 
@@ -70,19 +73,38 @@ place_of_point(const Series *series, size_t point)
 	return (size_t)integer_at(series->places, point);
 }
 
-/* A row of `steps`. */
+/* The metrics by which a setup that has calls takes part in the fit of its device. */
+bool is_cost_metric(const char *metric);
+
+/* A row of `steps`, with what its series is. */
 typedef struct {
 	int64_t series;
+	Culprit culprit;
+	bool exact, leads;
 	Direction direction;
 	size_t place, previous_place;
-	double before, after, clarity;
+	double before, after, clarity, share_pct, p_value;
 	int64_t undone_build;
-	int64_t event, rank;
 } FoundStep;
 
-/* Gives @setups (Setup, by ascending id) their series, with the values of their runs. */
+/* Where all of a device's workloads moved together. */
+typedef struct {
+	size_t place, previous_place;
+	double size; /* a logarithm, positive for the worse */
+} DeviceShift;
+
+/* These take the Setups of one device, in this order. */
+
+/* Gives each its series of totals, with the values of their runs. */
 bool read_series(const Branch *branch, GPtrArray *setups, GError **error);
-/* Replaces the stored series with those of @setups, and gives each setup its steps. */
+/* Fits those, and gives an array of DeviceShift. */
+GArray *fit_totals(const GPtrArray *setups);
+/* Adds a fitted series for each function or program that has a step. */
+bool fit_calls(const Branch *branch, Setup *setup, GError **error);
+/* Replaces the stored series, and gives each setup the steps of all that it now has. */
 bool write_series(const Branch *branch, GPtrArray *setups, GError **error);
-/* Gives each step its event, and stores both. */
-bool write_steps(const Branch *branch, GPtrArray *setups, GError **error);
+/* Stores the steps, each with its event. */
+bool write_steps(const Branch *branch, GPtrArray *setups, const GArray *shifts, GError **error);
+
+/* The ids of those @setups that are fitted whole, or of the others. */
+GArray *setup_ids(const GPtrArray *setups, bool whole);

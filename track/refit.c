@@ -1,4 +1,8 @@
-/* Derives series, steps and events again from the runs, one device at a time. */
+/*
+ * Derives series, steps and events again from the runs, one device at a time. A new run can change
+ * what its siblings' series share and where the device shifted, so those are fitted too. Of another
+ * replay only the costs are: its other series depend on nothing but its own runs.
+ */
 #include "fitting.h"
 
 static Setup *
@@ -11,11 +15,12 @@ setup_of_row(const Table *setups, size_t row)
 		.device = intern(table_text(setups, row, "device")),
 		.workload = intern(table_text(setups, row, "workload")),
 		.mode = mode_flags(table_text(setups, row, "mode")),
-		.is_unfitted = true,
+		.has_calls = table_integer(setups, row, "has_calls"),
 		.places = integers_new(),
 		.series = g_ptr_array_new_with_free_func((GDestroyNotify)series_free),
 		.steps = g_array_new(FALSE, FALSE, sizeof(FoundStep)),
 	};
+	setup->is_whole = table_integer(setups, row, "unfitted") || !setup->has_calls;
 	return setup;
 }
 
@@ -30,27 +35,21 @@ setup_free(void *data)
 	g_free(setup);
 }
 
-static void
-fit_alone(Series *series)
-{
-	if (series->criteria.exact)
-		series->fit = fit_exact_steps(series->builds);
-	else
-		series->fit = fit_steps(series->builds, series->criteria.threshold_pct);
-}
-
 static bool
 refit_device(const Branch *branch, GPtrArray *setups, GError **error)
 {
 	if (!read_series(branch, setups, error))
 		return false;
-	for (size_t i = 0; i < setups->len; i++) {
-		const Setup *setup = setups->pdata[i];
 
-		for (size_t j = 0; j < setup->series->len; j++)
-			fit_alone(setup->series->pdata[j]);
+	g_autoptr(GArray) shifts = fit_totals(setups);
+
+	for (size_t i = 0; i < setups->len; i++) {
+		Setup *setup = setups->pdata[i];
+
+		if (setup->has_calls && setup->is_whole && !fit_calls(branch, setup, error))
+			return false;
 	}
-	return write_series(branch, setups, error) && write_steps(branch, setups, error);
+	return write_series(branch, setups, error) && write_steps(branch, setups, shifts, error);
 }
 
 bool

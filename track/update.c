@@ -40,8 +40,8 @@ track_update(Store *store, GError **error)
 {
 	static const char *const afterwards[] = {
 		"track/update:forget_unfitted",
-		"track/update:forget_unused_events",
 		"track/update:forget_unused_setups",
+		"track/update:forget_unused_events",
 		"track/update:note_first_method",
 	};
 	g_autoptr(Transaction) transaction = store_begin_write(store, error);

@@ -27,8 +27,9 @@ ON CONFLICT DO NOTHING
 -- name: forget_unfitted
 DELETE FROM unfitted_setups
 
--- name: forget_unused_events
-DELETE FROM events WHERE NOT EXISTS (SELECT 1 FROM run_records WHERE setup_id = events.setup_id)
-
 -- name: forget_unused_setups
 DELETE FROM setups WHERE NOT EXISTS (SELECT 1 FROM run_records WHERE setup_id = setups.id)
+
+-- name: forget_unused_events
+DELETE FROM events
+WHERE setup_id NOT IN (SELECT id FROM setups) OR device NOT IN (SELECT device FROM setups)

@@ -5,7 +5,7 @@
 #define LEVEL_BUILDS 12
 
 #define SERIES_COLUMNS                                                                             \
-	"id setup_id branch metric threshold_pct ignored run_noise build_noise freedom"
+	"id setup_id branch metric threshold_pct ignored run_noise build_noise freedom leads function program clock phase"
 #define POINT_COLUMNS                                                                              \
 	"series_id build_id runs value mean deviation level level_builds base_build_id low_pct high_pct p_value verdict"
 
@@ -13,6 +13,7 @@ typedef struct {
 	const Branch *branch;
 	int64_t last_id;
 	Table *series, *points;
+	GHashTable *call_metrics; /* the set of their names */
 } Rows;
 
 static int64_t
@@ -36,13 +37,15 @@ add_points(Rows *rows, const Series *series)
 	g_autoptr(GArray) means = reals_new();
 	size_t segment_start = 0, next_step = 0;
 	Estimate previous = { 0 };
+	/* The series of a function is there because it has a step, which would bias a test. */
+	bool is_tested = series_is_judged(series) && !series->culprit.function;
 
 	for (size_t i = 0; i < series->builds->len; i++) {
 		Estimate estimate = estimate_of(series->builds->pdata[i], series->fit.noise);
 		Difference change = plain_difference(NAN, NAN);
 		Verdict verdict = VERDICT_NONE;
 
-		if (i > 0 && series_is_judged(series)) {
+		if (i > 0 && is_tested) {
 			change = test_difference(&series->criteria, &previous, &estimate);
 			verdict = verdict_of(&series->criteria, &change, 1);
 		}
@@ -76,6 +79,9 @@ add_steps(const Rows *rows, const Series *series, GArray *found)
 		const Step *step = &g_array_index(series->fit.steps, Step, i);
 		FoundStep row = {
 			.series = rows->last_id,
+			.culprit = series->culprit,
+			.exact = series->criteria.exact,
+			.leads = series->leads,
 			.direction =
 				direction_of(step->after - step->before, series->criteria.better),
 			.place = place_of_point(series, step->at),
@@ -83,6 +89,8 @@ add_steps(const Rows *rows, const Series *series, GArray *found)
 			.before = step->before,
 			.after = step->after,
 			.clarity = step->clarity,
+			.share_pct = 100 * (step->after - step->before) / series->whole_ns,
+			.p_value = series->culprit.function ? step->p_value : NAN,
 			.undone_build = step->undone_at
 						? build_of_point(rows, series, step->undone_at)
 						: ABSENT,
@@ -103,7 +111,12 @@ add_series(Rows *rows, Setup *setup, const Series *series)
 			  text_value(rows->branch->name), text_value(series->metric),
 			  real_value(series->treatment.threshold_pct),
 			  integer_value(series->treatment.ignored), real_value(noise->of_runs),
-			  real_value(noise->of_builds), real_value(noise->freedom)));
+			  real_value(noise->of_builds), real_value(noise->freedom),
+			  integer_value(series->leads), text_value(NULL), integer_value(ABSENT),
+			  text_value(NULL), text_value(NULL)));
+	culprit_set_cells(&series->culprit, rows->series, rows->series->rows - 1);
+	if (series->culprit.function)
+		g_hash_table_add(rows->call_metrics, (char *)series->metric);
 	add_points(rows, series);
 	if (series_is_judged(series))
 		add_steps(rows, series, setup->steps);
@@ -112,13 +125,10 @@ add_series(Rows *rows, Setup *setup, const Series *series)
 static bool
 forget_series(const Branch *branch, const GPtrArray *setups, GError **error)
 {
-	g_autoptr(GArray) setup_ids = integers_new();
-
-	for (size_t i = 0; i < setups->len; i++)
-		integers_add(setup_ids, ((const Setup *)setups->pdata[i])->id);
-
+	g_autoptr(GArray) whole = setup_ids(setups, true), partly = setup_ids(setups, false);
 	g_autoptr(Table) old = store_query(branch->store, "track/write_series:forget_series",
-					   BIND({ "setups", integer_list_value(setup_ids) },
+					   BIND({ "whole", integer_list_value(whole) },
+						{ "partly", integer_list_value(partly) },
 						{ "branch", text_value(branch->name) }),
 					   error);
 
@@ -132,22 +142,70 @@ forget_series(const Branch *branch, const GPtrArray *setups, GError **error)
 	       store_execute(branch->store, "track/write_series:forget_points", which, error);
 }
 
+/* The steps of the series that stay are taken out as well, because their events may change. */
+static bool
+take_stored_steps(const Branch *branch, Setup *setup, GError **error)
+{
+	const Parameter *which =
+		BIND({ "setup", integer_value(setup->id) }, { "branch", text_value(branch->name) });
+	g_autoptr(Table) rows =
+		store_query(branch->store, "track/write_series:steps_of_setup", which, error);
+
+	if (!rows)
+		return false;
+	for (size_t row = 0; row < rows->rows; row++) {
+		FoundStep step = {
+			.series = table_integer(rows, row, "series_id"),
+			.culprit = culprit_of_row(rows, row),
+			.exact = criteria_for(metric_of_row(rows, row), setup->mode, 0).exact,
+			.direction = direction_from_name(table_text(rows, row, "direction")),
+			.place = place_of_id(branch, table_integer(rows, row, "build_id")),
+			.previous_place =
+				place_of_id(branch, table_integer(rows, row, "previous_build_id")),
+			.before = table_real(rows, row, "base_value"),
+			.after = table_real(rows, row, "value"),
+			.clarity = table_real(rows, row, "clarity"),
+			.share_pct = table_real(rows, row, "share_pct"),
+			.p_value = table_real(rows, row, "p_value"),
+			.undone_build = table_integer(rows, row, "undone_build_id"),
+		};
+
+		g_array_append_val(setup->steps, step);
+	}
+
+	g_autoptr(GArray) series = table_integers(rows, "series_id");
+
+	return !rows->rows || store_execute(branch->store, "track/write_series:forget_steps",
+					    BIND({ "series", integer_list_value(series) }), error);
+}
+
+static bool
+write_setup(Rows *rows, Setup *setup, GError **error)
+{
+	if (!setup->is_whole && !take_stored_steps(rows->branch, setup, error))
+		return false;
+	for (size_t i = 0; i < setup->series->len; i++)
+		add_series(rows, setup, setup->series->pdata[i]);
+	return true;
+}
+
 bool
 write_series(const Branch *branch, GPtrArray *setups, GError **error)
 {
 	g_autoptr(Table) series = table_new(SERIES_COLUMNS), points = table_new(POINT_COLUMNS);
-	Rows rows = { branch, 0, series, points };
+	g_autoptr(GHashTable) call_metrics = g_hash_table_new(NULL, NULL);
+	Rows rows = { branch, 0, series, points, call_metrics };
 
 	if (!forget_series(branch, setups, error) ||
 	    !store_query_integer(branch->store, "track/write_series:last_id", NULL, &rows.last_id,
 				 error))
 		return false;
-	for (size_t i = 0; i < setups->len; i++) {
-		Setup *setup = setups->pdata[i];
-
-		for (size_t j = 0; j < setup->series->len; j++)
-			add_series(&rows, setup, setup->series->pdata[j]);
-	}
+	for (size_t i = 0; i < setups->len; i++)
+		if (!write_setup(&rows, setups->pdata[i], error))
+			return false;
+	if (g_hash_table_size(call_metrics) &&
+	    !store_describe_metrics(branch->store, call_metrics, error))
+		return false;
 	return store_load_table(branch->store, "series_records", series, error) &&
 	       store_load_table(branch->store, "series_points", points, error);
 }

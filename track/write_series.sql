@@ -1,5 +1,19 @@
 -- name: forget_series
-DELETE FROM series_records WHERE setup_id IN :setups AND branch = :branch RETURNING id
+DELETE FROM series_records
+WHERE branch = :branch
+  AND (setup_id IN :whole OR (setup_id IN :partly AND metric IN ('cpu_cost_ns', 'gpu_cost_ns')))
+RETURNING id
+
+-- name: steps_of_setup
+SELECT t.series_id, r.function, r.program, r.clock, r.phase, m.unit, m.better, m.exact, e.direction,
+       t.build_id, t.previous_build_id, t.base_value, t.value, t.clarity, t.share_pct, t.p_value,
+       t.undone_build_id
+FROM series_records AS r
+JOIN metrics AS m ON m.name = r.metric
+JOIN steps AS t ON t.series_id = r.id
+JOIN events AS e ON e.id = t.event_id
+WHERE r.setup_id = :setup AND r.branch = :branch
+ORDER BY r.metric
 
 -- name: forget_steps
 DELETE FROM steps WHERE series_id IN :series

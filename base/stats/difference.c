@@ -77,16 +77,48 @@ plain_difference(double base, double other)
 		.low_pct = NAN,
 		.high_pct = NAN,
 		.p_value = NAN,
+		.error = NAN,
+		.freedom = NAN,
 	};
+}
+
+/* Fills in the test of a change by the share @size. */
+static void
+add_test(Difference *difference, double size, double error, double freedom)
+{
+	double reach = student_critical_value(SIGNIFICANCE, freedom) * error;
+
+	difference->error = error;
+	difference->freedom = freedom;
+	difference->p_value = student_p_value(size / error, freedom);
+	difference->low_pct = 100 * (size - reach);
+	difference->high_pct = 100 * (size + reach);
+}
+
+static void
+add_logarithmic_test(Difference *difference, double size, double error, double freedom)
+{
+	add_test(difference, size, error, freedom);
+	difference->low_pct = 100 * expm1(difference->low_pct / 100);
+	difference->high_pct = 100 * expm1(difference->high_pct / 100);
+}
+
+Difference
+logarithmic_difference(double base, double size, double error, double freedom)
+{
+	Difference difference = plain_difference(base, base * exp(size));
+
+	add_logarithmic_test(&difference, size, error, freedom);
+	return difference;
 }
 
 Difference
 difference_between(const Estimate *base, const Estimate *other)
 {
 	Uncertainty a = uncertainty_of(base, other), b = uncertainty_of(other, base);
+	Difference difference = plain_difference(base->mean, other->mean);
 	bool logarithmic = base->mean > 0 && other->mean > 0;
 	double scale = fabs(base->mean != 0 ? base->mean : other->mean);
-	Difference difference = plain_difference(base->mean, other->mean);
 
 	difference.borrowed = !isnan(base->history.of_builds) || !isnan(other->history.of_builds);
 	if (isnan(a.variance + b.variance))
@@ -104,16 +136,15 @@ difference_between(const Estimate *base, const Estimate *other)
 	/* Welch's degrees of freedom hold only if each side has an estimate of its own. */
 	bool shared = difference.borrowed || base->runs == 1 || other->runs == 1;
 	double freedom = shared ? fmin(a.freedom, b.freedom) : welch_freedom(a, b);
-	double change = logarithmic ? log(other->mean) - log(base->mean)
-				    : (other->mean - base->mean) / scale;
-	double error = sqrt(a.variance + b.variance),
-	       reach = student_critical_value(SIGNIFICANCE, freedom) * error;
+	double error = sqrt(a.variance + b.variance);
 
-	difference.p_value = student_p_value(change / error, freedom);
-	if (base->mean != 0) {
-		difference.low_pct = 100 * (logarithmic ? expm1(change - reach) : change - reach);
-		difference.high_pct = 100 * (logarithmic ? expm1(change + reach) : change + reach);
-	}
+	if (logarithmic)
+		add_logarithmic_test(&difference, log(other->mean) - log(base->mean), error,
+				     freedom);
+	else
+		add_test(&difference, difference.amount / scale, error, freedom);
+	if (base->mean == 0)
+		difference.low_pct = difference.high_pct = NAN;
 	return difference;
 }
 

@@ -142,6 +142,38 @@ sketch_quantile(const Sketch *sketch, double fraction)
 	return below + (rank - floor(rank)) * (above - below);
 }
 
+/* Sums the logarithms of those values whose ranks lie from @first up to @end. */
+typedef struct {
+	int64_t first, end, rank;
+	double sum;
+} LogSum;
+
+static void
+add_equal_values(LogSum *logs, double value, int64_t count)
+{
+	int64_t counted = MIN(logs->rank + count, logs->end) - MAX(logs->rank, logs->first);
+
+	if (counted > 0)
+		logs->sum += (double)counted * log(fmax(value, 1));
+	logs->rank += count;
+}
+
+double
+sketch_geometric_mean(const Sketch *sketch, double from, double to)
+{
+	LogSum logs = { (int64_t)(from * (double)sketch->count),
+			(int64_t)ceil(to * (double)sketch->count) };
+
+	for (int64_t i = 0; !sketch->octaves && i < sketch->count; i++)
+		add_equal_values(&logs, (double)sketch->exact[i], 1);
+	for (int octave = 0; sketch->octaves && octave < OCTAVES; octave++)
+		for (int bucket = 0; sketch->octaves[octave] && bucket < BUCKETS; bucket++)
+			if (sketch->octaves[octave][bucket])
+				add_equal_values(&logs, bucket_middle(octave, bucket),
+						 sketch->octaves[octave][bucket]);
+	return logs.end > logs.first ? exp(logs.sum / (double)(logs.end - logs.first)) : NAN;
+}
+
 double
 sketch_deviation(const Sketch *sketch)
 {

@@ -1,27 +1,20 @@
 /*
- * Finds the steps in a series of builds. docs/statistics.md states the method, and gives its
- * scores.
+ * Finds the steps in one series of builds. docs/statistics.md gives the formulas.
  *
- * The fit is the piecewise-constant level with the least sum of squared residuals, each capped so
- * that an outlier costs little, plus a penalty for each step.
+ * 1. Each build becomes one number, a centre of its runs' logarithms.
+ * 2. The noise that the series shares with its siblings is subtracted.
+ * 3. What is left is cut into level segments.
+ * 4. The cuts that reach the threshold are the steps.
  */
-#include "framehouse/inference.h"
+#include "segments.h"
 
-#include "framehouse/table.h"
-
-#define CAP 3.25 /* in units of the noise */
-#define FIRST_PENALTY 16
-#define PENALTY 15 /* at 100 builds */
-#define LEVELS_PER_NOISE 4
-#define MOST_LEVELS 1000
-#define SHORTEST_SEGMENT 2
-
-/* With fewer builds, the choice of a centre would follow chance, and so would the noise. */
+/* With fewer builds, the centre that seems quietest would be chosen by chance. */
 #define BUILDS_TO_CHOOSE_CENTRE 20
-#define BUILDS_TO_LEND_NOISE 5
-
 /* An extreme is blind to a change that spares it, so it must be this much quieter to be chosen. */
 #define EXTREME_MARGIN 0.9
+#define BUILDS_TO_LEND_NOISE 5
+/* A level within this many times the noise of the old one is back at it. */
+#define NOISES_TO_UNDO 1.5
 
 typedef enum {
 	CENTRE_MEDIAN,
@@ -32,96 +25,101 @@ typedef enum {
 } Centre;
 
 typedef struct {
-	const GPtrArray *builds;
+	const FitRequest *request;
 	size_t count;
-	double scale; /* 0 where values are taken as logarithms; otherwise what they are divided by
-		       */
-	GArray *values; /* one for each build */
-	double noise, least_noise;
-	GArray *starts; /* of the segments, and then @count */
-} Series;
+	/* Values are taken as logarithms or, if any is not positive, divided by @scale. */
+	bool logarithmic;
+	double scale;
+	GPtrArray *runs; /* for each build, its values taken so, and still sorted */
+	GArray *centres;
+	double noise;
+	double least_noise; /* what the repetitions show that it must be at least */
+	GArray *segments;
+} Fitting;
 
-static double
-transformed(const Series *series, double value)
+static void
+fitting_release(Fitting *fitting)
 {
-	return series->scale > 0 ? value / series->scale : log(value);
+	g_ptr_array_unref(fitting->runs);
+	g_array_unref(fitting->centres);
+	g_array_unref(fitting->segments);
 }
 
-static double
-scale_for(const GPtrArray *builds)
-{
-	double largest = 0, sum = 0;
-	bool positive = true;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fitting, fitting_release)
 
+static double
+transformed(const Fitting *fitting, double value)
+{
+	return fitting->logarithmic ? log(value) : value / fitting->scale;
+}
+
+/* The scale is the typical size of a value, so that LEAST_NOISE means the same as for logarithms.
+ */
+static void
+choose_scale(Fitting *fitting)
+{
+	const GPtrArray *builds = fitting->request->builds;
+	double largest = 0, typical = 0;
+
+	fitting->logarithmic = true;
 	for (size_t i = 0; i < builds->len; i++) {
 		const GArray *runs = builds->pdata[i];
+		double lowest = reals_data(runs)[0], highest = reals_data(runs)[runs->len - 1];
 
-		positive &= reals_data(runs)[0] > 0;
-		largest =
-			fmax(largest, fmax(-reals_data(runs)[0], reals_data(runs)[runs->len - 1]));
-		sum += fabs(quantile_of_sorted(runs, 0.5)) / builds->len;
+		fitting->logarithmic &= lowest > 0;
+		largest = fmax(largest, fmax(-lowest, highest));
+		typical += fabs(quantile_of_sorted(runs, 0.5)) / builds->len;
 	}
-	if (positive)
-		return 0;
-	return largest > 0 ? fmax(sum, largest * 1e-6) : 1;
+	fitting->scale = largest > 0 ? fmax(typical, largest * 1e-6) : 1;
 }
 
-static GArray *
-transformed_runs(const Series *series, size_t build)
+static void
+transform_runs(Fitting *fitting)
 {
-	const GArray *runs = series->builds->pdata[build];
-	GArray *values = reals_new();
+	fitting->runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+	for (size_t build = 0; build < fitting->count; build++) {
+		const GArray *raw = fitting->request->builds->pdata[build];
+		GArray *runs = reals_slice(raw, 0, raw->len);
 
-	for (size_t i = 0; i < runs->len; i++)
-		reals_add(values, transformed(series, reals_data(runs)[i]));
-	return values;
+		for (size_t i = 0; i < runs->len; i++)
+			reals_data(runs)[i] = transformed(fitting, reals_data(runs)[i]);
+		g_ptr_array_add(fitting->runs, runs);
+	}
+}
+
+static double
+centre_of(const GArray *sorted, Centre centre)
+{
+	switch (centre) {
+	case CENTRE_MEAN:
+		return mean_of(sorted);
+	case CENTRE_LOWEST:
+		return quantile_of_sorted(sorted, 0);
+	case CENTRE_HIGHEST:
+		return quantile_of_sorted(sorted, 1);
+	default:
+		return quantile_of_sorted(sorted, 0.5);
+	}
 }
 
 static GArray *
-centres_of(const Series *series, Centre centre)
+centres_of(const GPtrArray *builds, Centre centre)
 {
 	GArray *centres = reals_new();
 
-	for (size_t i = 0; i < series->count; i++) {
-		g_autoptr(GArray) runs = transformed_runs(series, i);
-
-		reals_add(centres,
-			  centre == CENTRE_MEAN
-				  ? mean_of(runs)
-				  : quantile_of_sorted(runs, centre == CENTRE_MEDIAN
-								     ? 0.5
-								     : centre == CENTRE_HIGHEST));
-	}
+	for (size_t i = 0; i < builds->len; i++)
+		reals_add(centres, centre_of(builds->pdata[i], centre));
 	return centres;
 }
 
-/*
- * From successive differences, of which steps and outliers make only the largest. Values that often
- * repeat, as counts and zeros do, leave nothing in the smallest, so then all are used.
- */
+/* The median over the builds of the standard error of their runs' mean. */
 static double
-successive_noise(const GArray *values)
-{
-	g_autoptr(GArray) gaps = reals_new();
-
-	for (size_t i = 1; i < values->len; i++)
-		reals_add(gaps, fabs(reals_data(values)[i] - reals_data(values)[i - 1]));
-	if (!gaps->len)
-		return 0;
-	if (median_of(gaps) == 0)
-		return mean_of(gaps) * G_SQRT2;
-	g_array_set_size(gaps, MAX(1, (guint)lround(0.8 * gaps->len)));
-	return mean_of(gaps) / 0.788;
-}
-
-/* Repetitions show how much a build's value must scatter at least. */
-static double
-noise_floor(const Series *series)
+standard_error(const Fitting *fitting)
 {
 	g_autoptr(GArray) errors = reals_new();
 
-	for (size_t i = 0; i < series->count; i++) {
-		g_autoptr(GArray) runs = transformed_runs(series, i);
+	for (size_t i = 0; i < fitting->count; i++) {
+		const GArray *runs = fitting->runs->pdata[i];
 
 		if (runs->len > 1)
 			reals_add(errors, sqrt(variance_of(runs) / runs->len));
@@ -132,319 +130,188 @@ noise_floor(const Series *series)
 /* The median suits outliers, the mean plain noise, and an extreme a device with two clock states.
  */
 static void
-choose_centre(Series *series)
+choose_centre(Fitting *fitting)
 {
-	double floor_of_median = noise_floor(series);
+	double error = standard_error(fitting);
 
-	series->values = centres_of(series, CENTRE_MEDIAN);
-	series->noise = successive_noise(series->values);
-	series->least_noise = floor_of_median;
-	for (Centre centre = CENTRE_MEAN;
-	     centre < CENTRES && series->count >= BUILDS_TO_CHOOSE_CENTRE; centre++) {
-		g_autoptr(GArray) values = centres_of(series, centre);
-		double noise = successive_noise(values);
+	fitting->centres = centres_of(fitting->runs, CENTRE_MEDIAN);
+	fitting->least_noise = error;
+	if (fitting->count < BUILDS_TO_CHOOSE_CENTRE)
+		return;
 
-		if (noise < series->noise * (centre == CENTRE_MEAN ? 1 : EXTREME_MARGIN)) {
-			g_array_unref(series->values);
-			series->values = g_steal_pointer(&values);
-			series->noise = noise;
-			series->least_noise = centre == CENTRE_MEAN
-						      ? floor_of_median
-						      : fmax(floor_of_median / 2, LEAST_NOISE);
-		}
-	}
-	series->noise = fmax(series->noise, series->least_noise);
-}
+	double quietest = successive_noise(fitting->centres);
 
-static double
-loss(const Series *series, size_t build, double level)
-{
-	double residual = (reals_data(series->values)[build] - level) / series->noise;
+	for (Centre centre = CENTRE_MEAN; centre < CENTRES; centre++) {
+		g_autoptr(GArray) centres = centres_of(fitting->runs, centre);
+		double noise = successive_noise(centres);
+		bool is_extreme = centre != CENTRE_MEAN;
 
-	return MIN(residual * residual, CAP * CAP);
-}
-
-/* Levels a fraction of the noise apart, wherever there are values. */
-static GArray *
-candidate_levels(const Series *series)
-{
-	g_autoptr(GArray) sorted = g_array_copy(series->values);
-	GArray *levels = reals_new();
-
-	reals_sort(sorted);
-	for (int coarseness = 0; !levels->len || levels->len > MOST_LEVELS; coarseness++) {
-		double spacing = ldexp(series->noise / LEVELS_PER_NOISE, coarseness),
-		       next = -INFINITY;
-
-		g_array_set_size(levels, 0);
-		for (size_t i = 0; i < sorted->len && levels->len <= MOST_LEVELS; i++) {
-			next = fmax(next, reals_data(sorted)[i] - series->noise);
-			while (next <= reals_data(sorted)[i] + series->noise &&
-			       levels->len <= MOST_LEVELS) {
-				reals_add(levels, next);
-				next += spacing;
-			}
-		}
-	}
-	return levels;
-}
-
-/* Dynamic programming: the best fit that ends on a level either stays on it or steps to it. */
-static void
-segment(Series *series, double penalty)
-{
-	g_autoptr(GArray) levels = candidate_levels(series);
-	g_autofree double *costs = g_new0(double, levels->len);
-	g_autofree int64_t *starts = g_new0(int64_t, levels->len);
-	g_autofree int64_t *best_starts = g_new0(int64_t, series->count);
-	double best = 0;
-
-	for (size_t build = 0; build < series->count; build++) {
-		double stepping = best + penalty;
-
-		best = INFINITY;
-		for (size_t level = 0; level < levels->len; level++) {
-			if (stepping < costs[level]) {
-				costs[level] = stepping;
-				starts[level] = (int64_t)build;
-			}
-			costs[level] += loss(series, build, reals_data(levels)[level]);
-			if (costs[level] < best) {
-				best = costs[level];
-				best_starts[build] = starts[level];
-			}
-		}
-	}
-	g_array_set_size(series->starts, 0);
-	integers_add(series->starts, (int64_t)series->count);
-	for (int64_t end = (int64_t)series->count; end > 0;) {
-		end = best_starts[end - 1];
-		g_array_prepend_val(series->starts, end);
-	}
-}
-
-static size_t
-start_of(const Series *series, size_t segment)
-{
-	return (size_t)integer_at(series->starts, segment);
-}
-
-static size_t
-segments_of(const Series *series)
-{
-	return series->starts->len - 1;
-}
-
-static double
-segment_median(const Series *series, const GArray *values, size_t segment)
-{
-	g_autoptr(GArray) part = reals_new();
-
-	g_array_append_vals(part, reals_data(values) + start_of(series, segment),
-			    (guint)(start_of(series, segment + 1) - start_of(series, segment)));
-	return median_of(part);
-}
-
-/* What @values leave around the segments' levels, each at most @limit. */
-static GArray *
-residuals_of(const Series *series, const GArray *values, double limit)
-{
-	GArray *residuals = reals_new();
-
-	for (size_t segment = 0; segment < segments_of(series); segment++) {
-		double level = segment_median(series, values, segment);
-
-		for (size_t i = start_of(series, segment); i < start_of(series, segment + 1); i++)
-			reals_add(residuals, CLAMP(reals_data(values)[i] - level, -limit, limit));
-	}
-	return residuals;
-}
-
-static double
-lagged_product(const GArray *values, size_t lag)
-{
-	double sum = 0;
-
-	for (size_t i = lag; i < values->len; i++)
-		sum += reals_data(values)[i] * reals_data(values)[i - lag];
-	return sum;
-}
-
-static double
-residual_noise(const Series *series, const GArray *residuals)
-{
-	return sqrt(lagged_product(residuals, 0) /
-		    (double)MAX(series->count - segments_of(series), 1));
-}
-
-/* Residuals that follow one another are drift, which must not pass for a step. */
-static void
-fit_twice(Series *series)
-{
-	segment(series, FIRST_PENALTY);
-
-	g_autoptr(GArray) residuals = residuals_of(series, series->values, CAP * series->noise);
-	double correlation =
-		fmin(fmax(lagged_product(residuals, 1) / lagged_product(residuals, 0), 0), 0.9);
-
-	series->noise = fmax(residual_noise(series, residuals), series->least_noise);
-	segment(series, (PENALTY + 3 * log((double)series->count / 100)) * (1 + correlation) /
-				(1 - correlation));
-}
-
-/* A lone build between two steps joins the side that it is nearer to. */
-static void
-join_short_segments(Series *series)
-{
-	for (size_t segment = 0; segment < segments_of(series) && segments_of(series) > 1;) {
-		if (start_of(series, segment + 1) - start_of(series, segment) >= SHORTEST_SEGMENT) {
-			segment++;
+		if (noise >= quietest * (is_extreme ? EXTREME_MARGIN : 1))
 			continue;
-		}
-
-		double level = segment_median(series, series->values, segment);
-		double to_previous =
-			segment ? fabs(level - segment_median(series, series->values, segment - 1))
-				: INFINITY;
-		double to_next =
-			segment + 1 < segments_of(series)
-				? fabs(level - segment_median(series, series->values, segment + 1))
-				: INFINITY;
-
-		g_array_remove_index(series->starts,
-				     (guint)(to_previous <= to_next ? segment : segment + 1));
+		g_array_unref(fitting->centres);
+		fitting->centres = g_steal_pointer(&centres);
+		quietest = noise;
+		/* An extreme escapes the scatter between the states, which is in the error. */
+		fitting->least_noise = is_extreme ? fmax(error / 2, LEAST_NOISE) : error;
 	}
 }
 
-static GArray *
-medians_of(const GPtrArray *builds)
+/* What the siblings predict is of the medians, and may include what the repetitions scatter by. */
+static void
+subtract_shared_noise(Fitting *fitting)
 {
-	GArray *medians = reals_new();
+	fitting->centres = centres_of(fitting->runs, CENTRE_MEDIAN);
+	fitting->least_noise = LEAST_NOISE;
+	for (size_t i = 0; i < fitting->count; i++)
+		reals_data(fitting->centres)[i] -= reals_data(fitting->request->shared)[i];
+}
 
-	for (size_t i = 0; i < builds->len; i++)
-		reals_add(medians, quantile_of_sorted(builds->pdata[i], 0.5));
-	return medians;
+/* A step that is given takes the place of one that was found too near to be another. */
+static void
+add_given_steps(Fitting *fitting, const GArray *given)
+{
+	GArray *segments = fitting->segments;
+
+	for (size_t i = 0; i < given->len; i++)
+		for (size_t cut = segment_count(segments); --cut > 0;)
+			if (ABS(integer_at(segments, cut) - integer_at(given, i)) <
+			    SHORTEST_SEGMENT)
+				g_array_remove_index(segments, (guint)cut);
+	g_array_append_vals(segments, given->data, given->len);
+	integers_make_set(segments);
 }
 
 /* Whatever centre found a step, it is reported between the medians of the builds' medians. */
 static GArray *
-steps_of(Series *series, double threshold_pct)
+steps_of(Fitting *fitting)
 {
-	g_autoptr(GArray) medians = medians_of(series->builds);
-	GArray *steps = g_array_new(FALSE, FALSE, sizeof(Step));
+	const FitRequest *request = fitting->request;
+	g_autoptr(GArray) medians = centres_of(request->builds, CENTRE_MEDIAN);
+	GArray *steps = steps_new();
 
-	for (size_t segment = 1; segment < segments_of(series);) {
-		Step step = { start_of(series, segment),
-			      segment_median(series, medians, segment - 1),
-			      segment_median(series, medians, segment) };
+	for (size_t i = 0; request->shared && i < medians->len; i++)
+		reals_data(medians)[i] /= exp(reals_data(request->shared)[i]);
+	for (size_t segment = 1; segment < segment_count(fitting->segments);) {
+		Step step = { segment_start(fitting->segments, segment),
+			      segment_median(medians, fitting->segments, segment - 1),
+			      segment_median(medians, fitting->segments, segment) };
+		double size = fabs(step.after - step.before);
 
-		if (step.after != step.before &&
-		    fabs(step.after - step.before) >= fabs(step.before) * threshold_pct / 100) {
-			step.clarity = fabs(transformed(series, step.after) -
-					    transformed(series, step.before)) /
-				       series->noise;
+		if (size > 0 && size >= fabs(step.before) * request->threshold_pct / 100) {
+			step.clarity = fabs(transformed(fitting, step.after) -
+					    transformed(fitting, step.before)) /
+				       fitting->noise;
 			g_array_append_val(steps, step);
 			segment++;
 			continue;
 		}
-		/* The step before now leads to a longer segment. */
-		g_array_remove_index(series->starts, (guint)segment);
+		/* Without this cut, the step before leads to a longer segment and is sized again.
+		 */
+		g_array_remove_index(fitting->segments, (guint)segment);
 		segment = MAX(segment - 1, 1);
 		g_array_set_size(steps, (guint)segment - 1);
 	}
 	return steps;
 }
 
-/* A step is undone by the first level that has no more than @share_left of it. */
+GArray *
+steps_new(void)
+{
+	return g_array_new(FALSE, FALSE, sizeof(Step));
+}
+
+/* The first later step that leaves no more than @share of the one at @index undoes it. */
 static void
-find_undoings(GArray *steps, double (*share_left)(const Step *step, double threshold_pct),
-	      double threshold_pct)
+find_undoing(GArray *steps, size_t index, double share)
+{
+	Step *step = &g_array_index(steps, Step, index);
+
+	for (size_t i = index + 1; i < steps->len && !step->undone_at; i++) {
+		const Step *later = &g_array_index(steps, Step, i);
+
+		if ((later->after - step->before) / (step->after - step->before) <= share)
+			step->undone_at = later->at;
+	}
+}
+
+void
+find_undoings(GArray *steps, double threshold_pct)
 {
 	for (size_t i = 0; i < steps->len; i++) {
-		Step *step = &g_array_index(steps, Step, i);
+		const Step *step = &g_array_index(steps, Step, i);
+		double under_threshold =
+			fabs(step->before / (step->after - step->before)) * threshold_pct / 100;
+		double within_noise = NOISES_TO_UNDO / step->clarity;
 
-		for (size_t j = i + 1; j < steps->len && !step->undone_at; j++)
-			if ((g_array_index(steps, Step, j).after - step->before) /
-				    (step->after - step->before) <=
-			    share_left(step, threshold_pct))
-				step->undone_at = g_array_index(steps, Step, j).at;
+		find_undoing(steps, i, fmin(0.5, fmax(under_threshold, within_noise)));
 	}
 }
 
-/* What the threshold or the noise would hide, and never more than half. */
-static double
-share_hidden(const Step *step, double threshold_pct)
-{
-	return fmin(0.5,
-		    fmax(fabs(step->before / (step->after - step->before)) * threshold_pct / 100,
-			 1.5 / step->clarity));
-}
-
-static double
-no_share(G_GNUC_UNUSED const Step *step, G_GNUC_UNUSED double threshold_pct)
-{
-	return 0;
-}
-
-/* Splits the scatter of the builds' means around their levels into that of runs and that of builds.
- */
+/* Splits the scatter of the builds' means around their levels into that of runs and of builds. */
 static Noise
-noise_to_lend(const Series *series)
+noise_to_lend(const Fitting *fitting)
 {
-	g_autoptr(GArray) means = centres_of(series, CENTRE_MEAN);
 	double squares = 0, freedom = 0, inverse_runs = 0;
 
-	if (series->scale > 0 || series->count < BUILDS_TO_LEND_NOISE)
+	if (!fitting->logarithmic || fitting->count < BUILDS_TO_LEND_NOISE)
 		return NO_HISTORY;
-	for (size_t i = 0; i < series->count; i++) {
-		g_autoptr(GArray) runs = transformed_runs(series, i);
+	for (size_t i = 0; i < fitting->count; i++) {
+		const GArray *runs = fitting->runs->pdata[i];
 
-		squares += runs->len > 1 ? variance_of(runs) * (runs->len - 1) : 0;
+		if (runs->len > 1)
+			squares += variance_of(runs) * (runs->len - 1);
 		freedom += runs->len - 1;
-		inverse_runs += 1.0 / runs->len / (double)series->count;
+		inverse_runs += 1.0 / runs->len / (double)fitting->count;
 	}
 
-	g_autoptr(GArray) residuals =
-		residuals_of(series, means, CAP * fmax(successive_noise(means), LEAST_NOISE));
-	double total = fmax(residual_noise(series, residuals), LEAST_NOISE);
+	g_autoptr(GArray) means = centres_of(fitting->runs, CENTRE_MEAN);
+	double limit = RESIDUAL_CAP * fmax(successive_noise(means), LEAST_NOISE);
+	g_autoptr(GArray) residuals = segment_residuals(means, fitting->segments, limit);
+	double total = fmax(residual_noise(residuals, fitting->segments), LEAST_NOISE);
 	/* Without repetitions the two cannot be told apart, and each is given half. */
 	double of_runs = fmax(freedom > 0 ? sqrt(squares / freedom) : total / G_SQRT2, LEAST_NOISE);
 
 	return (Noise){ of_runs, sqrt(fmax(0, total * total - of_runs * of_runs * inverse_runs)),
-			(double)(series->count - segments_of(series)) };
+			(double)(fitting->count - segment_count(fitting->segments)) };
 }
 
 Fit
-fit_steps(const GPtrArray *builds, double threshold_pct)
+fit_steps(const FitRequest *request)
 {
-	g_autoptr(GArray) starts = integers_new();
-	Series series = { builds, builds->len, scale_for(builds), .starts = starts };
+	g_auto(Fitting) fitting = { .request = request, .count = request->builds->len };
 	Fit fit;
 
-	choose_centre(&series);
-	fit_twice(&series);
-	join_short_segments(&series);
-	fit.steps = steps_of(&series, threshold_pct);
-	fit.noise = noise_to_lend(&series);
-	find_undoings(fit.steps, share_hidden, threshold_pct);
-	g_array_unref(series.values);
+	choose_scale(&fitting);
+	transform_runs(&fitting);
+	if (request->shared)
+		subtract_shared_noise(&fitting);
+	else
+		choose_centre(&fitting);
+	fitting.segments = find_segments(fitting.centres, fitting.least_noise, 1, &fitting.noise);
+	if (request->given)
+		add_given_steps(&fitting, request->given);
+	fit.steps = steps_of(&fitting);
+	fit.noise = noise_to_lend(&fitting);
+	find_undoings(fit.steps, request->threshold_pct);
 	return fit;
 }
 
 Fit
 fit_exact_steps(const GPtrArray *builds)
 {
-	g_autoptr(GArray) medians = medians_of(builds);
-	Fit fit = { g_array_new(FALSE, FALSE, sizeof(Step)), NO_HISTORY };
+	g_autoptr(GArray) medians = centres_of(builds, CENTRE_MEDIAN);
+	Fit fit = { steps_new(), NO_HISTORY };
 
 	for (size_t i = 1; i < medians->len; i++) {
 		Step step = { i, reals_data(medians)[i - 1], reals_data(medians)[i] };
 
+		if (step.after == step.before)
+			continue;
 		step.clarity = fabs(step.after - step.before) /
 			       fmax(fabs(step.before), fabs(step.after)) / LEAST_NOISE;
-		if (step.after != step.before)
-			g_array_append_val(fit.steps, step);
+		g_array_append_val(fit.steps, step);
 	}
-	find_undoings(fit.steps, no_share, 0);
+	for (size_t i = 0; i < fit.steps->len; i++)
+		find_undoing(fit.steps, i, 0);
 	return fit;
 }

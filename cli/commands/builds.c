@@ -1,7 +1,7 @@
 #include "../command.h"
 
 #include "framehouse/ingest.h"
-#include "framehouse/query.h"
+#include "framehouse/layouts.h"
 #include "framehouse/track.h"
 
 static bool
@@ -24,7 +24,7 @@ reorder(const Invocation *call, Store *store, const char *branch, GError **error
 static bool
 run(Invocation *call, GError **error)
 {
-	const char *named = intern(option_text(call, "branch")), *start = option_text(call, "from");
+	const char *named = option_text(call, "branch"), *start = option_text(call, "from");
 	bool ordering = option_given(call, "order") || option_given(call, "list");
 	g_autoptr(Selection) selection = selection_new(
 		open_warehouse(call, ordering ? STORE_CREATE : STORE_EXISTING, error));
@@ -34,12 +34,16 @@ run(Invocation *call, GError **error)
 	if (start && !named)
 		return fail(error, ERROR_USAGE,
 			    "--from needs --branch, to say which branch starts there");
-	selection->labels.text[LABEL_BRANCH] = named || !ordering ? named : DEFAULT_BRANCH;
-	return (!ordering ||
-		reorder(call, selection->store, selection->labels.text[LABEL_BRANCH], error)) &&
-	       (!start || track_fork_branch(selection->store, named,
-					    option_text(call, "from-branch"), start, error)) &&
-	       print_result(call, query_builds(selection, error));
+	if (ordering && !named)
+		named = DEFAULT_BRANCH;
+	selection_set(selection, LABEL_BRANCH, named);
+	named = selection_value(selection, LABEL_BRANCH);
+	if (ordering && !reorder(call, selection->store, named, error))
+		return false;
+	if (start && !track_fork_branch(selection->store, named, option_text(call, "from-branch"),
+					start, error))
+		return false;
+	return print_result(call, layout_builds(query_builds(selection, error)));
 }
 
 const Command builds_command = {

@@ -1,6 +1,6 @@
 #include "../results.h"
 
-#include "framehouse/query.h"
+#include "framehouse/layouts.h"
 
 #include <errno.h>
 
@@ -10,8 +10,10 @@
 static int
 status_for(const Invocation *call, CheckOutcome outcome)
 {
-	if (outcome == CHECK_PASSED || outcome == CHECK_REGRESSED)
-		return outcome == CHECK_PASSED ? EXIT_DONE : EXIT_CHECK_FAILED;
+	if (outcome == CHECK_PASSED)
+		return EXIT_DONE;
+	if (outcome == CHECK_REGRESSED)
+		return EXIT_CHECK_FAILED;
 	if (option_given(call, "bisect"))
 		return BISECT_SKIP;
 	if (outcome == CHECK_INCOMPLETE)
@@ -32,25 +34,51 @@ write_text(const char *path, char *text, GError **error)
 }
 
 static bool
+write_reports(const Invocation *call, const Comparison *check, GError **error)
+{
+	const char *markdown = option_text(call, "markdown"), *junit = option_text(call, "junit");
+
+	if (markdown && !write_text(markdown, check_as_markdown(check), error))
+		return false;
+	return !junit || write_text(junit, check_as_junit(check), error);
+}
+
+/* People get the verdict and the findings, and programs every row. */
+static bool
+print_check(Invocation *call, const Comparison *check, GError **error)
+{
+	g_autofree char *headline = check_headline(check), *safe = printable(headline);
+
+	if (call->format != RENDER_ALIGNED) {
+		print_note("%s", headline);
+		return print_limited(call, check_table(check, NULL), 0, error);
+	}
+	puts(safe);
+	return print_limited(call, check_findings(check), 25, error);
+}
+
+static bool
 run(Invocation *call, GError **error)
 {
-	const char *pinned = option_text(call, "baseline"),
-		   *markdown = option_text(call, "markdown"), *junit = option_text(call, "junit");
+	const char *pinned = option_text(call, "baseline");
 	g_autoptr(Selection) selection = NULL, baseline = NULL;
-	g_autoptr(Table) result = NULL;
-	CheckOutcome outcome;
 
 	if (option_given(call, "bisect"))
 		call->failure_status = BISECT_SKIP;
-	if (!(selection = open_selection(call, call->arguments[0], error)) ||
-	    (pinned && !(baseline = open_selection(call, pinned, error))) ||
-	    !(result = query_check(selection, baseline, option_text(call, "metric"), &outcome,
-				   error)))
+	if (pinned && !open_sides(call, pinned, call->arguments[0], &baseline, &selection, error))
 		return false;
-	call->status = status_for(call, outcome);
-	return (!markdown || write_text(markdown, check_as_markdown(result, outcome), error)) &&
-	       (!junit || write_text(junit, check_as_junit(result), error)) &&
-	       print_limited(call, g_steal_pointer(&result), 25, error);
+	if (!pinned)
+		selection = open_selection(call, call->arguments[0], error);
+	if (!selection)
+		return false;
+
+	g_autoptr(Comparison) check =
+		query_check(selection, baseline, option_text(call, "metric"), error);
+
+	if (!check)
+		return false;
+	call->status = status_for(call, check_outcome(check));
+	return write_reports(call, check, error) && print_check(call, check, error);
 }
 
 const Command check_command = {
@@ -58,9 +86,10 @@ const Command check_command = {
 	.arguments = "build=NAME",
 	.summary = "pass or fail a build, for CI",
 	.description =
-		"Exits with 1 if a metric of the build is significantly worse, or if a setup that\n"
-		"the baseline ran has failed or is missing. Where more repetitions are needed it\n"
-		"says so and passes. Having nothing to check is an error.\n\n"
+		"Exits with 1 if a total, a function or a program of the build is significantly\n"
+		"worse, or if a setup that ran before has failed or is missing. It passes when\n"
+		"nothing is suspicious, and says how small a change it would have seen. What is\n"
+		"suspicious it names, and is then undecided. Having nothing to check is an error.\n\n"
 		"The baseline is each series' level before the build, or at the build that its\n"
 		"branch starts from. A pinned baseline also catches slow creep.",
 	.examples =
@@ -72,7 +101,7 @@ const Command check_command = {
 		(const Option[]){
 			{ "baseline", "SELECTOR", "compare with these runs" },
 			{ "metric", "REGEX", "only these metrics", 'm' },
-			{ "strict", NULL, "exit with 5 where more repetitions are needed" },
+			{ "strict", NULL, "exit with 5 where it is undecided" },
 			{ "bisect", NULL, "exit with 0 if good, 1 if worse, and else 125" },
 			{ "markdown", "FILE", "write a summary for a merge request" },
 			{ "junit", "FILE", "write JUnit XML" },

@@ -1,6 +1,6 @@
 #include "../results.h"
 
-#include "framehouse/query.h"
+#include "framehouse/layouts.h"
 
 static bool
 run(Invocation *call, GError **error)
@@ -13,19 +13,22 @@ run(Invocation *call, GError **error)
 
 	if (!option_choice(call, "by", &by, error) ||
 	    !option_choice(call, "clock", &clock, error) ||
-	    !(base = open_selection(call, call->arguments[0], error)) ||
-	    !(other = open_selection(call, call->arguments[1], error)))
+	    !open_sides(call, call->arguments[0], call->arguments[1], &base, &other, error))
 		return false;
 	if (option_given(call, "function") && by != BREAKDOWN_FUNCTION)
 		return fail(error, ERROR_USAGE, "--function goes with --by function");
-	if (by == BY_METRIC)
-		return print_limited(call,
-				     query_compare(base, other, option_text(call, "metric"), error),
-				     0, error);
-	return print_limited(call,
-			     query_breakdown(base, other, (Breakdown)by, (Clock)clock,
-					     option_text(call, "function"), error),
-			     25, error);
+	if (by != BY_METRIC) {
+		Table *breakdown = query_breakdown(base, other, (Breakdown)by, (Clock)clock,
+						   option_text(call, "function"), error);
+
+		return print_limited(call, layout_breakdown(breakdown), 25, error);
+	}
+
+	g_autoptr(Comparison) comparison =
+		query_compare(base, other, option_text(call, "metric"), error);
+
+	return comparison &&
+	       print_limited(call, layout_comparison(comparison_table(comparison)), 0, error);
 }
 
 const Command compare_command = {

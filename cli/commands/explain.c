@@ -1,6 +1,6 @@
 #include "../command.h"
 
-#include "framehouse/query.h"
+#include "framehouse/layouts.h"
 
 static bool
 run(Invocation *call, GError **error)
@@ -11,13 +11,22 @@ run(Invocation *call, GError **error)
 	if (!option_choice(call, "by", &by, error) || !option_choice(call, "clock", &clock, error))
 		return false;
 
-	int64_t limit = call->format != RENDER_ALIGNED ? 0 : by == EXPLAIN_BY_PAIR ? 3 : 10;
+	ExplainQuestion question = { .by = (Explanation)by,
+				     .clock = (Clock)clock,
+				     .pattern = option_text(call, "function"),
+				     .all = option_given(call, "all"),
+				     .limit = call->format == RENDER_ALIGNED ? 10 : 0 };
 
-	return option_count(call, "limit", &limit, error) &&
-	       (base = open_selection(call, call->arguments[0], error)) &&
-	       (other = open_selection(call, call->arguments[1], error)) &&
-	       print_result(call, query_explain(base, other, (Explanation)by, (Clock)clock,
-						option_text(call, "function"), limit, error));
+	if (!option_count(call, "limit", &question.limit, error) ||
+	    !open_sides(call, call->arguments[0], call->arguments[1], &base, &other, error))
+		return false;
+
+	Table *explanation = layout_explanation(query_explain(base, other, &question, error));
+
+	if (explanation && explanation->rows && by == EXPLAIN_BY_CALL && !question.pattern)
+		table_note(explanation,
+			   "these are the calls of the top culprit; --function chooses others");
+	return print_result(call, explanation);
 }
 
 const Command explain_command = {
@@ -25,10 +34,10 @@ const Command explain_command = {
 	.arguments = "A B",
 	.summary = "rank the functions, frames or calls that account for a difference",
 	.description =
-		"Ranks pairs of function and program by their share of the difference from A to\n"
-		"B, and for kernel traces engines and processes. CPU and GPU time, and steady\n"
-		"frames, start-up and spikes, are ranked apart. What clearly changed comes first,\n"
-		"and the CPU before the GPU, whose times a stalled CPU inflates.\n\n"
+		"Lists the functions and programs that surely changed from A to B, and for kernel\n"
+		"traces the engines and processes, each with its effect and the confidence in it.\n"
+		"What changed against the other functions of the same runs comes first. If\n"
+		"nothing is sure, it ranks the largest differences and says so.\n\n"
 		"--by frame and --by call lead on to the frames and call numbers to open in\n"
 		"qapitrace.",
 	.examples = "framehouse explain build=b07 build=b08 --workload desktop\n"
@@ -40,7 +49,8 @@ const Command explain_command = {
 			{ "by", "function|frame|call", "what a row is" },
 			{ "clock", "either|cpu|gpu", "only this clock" },
 			{ "function", "REGEX", "only these functions", 'f' },
-			{ "limit", "N", "show at most N rows of each ranking; 0 shows all", 'n' },
+			{ "all", NULL, "also list what is unsure or negligible" },
+			{ "limit", "N", "show at most N rows of each setup; 0 shows all", 'n' },
 			NARROWING_OPTIONS,
 			{ 0 },
 		},

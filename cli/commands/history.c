@@ -1,6 +1,6 @@
 #include "../command.h"
 
-#include "framehouse/query.h"
+#include "framehouse/layouts.h"
 
 static bool
 run(Invocation *call, GError **error)
@@ -16,7 +16,7 @@ run(Invocation *call, GError **error)
 	return option_choice(call, "by", &by, error) &&
 	       option_count(call, "limit", &limit, error) &&
 	       (selection = open_selection(call, call->arguments[0], error)) &&
-	       print_result(call, query_history(selection, option_text(call, "metric"),
+	       print_result(call, history_table(selection, option_text(call, "metric"),
 						by == BY_BUILD, limit, error));
 }
 

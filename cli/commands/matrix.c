@@ -1,6 +1,6 @@
 #include "../command.h"
 
-#include "framehouse/query.h"
+#include "framehouse/layouts.h"
 
 static bool
 run(Invocation *call, GError **error)

@@ -1,7 +1,7 @@
 #include "../command.h"
 
+#include "framehouse/layouts.h"
 #include "framehouse/merge.h"
-#include "framehouse/query.h"
 
 static bool
 one_run(Invocation *call, const char *argument, int64_t *id, GError **error)
@@ -37,7 +37,7 @@ run(Invocation *call, GError **error)
 	if (!merged->is_new)
 		print_note("these runs were merged before");
 	result->run = merged->id;
-	return print_result(call, query_runs(result, error));
+	return print_result(call, layout_runs(query_runs(result, error)));
 }
 
 const Command merge_command = {

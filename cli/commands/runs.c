@@ -1,13 +1,14 @@
 #include "../results.h"
 
-#include "framehouse/query.h"
+#include "framehouse/layouts.h"
 
 static bool
 run(Invocation *call, GError **error)
 {
 	g_autoptr(Selection) selection = open_selection(call, call->arguments[0], error);
 
-	return selection && print_limited(call, query_runs(selection, error), 0, error);
+	return selection &&
+	       print_limited(call, layout_runs(query_runs(selection, error)), 0, error);
 }
 
 const Command runs_command = {

@@ -1,6 +1,6 @@
 #include "../command.h"
 
-#include "framehouse/query.h"
+#include "framehouse/layouts.h"
 
 /* People read a list of facts more easily than a table with two columns for their values. */
 static Table *
@@ -24,7 +24,7 @@ static bool
 run(Invocation *call, GError **error)
 {
 	g_autoptr(Selection) selection = open_selection(call, call->arguments[0], error);
-	Table *facts = selection ? query_show(selection, error) : NULL;
+	Table *facts = selection ? layout_show(query_show(selection, error)) : NULL;
 
 	return print_result(call, facts && call->format == RENDER_ALIGNED ? as_list(facts) : facts);
 }

@@ -23,6 +23,12 @@ longest_possible_call(int64_t span_ns)
 	return span_ns == ABSENT ? LONGEST_CALL_NS : CLAMP(span_ns, 0, LONGEST_CALL_NS);
 }
 
+static inline bool
+is_possible_time(int64_t ns, int64_t longest_ns)
+{
+	return ns >= 0 && ns <= longest_ns;
+}
+
 typedef enum {
 	STATUS_COMPLETE,
 	STATUS_INCOMPLETE,

@@ -32,11 +32,14 @@ typedef struct {
 	double amount;			   /* in the metric's unit */
 	double percent, low_pct, high_pct; /* the change and its 95% interval */
 	double p_value;			   /* NAN, as is the interval, if the noise is unknown */
+	double error, freedom;		   /* of the test, as a share of the value */
 	bool borrowed;			   /* the noise is from history */
 } Difference;
 
 /* Only the amount and the percentage. */
 Difference plain_difference(double base, double other);
+/* A change of @base by the logarithm @size, with the standard @error. */
+Difference logarithmic_difference(double base, double size, double error, double freedom);
 Difference difference_between(const Estimate *base, const Estimate *other);
 /*
  * Adjusts p-values in place for their number, by Holm's method. NANs do not count. @larger more
@@ -49,15 +52,29 @@ typedef struct {
 	double before, after;
 	double clarity;	  /* its size over the noise */
 	size_t undone_at; /* the first build back at the old level, or 0 */
+	double p_value;	  /* 0 where the fit gives none */
 } Step;
+
+GArray *steps_new(void);
+/* A step is undone by the first level that keeps less of it than the threshold or the noise. */
+void find_undoings(GArray *steps, double threshold_pct);
 
 typedef struct {
 	GArray *steps; /* Step, in order */
 	Noise noise;
 } Fit;
 
-/* @builds holds, oldest first, an array of reals for each build: its runs' values, sorted. */
-Fit fit_steps(const GPtrArray *builds, double threshold_pct);
+typedef struct {
+	/* Oldest first, an array of reals for each build: its runs' values, sorted. */
+	const GPtrArray *builds;
+	double threshold_pct;
+	/* Optional, where all values are positive: the logarithm of what each build owes to noise.
+	 */
+	const GArray *shared;
+	/* Optional: the builds at which it is known to step, as integers. */
+	const GArray *given;
+} FitRequest;
 
+Fit fit_steps(const FitRequest *request);
 /* For counts that have no noise: every change of the median is a step. */
 Fit fit_exact_steps(const GPtrArray *builds);

@@ -6,6 +6,7 @@
 typedef struct {
 	const GArray *runs;			     /* ids in ascending order; NULL for all */
 	void (*progress)(size_t done, size_t total); /* may be NULL */
+	bool without_detail;			     /* they are read as if they had been pruned */
 } RunChoice;
 
 typedef struct {

@@ -9,6 +9,7 @@ typedef enum {
 	MODE_LOOPED = 1 << 1,	  /* its last frame was repeated */
 	MODE_EVERY_CALL = 1 << 2, /* it has a table of metrics for all calls */
 	MODE_EVERY_DRAW = 1 << 3, /* it has one for draws */
+	MODE_RESULT = 1 << 4,	  /* it is one number, with no detail */
 } ModeFlag;
 
 typedef unsigned ModeFlags;

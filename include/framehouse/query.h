@@ -53,60 +53,6 @@ typedef struct {
 Table *query_frame(const Selection *selection, const Selection *other,
 		   const FrameQuestion *question, GError **error);
 
-/* Measurements of the setups that two selections share, with verdicts. @pattern picks metrics. */
-Table *query_compare(const Selection *base, const Selection *other, const char *pattern,
-		     GError **error);
-
-typedef enum {
-	BREAKDOWN_FUNCTION,
-	BREAKDOWN_PROGRAM,
-	BREAKDOWN_FRAME,
-} Breakdown;
-
-/* Total times side by side, the largest difference first. */
-Table *query_breakdown(const Selection *base, const Selection *other, Breakdown by, Clock clock,
-		       const char *pattern, GError **error);
-
-typedef enum {
-	EXPLAIN_BY_PAIR,
-	EXPLAIN_BY_FRAME,
-	EXPLAIN_BY_CALL,
-} Explanation;
-
-/* What accounts for the difference; at most @limit rows for each setup and kind of time, if that is
- * not 0. */
-Table *query_explain(const Selection *base, const Selection *other, Explanation by, Clock clock,
-		     const char *pattern, int64_t limit, GError **error);
-
-Table *query_builds(const Selection *selection, GError **error);
-
-/* A row for each series, with a sparkline, or for each of its builds; of at most @limit series. */
-Table *query_history(const Selection *selection, const char *pattern, bool by_build, int64_t limit,
-		     GError **error);
-
-/* One row for each event: the open regressions or, with @all, every change. */
-Table *query_regressions(const Selection *selection, bool all, int64_t limit, GError **error);
-
-/* The state of one build, the newest unless it is named: a row for each device and workload. */
-Table *query_matrix(const Selection *selection, GError **error);
-
-/* The same as a grid, with a column for each device. */
-Table *matrix_as_grid(const Table *matrix);
-
-typedef enum {
-	CHECK_PASSED,
-	CHECK_UNDECIDED,  /* nothing is worse, but more repetitions might show that something is */
-	CHECK_INCOMPLETE, /* nothing is worse, but a setup failed or is missing */
-	CHECK_REGRESSED,
-} CheckOutcome;
-
-/* The gate, with the columns of query_compare(). With no @baseline, the series give one. */
-Table *query_check(const Selection *selection, const Selection *baseline, const char *pattern,
-		   CheckOutcome *outcome, GError **error);
-
-char *check_as_markdown(const Table *check, CheckOutcome outcome);
-char *check_as_junit(const Table *check);
-
 /* The canned queries of query/canned/: name, parameters and summary. */
 Table *query_catalogue(void);
 

@@ -20,6 +20,8 @@ bool render_cursor(Cursor *cursor, RenderFormat format, FILE *out, GError **erro
 /* A number for people, in a unit of the table `metrics`: 1234567 ns gives "1.23 ms". */
 char *readable_quantity(double value, const char *unit);
 
+/* "+12.5%", or from ten times up "109x". */
+char *readable_change(double percent);
 /* A cell as the aligned form shows it. */
 char *readable_cell(const Table *table, size_t row, size_t column);
 

@@ -62,5 +62,7 @@ typedef struct {
 void sketch_add(Sketch *sketch, int64_t value);
 void sketch_merge(Sketch *into, const Sketch *from);
 double sketch_quantile(const Sketch *sketch, double fraction);
+/* Of the values between two quantiles. Zero counts as one. */
+double sketch_geometric_mean(const Sketch *sketch, double from, double to);
 double sketch_deviation(const Sketch *sketch);
 void sketch_release(Sketch *sketch);

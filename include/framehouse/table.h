@@ -83,6 +83,9 @@ void integers_make_set(GArray *integers);
 /* How many of the sorted @integers are less than @value. */
 size_t integers_count_below(const GArray *integers, int64_t value);
 bool integers_contain(const GArray *sorted, int64_t value);
+/* For looking up where in @integers, which need no order, a value is. It must be there. */
+GHashTable *integers_index(const GArray *integers);
+size_t index_of_integer(GHashTable *index, int64_t value);
 
 static inline int64_t
 integer_at(const GArray *integers, size_t index)
@@ -119,6 +122,7 @@ void table_add_row(Table *table, const Value *row);
 /* Adds a row of NULLs to fill with table_set(), and returns its number. */
 size_t table_add_empty_row(Table *table);
 void table_set(Table *table, size_t row, const char *column, Value value);
+void table_set_at(Table *table, size_t row, size_t column, Value value);
 /* Adds a row with those of @from's cells whose columns @to has too, and returns its number. */
 size_t table_copy_row(Table *to, const Table *from, size_t row);
 
@@ -134,6 +138,10 @@ const char *table_text(const Table *table, size_t row, const char *column);
 /* One column as a list of integers. */
 GArray *table_integers(const Table *table, const char *column);
 
+/* The numbers that a column has in some @rows, which are integers. NULLs are left out. */
+GArray *reals_of_rows(const Table *table, const GArray *rows, const char *column);
+/* The texts of a column, each once and in version order. They are the table's. */
+GPtrArray *distinct_values(const Table *table, const char *column);
 /* The first row after @first that differs from it in any of @columns, a list as for table_new(). */
 size_t table_end_of_group(const Table *table, size_t first, const char *columns);
 

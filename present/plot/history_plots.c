@@ -1,7 +1,6 @@
 /* A metric over builds, with its repetitions and steps. */
 #include "figure.h"
 
-#include "../../query/questions.h"
 #include "framehouse/render.h"
 
 static void
@@ -24,10 +23,9 @@ add_steps(Plot *plot, const Table *builds)
 		curve_add(levels, x, level);
 		curve_add(levels, x, level = table_real(builds, row, "new_level"));
 
-		const char *size =
-			before == 0
-				? "from 0"
-				: intern_printf("%+.1f%%", 100 * (level - before) / fabs(before));
+		g_autofree char *size =
+			before == 0 ? g_strdup("from 0")
+				    : readable_change(table_real(builds, row, "percent"));
 		Marker marker = { x,
 				  intern_printf("%s: %s, %s", table_text(builds, row, "build"),
 						size, direction),
@@ -59,7 +57,7 @@ series_title(const Table *series, size_t row)
 static bool
 add_series(Figure *figure, Store *store, const Table *series, size_t row, GError **error)
 {
-	const Parameter *which = BIND({ "series", *table_cell(series, row, "id") });
+	const Parameter *which = BIND({ "series", *table_cell(series, row, "series_id") });
 	g_autoptr(Table) builds =
 		store_query(store, "present/plot/history_plots:builds", which, error);
 	g_autoptr(Table) runs =
@@ -78,8 +76,8 @@ add_series(Figure *figure, Store *store, const Table *series, size_t row, GError
 	for (size_t build = 0, run = 0; build < builds->rows; build++) {
 		g_ptr_array_add(plot->x.names, (char *)intern(table_text(builds, build, "build")));
 		curve_add(medians, (double)build, table_real(builds, build, "value"));
-		for (; run < runs->rows &&
-		       table_integer(runs, run, "build_id") == table_integer(builds, build, "id");
+		for (; run < runs->rows && table_integer(runs, run, "build_id") ==
+						   table_integer(builds, build, "build_id");
 		     run++)
 			curve_add(repetitions, (double)build, table_real(runs, run, "value"));
 	}
@@ -91,14 +89,14 @@ static Table *
 series_of(const Selection *selection, GError **error)
 {
 	g_autoptr(Table) runs = selection_runs(selection, error);
-	g_autoptr(GArray) setups = runs ? table_integers(runs, "setup_id") : NULL;
+
+	if (!runs)
+		return NULL;
+
+	g_autoptr(GArray) setups = table_integers(runs, "setup_id");
 	g_autoptr(Table) series =
-		setups ? store_query(selection->store, "present/plot/history_plots:series",
-				     BIND({ "setups", integer_list_value(setups) },
-					  { "branch",
-					    text_value(selection->labels.text[LABEL_BRANCH]) }),
-				     error)
-		       : NULL;
+		selection_query(selection, "present/plot/history_plots:series",
+				BIND({ "setups", integer_list_value(setups) }), error);
 
 	if (series && !series->rows) {
 		fail(error, ERROR_USAGE,

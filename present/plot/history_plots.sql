@@ -1,31 +1,23 @@
 -- name: series
 -- Those with the clearest steps first.
-SELECT r.id, r.setup_id, r.branch, r.metric, m.unit, s.device, s.workload, s.workload_version,
-       s.variant, s.mode
-FROM series_records AS r
-JOIN setups AS s ON s.id = r.setup_id
-JOIN metrics AS m ON m.name = r.metric
-WHERE r.setup_id IN :setups AND (:branch IS NULL OR r.branch = :branch)
-ORDER BY (SELECT max(clarity) FROM steps WHERE series_id = r.id) DESC NULLS LAST,
-         CASE r.metric WHEN 'cpu_cost_ns' THEN 1 WHEN 'gpu_cost_ns' THEN 2 WHEN 'fps' THEN 3 ELSE 4 END,
-         s.workload, s.device, r.setup_id, r.branch, r.metric
+SELECT s.* FROM series_stats AS s
+WHERE s.setup_id IN :setups AND (:any_branch = 1 OR s.branch IN :branch)
+ORDER BY (SELECT max(clarity) FROM changes WHERE series_id = s.series_id) DESC NULLS LAST,
+         s.leads DESC, s.workload, s.device, s.setup_id, s.branch, s.metric
 
 -- name: builds
 -- Each with the step that it starts, if any.
-SELECT b.id, b.build, p.value, t.base_value AS old_level, t.value AS new_level, e.direction
-FROM series_points AS p
-JOIN build_records AS b ON b.id = p.build_id
-LEFT JOIN steps AS t ON t.series_id = p.series_id AND t.build_id = p.build_id
-LEFT JOIN events AS e ON e.id = t.event_id
-WHERE p.series_id = :series
-ORDER BY b.position
+SELECT s.build_id, s.build, s.value, c.base_value AS old_level, c.value AS new_level, c.percent,
+       c.direction
+FROM series AS s
+LEFT JOIN (SELECT * FROM changes WHERE series_id = :series) AS c ON c.build_id = s.build_id
+WHERE s.series_id = :series
+ORDER BY s.position
 
 -- name: repetitions
-SELECT r.build_id, m.value
-FROM series_records AS s
-JOIN series_points AS p ON p.series_id = s.id
-JOIN build_records AS b ON b.id = p.build_id
-JOIN run_records AS r ON r.setup_id = s.setup_id AND r.build_id = p.build_id
+SELECT s.build_id, m.value
+FROM series AS s
+JOIN runs AS r ON r.setup_id = s.setup_id AND r.build_id = s.build_id
 JOIN measurements AS m ON m.run_id = r.id AND m.metric = s.metric
-WHERE s.id = :series AND r.status = 'complete' AND r.excluded = 0
-ORDER BY b.position, r.id
+WHERE s.series_id = :series AND r.counted = 1
+ORDER BY s.position, r.id

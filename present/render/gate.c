@@ -1,14 +1,103 @@
-/* A check's result as Markdown for a merge request, and as JUnit XML for a CI system. */
-#include "framehouse/query.h"
+/* A check's result for people, as Markdown for a merge request, and as JUnit XML for a CI system.
+ */
+#include "framehouse/layouts.h"
 #include "framehouse/render.h"
 
 #define MOST_MARKDOWN_ROWS 50
 
+static const char *const outcome_names[] = {
+	[CHECK_PASSED] = "passed",
+	[CHECK_UNDECIDED] = "undecided",
+	[CHECK_INCOMPLETE] = "failed",
+	[CHECK_REGRESSED] = "failed",
+};
+
 static bool
-has_failed(const char *verdict)
+fails(const Compared *row)
 {
-	return same_text(verdict, "worse") || same_text(verdict, "failed") ||
-	       same_text(verdict, "missing");
+	return row->verdict >= VERDICT_WORSE;
+}
+
+static bool
+is_finding(const Compared *row)
+{
+	return row->verdict >= VERDICT_BETTER || row->doubt;
+}
+
+/* What is worse says more than what is missing. */
+static const Compared *
+worst_row(const Comparison *check)
+{
+	for (size_t i = 0; i < check->rows->len; i++)
+		if (compared_at(check, i)->verdict == VERDICT_WORSE)
+			return compared_at(check, i);
+	return compared_at(check, 0);
+}
+
+static char *
+describe_change(const Compared *row)
+{
+	g_autofree char *change = readable_change(row->difference.percent);
+
+	if (!row->culprit.function)
+		return g_strdup_printf("%s %s", row->metric,
+				       isnan(row->difference.percent) ? "rose from 0" : change);
+
+	g_autofree char *culprit = describe_culprit(
+		&row->culprit, cause_of_change(row->culprit.phase, row->difference.amount));
+
+	return g_strdup_printf("%s %s", culprit, change);
+}
+
+static void
+append_finding(GString *line, const Compared *row)
+{
+	const char *workload = row->labels.text[LABEL_WORKLOAD],
+		   *device = row->labels.text[LABEL_DEVICE];
+
+	if (row->verdict == VERDICT_FAILED) {
+		g_string_append_printf(line, "%s on %s did not run to its end", workload, device);
+	} else if (row->verdict == VERDICT_MISSING) {
+		g_string_append_printf(line, "%s on %s lacks %s", workload, device,
+				       row->metric ? row->metric : "runs");
+	} else if (row->doubt == DOUBT_DEVICE_SHIFT) {
+		g_string_append_printf(
+			line, "all workloads on %s are worse, which may be the machine", device);
+	} else {
+		g_autofree char *change = describe_change(row);
+
+		g_string_append_printf(line, "%s on %s %s worse: %s", workload, device,
+				       row->doubt ? "may be" : "is", change);
+	}
+}
+
+char *
+check_headline(const Comparison *check)
+{
+	CheckOutcome outcome = check_outcome(check);
+	const Compared *row = worst_row(check);
+	GString *line = g_string_new(NULL);
+
+	g_string_printf(line, "%s %s: ", row->labels.text[LABEL_BUILD], outcome_names[outcome]);
+	if (outcome == CHECK_PASSED)
+		g_string_append_printf(line, "nothing is suspicious in %u comparison%s",
+				       check->rows->len, plural(check->rows->len));
+	else
+		append_finding(line, row);
+	return g_string_free(line, FALSE);
+}
+
+Table *
+check_findings(const Comparison *check)
+{
+	Table *table = check_table(check, is_finding);
+
+	table_hide(
+		table,
+		"unit ratio ratio_low ratio_high difference base_runs noise detectable_pct function program clock phase");
+	table_hide_constant(table, SETUP_COLUMNS " base_build build");
+	table_hide_empty(table);
+	return table;
 }
 
 static char *
@@ -37,83 +126,99 @@ append_remarks(GString *markdown, const GPtrArray *remarks, const char *prefix)
 	}
 }
 
-char *
-check_as_markdown(const Table *check, CheckOutcome outcome)
+static void
+append_markdown_row(GString *markdown, const Table *findings, size_t row)
 {
-	static const char *const titles[] = { "passed", "undecided", "failed", "failed" };
-	static const char *const columns[] = { "verdict",    "device", "workload", "metric",
-					       "base_value", "value",  "percent",  "ratio_low",
-					       "ratio_high", "runs" };
-	GString *markdown = g_string_new(NULL);
-	size_t listed = 0;
+	static const char *const columns[] = { "device", "workload", "metric", "base_value",
+					       "value",	 "percent",  "runs" };
+	const char *doubt = table_text(findings, row, "doubt");
 
-	g_string_append_printf(markdown, "### Performance check: %s\n\n", titles[outcome]);
-	append_remarks(markdown, check->notes, "- ");
-	append_remarks(markdown, check->warnings, "- **Warning:** ");
-	for (size_t row = 0; row < check->rows; row++) {
-		const char *verdict = table_text(check, row, "verdict");
+	if (doubt)
+		g_string_append_printf(markdown, "| suspicious (%s)", doubt);
+	else
+		g_string_append_printf(markdown, "| %s", table_text(findings, row, "verdict"));
+	for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
+		g_autofree char *text = cell(findings, row, columns[i]);
 
-		if (!verdict || same_text(verdict, "unchanged") || ++listed > MOST_MARKDOWN_ROWS)
-			continue;
-		if (listed == 1)
-			g_string_append(
-				markdown,
-				"\n| Verdict | Device | Workload | Metric | Baseline | Now | Change | Ratio from | to | Runs |\n"
-				"| --- | --- | --- | --- | ---: | ---: | ---: | ---: | ---: | ---: |\n");
-		for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
-			g_autofree char *text = cell(check, row, columns[i]);
-
-			append_markdown_text(g_string_append(markdown, i ? " | " : "| "), text);
-		}
-		g_string_append(markdown, " |\n");
+		append_markdown_text(g_string_append(markdown, " | "), text);
 	}
-	if (listed > MOST_MARKDOWN_ROWS)
-		g_string_append_printf(markdown, "\nAnd %zu more.\n", listed - MOST_MARKDOWN_ROWS);
+	g_string_append(markdown, " |\n");
+}
+
+char *
+check_as_markdown(const Comparison *check)
+{
+	g_autoptr(Table) findings = check_table(check, is_finding);
+	g_autofree char *headline = check_headline(check);
+	GString *markdown = g_string_new(NULL);
+
+	g_string_append_printf(markdown, "### Performance check: %s\n\n",
+			       outcome_names[check_outcome(check)]);
+	append_markdown_text(markdown, headline);
+	g_string_append(markdown, "\n\n");
+	table_limit(findings, MOST_MARKDOWN_ROWS);
+	if (findings->rows)
+		g_string_append(
+			markdown,
+			"| Verdict | Device | Workload | Metric | Baseline | Now | Change | Runs |\n"
+			"| --- | --- | --- | --- | ---: | ---: | ---: | ---: |\n");
+	for (size_t row = 0; row < findings->rows; row++)
+		append_markdown_row(markdown, findings, row);
+	if (findings->omitted)
+		g_string_append_printf(markdown, "\nAnd %zu more.\n", findings->omitted);
+	if (findings->rows)
+		g_string_append_c(markdown, '\n');
+	append_remarks(markdown, findings->notes, "- ");
+	append_remarks(markdown, findings->warnings, "- **Warning:** ");
 	return g_string_free(markdown, FALSE);
 }
 
 static char *
-junit_case(const Table *check, size_t row, const char *element)
+junit_outcome(const Compared *row)
 {
-	static const char *const columns[] = { "device",  "workload",	"workload_version",
-					       "variant", "mode",	"metric",
-					       "verdict", "base_value", "value",
-					       "percent" };
-	g_auto(GStrv) text = g_new0(char *, G_N_ELEMENTS(columns) + 1);
+	if (!fails(row) && !row->doubt)
+		return g_strdup("");
 
-	for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
-		text[i] = cell(check, row, columns[i]);
+	g_autofree char *before = readable_quantity(row->base_value, row->unit),
+			*after = readable_quantity(row->value, row->unit);
+	g_autofree char *change = readable_change(row->difference.percent);
 
-	g_autofree char *inside =
-		element ? g_markup_printf_escaped("<%s message=\"%s: %s to %s (%s)\"/>", element,
-						  text[6], text[7], text[8], text[9])
-			: g_strdup("");
-	g_autofree char *names = g_markup_printf_escaped(
-		"classname=\"%s.%s.%s.%s.%s\" name=\"%s\"", text[0], text[1], text[2], text[3],
-		text[4], table_text(check, row, "metric") ? text[5] : "runs");
+	return g_markup_printf_escaped("<%s message=\"%s: %s to %s (%s)\"/>",
+				       fails(row) ? "failure" : "skipped",
+				       verdict_name(row->verdict), before, after, change);
+}
 
-	return g_strdup_printf("  <testcase %s>%s</testcase>\n", names, inside);
+static void
+append_junit_case(GString *cases, const Compared *row)
+{
+	const char *const *labels = row->labels.text;
+	g_autofree char *setup =
+		g_strjoin(".", labels[LABEL_DEVICE], labels[LABEL_WORKLOAD],
+			  labels[LABEL_WORKLOAD_VERSION], labels[LABEL_VARIANT], row->mode, NULL);
+	g_autofree char *class = printable(setup),
+			*name = printable(row->metric ? row->metric : "runs");
+	g_autofree char *names =
+		g_markup_printf_escaped("classname=\"%s\" name=\"%s\"", class, name);
+	g_autofree char *outcome = junit_outcome(row);
+
+	g_string_append_printf(cases, "  <testcase %s>%s</testcase>\n", names, outcome);
 }
 
 char *
-check_as_junit(const Table *check)
+check_as_junit(const Comparison *check)
 {
 	g_autoptr(GString) cases = g_string_new(NULL);
 	size_t tests = 0, failures = 0, skipped = 0;
 
-	for (size_t row = 0; row < check->rows; row++) {
-		const char *verdict = table_text(check, row, "verdict");
-		bool open = same_text(verdict, "inconclusive");
-		g_autofree char *one = verdict ? junit_case(check, row,
-							    has_failed(verdict) ? "failure"
-							    : open		? "skipped"
-										: NULL)
-					       : NULL;
+	for (size_t i = 0; i < check->rows->len; i++) {
+		const Compared *row = compared_at(check, i);
 
-		tests += verdict != NULL;
-		failures += has_failed(verdict);
-		skipped += open;
-		g_string_append(cases, one ? one : "");
+		if (row->verdict == VERDICT_NONE)
+			continue;
+		append_junit_case(cases, row);
+		tests++;
+		failures += fails(row);
+		skipped += row->doubt != DOUBT_NONE;
 	}
 	return g_strdup_printf(
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"

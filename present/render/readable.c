@@ -7,7 +7,12 @@ static char *
 three_digits(double value, const char *unit)
 {
 	double size = fabs(value);
-	int decimals = size >= 99.95 || size == 0 ? 0 : size >= 9.995 ? 1 : 2;
+	int decimals = 2;
+
+	if (size >= 99.95 || size == 0)
+		decimals = 0;
+	else if (size >= 9.995)
+		decimals = 1;
 
 	if (size != 0 && (size < 0.1 || size >= 1e15))
 		return g_strdup_printf("%.3g%s%s", value, *unit ? " " : "", unit);
@@ -41,6 +46,18 @@ readable_quantity(double value, const char *unit)
 	return three_digits(value, unit);
 }
 
+char *
+readable_change(double percent)
+{
+	double ratio = 1 + percent / 100;
+
+	if (isnan(percent))
+		return g_strdup("-");
+	if (ratio >= 9.995)
+		return g_strdup_printf("%.*fx", ratio < 99.95, ratio);
+	return g_strdup_printf("%+.1f%%", percent);
+}
+
 static char *
 readable_number(const Table *table, size_t row, const char *column, const Value *cell)
 {
@@ -60,7 +77,7 @@ readable_number(const Table *table, size_t row, const char *column, const Value 
 	if (g_str_has_suffix(column, "_pct"))
 		return readable_quantity(value, "%");
 	if (g_str_has_suffix(column, "percent"))
-		return g_strdup_printf("%+.1f%%", value);
+		return readable_change(value);
 	if (g_str_has_prefix(column, "ratio") || g_str_has_suffix(column, "_ratio"))
 		return g_strdup_printf(fabs(value) < 1e4 ? "%.3f" : "%.2g", value);
 	if (cell->type == VALUE_INTEGER)

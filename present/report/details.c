@@ -1,12 +1,14 @@
 /* What a report holds of one run, and of two builds compared. */
-#include "../../query/questions.h"
+
 #include "../plot/figure.h"
 #include "report.h"
+
+#include "framehouse/layouts.h"
 
 #include <inttypes.h>
 
 #define MOST_ROWS 50
-#define MOST_CULPRITS 10 /* of each clock and phase */
+#define MOST_CULPRITS 20
 #define CHART_SLOTS 500
 
 Table *
@@ -79,7 +81,9 @@ add_run(GString *html, Store *store, int64_t id, GError **error)
 	g_autoptr(Table) contents =
 		store_query(store, "present/report/report:run_contents", which, error);
 
-	part_open(html, intern_printf("run-%" PRId64, id));
+	g_autofree char *name = g_strdup_printf("run-%" PRId64, id);
+
+	part_open(html, name);
 	if (!contents ||
 	    !part_take_table(html, "facts",
 			     store_query(store, "present/report/report:facts", which, error)))
@@ -109,7 +113,7 @@ compare_points(const void *a, const void *b)
 
 /* A plot for each clock in a breakdown by frame, without the frame of start-up. */
 static Figure *
-plot_breakdown(const Table *frames, const Selection *sides, bool has_startup)
+plot_breakdown(const Table *frames, Selection *const *sides, bool has_startup)
 {
 	static const char *const clocks[][3] = {
 		{ "base_cpu_ns", "cpu_ns", "CPU time per frame" },
@@ -123,7 +127,7 @@ plot_breakdown(const Table *frames, const Selection *sides, bool has_startup)
 					     (Axis){ .unit = "ns" });
 
 		for (int side = 0; side < 2; side++) {
-			Curve *curve = plot_add_curve(plot, sides[side].text, MARK_LINE, side);
+			Curve *curve = plot_add_curve(plot, sides[side]->text, MARK_LINE, side);
 
 			for (size_t row = 0; row < frames->rows; row++)
 				if (table_integer(frames, row, "frame") >= has_startup)
@@ -133,18 +137,6 @@ plot_breakdown(const Table *frames, const Selection *sides, bool has_startup)
 		}
 	}
 	return figure;
-}
-
-static Selection
-side_of(Store *store, const Table *pairs, size_t row, const char *branch, const char *build)
-{
-	Selection side = { .store = store,
-			   .labels = labels_of_row(pairs, row),
-			   .mode = intern(table_text(pairs, row, "mode")) };
-
-	side.labels.text[LABEL_BRANCH] = intern(table_text(pairs, row, branch));
-	side.labels.text[LABEL_BUILD] = side.text = intern(table_text(pairs, row, build));
-	return side;
 }
 
 /* The comparison of the measurements has the warnings about the two sides. */
@@ -157,21 +149,22 @@ without_warnings(Table *table)
 }
 
 static bool
-add_culprits(GString *html, const Selection *sides, GError **error)
+add_culprits(GString *html, Selection *const *sides, GError **error)
 {
-	Table *culprits = query_explain(&sides[0], &sides[1], EXPLAIN_BY_PAIR, CLOCK_EITHER, NULL,
-					MOST_CULPRITS, error);
+	const ExplainQuestion question = { .limit = MOST_CULPRITS };
+	Table *culprits = layout_explanation(query_explain(sides[0], sides[1], &question, error));
 
 	return part_take_table(html, "culprits", without_warnings(culprits));
 }
 
 static bool
-add_breakdowns(GString *html, const Selection *sides, bool has_startup, GError **error)
+add_breakdowns(GString *html, Selection *const *sides, bool has_startup, GError **error)
 {
 	static const char *const names[] = { "functions", "programs", "frames" };
 
 	for (Breakdown by = BREAKDOWN_FUNCTION; by <= BREAKDOWN_FRAME; by++) {
-		Table *table = query_breakdown(&sides[0], &sides[1], by, CLOCK_EITHER, NULL, error);
+		Table *table = layout_breakdown(
+			query_breakdown(sides[0], sides[1], by, CLOCK_EITHER, NULL, error));
 
 		if (table && by == BREAKDOWN_FRAME)
 			part_take_table(html, "curves",
@@ -182,21 +175,34 @@ add_breakdowns(GString *html, const Selection *sides, bool has_startup, GError *
 	return true;
 }
 
+static bool
+add_metrics(GString *html, Selection *const *sides, GError **error)
+{
+	g_autoptr(Comparison) comparison = query_compare(sides[0], sides[1], NULL, error);
+
+	return comparison &&
+	       part_take_table(html, "metrics", layout_comparison(comparison_table(comparison)));
+}
+
 bool
 add_comparison(GString *html, Store *store, const Table *pairs, size_t row, GError **error)
 {
-	const Selection sides[] = { side_of(store, pairs, row, "base_branch", "base_build"),
-				    side_of(store, pairs, row, "branch", "build") };
+	g_autoptr(Selection) other = selection_of_row(store, pairs, row),
+			     base = selection_copy(other);
+	Selection *const sides[] = { base, other };
 	int64_t setup = table_integer(pairs, row, "setup_id"),
 		build = table_integer(pairs, row, "build_id");
 	g_autoptr(Table) contents = store_query(
 		store, "present/report/report:build_contents",
 		BIND({ "setup", integer_value(setup) }, { "build", integer_value(build) }), error);
 
-	part_open(html, intern_printf("compare-%" PRId64 "-%" PRId64 "-%" PRId64, setup,
-				      table_integer(pairs, row, "base_build_id"), build));
-	if (!contents ||
-	    !part_take_table(html, "metrics", query_compare(&sides[0], &sides[1], NULL, error)))
+	g_autofree char *id = g_strdup_printf("compare-%" PRId64 "-%" PRId64 "-%" PRId64, setup,
+					      table_integer(pairs, row, "base_build_id"), build);
+
+	selection_set(base, LABEL_BUILD, table_text(pairs, row, "base_build"));
+	base->text = selection_value(base, LABEL_BUILD);
+	part_open(html, id);
+	if (!contents || !add_metrics(html, sides, error))
 		return false;
 	if ((holds(contents, "frames") || holds(contents, "traces")) &&
 	    !add_culprits(html, sides, error))

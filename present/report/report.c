@@ -1,9 +1,9 @@
 /* What goes into a report, in which order, and the page around it. */
 #include "framehouse/report.h"
 
-#include "../../query/questions.h"
 #include "report.h"
 
+#include "framehouse/layouts.h"
 #include "framehouse/render.h"
 
 /* So many open regressions, and one kernel trace, have their details whatever the size. */
@@ -11,8 +11,7 @@
 
 typedef struct {
 	const Selection *selection;
-	Selection whole; /* the same setups, in every build */
-	GArray *setups;
+	Selection *whole; /* the same setups, in every build */
 	GHashTable *selected_runs;
 	Table *runs, *pairs;
 	GString *html;
@@ -24,7 +23,7 @@ typedef struct {
 static void
 report_release(Report *report)
 {
-	g_array_unref(report->setups);
+	selection_free(report->whole);
 	g_hash_table_unref(report->selected_runs);
 	g_hash_table_unref(report->detailed_runs);
 	table_free(report->runs);
@@ -44,14 +43,11 @@ static Table *
 ask(const Report *report, const char *statement, GError **error)
 {
 	g_autoptr(GArray) runs = report->runs ? table_integers(report->runs, "id") : NULL;
-	const char *const *labels = report->selection->labels.text;
 
-	return store_query(report->selection->store, statement,
-			   BIND({ "setups", integer_list_value(report->setups) },
-				{ "runs", integer_list_value(runs) },
-				{ "branch", text_value(labels[LABEL_BRANCH]) },
-				{ "build", text_value(labels[LABEL_BUILD]) }),
-			   error);
+	return selection_query(report->selection, statement,
+			       BIND({ "setups", integer_list_value(report->whole->setups) },
+				    { "runs", integer_list_value(runs) }),
+			       error);
 }
 
 static bool
@@ -59,59 +55,34 @@ find_subject(Report *report, GError **error)
 {
 	const Selection *selection = report->selection;
 	g_autoptr(Table) selected = selection_runs(selection, error);
-	g_autoptr(GHashTable) setups = g_hash_table_new(NULL, NULL);
 
 	if (!selected)
 		return false;
-	for (size_t row = 0; row < selected->rows; row++) {
+	for (size_t row = 0; row < selected->rows; row++)
 		g_hash_table_add(report->selected_runs, key_at(selected, row, "id"));
-		if (g_hash_table_add(setups, key_at(selected, row, "setup_id")))
-			integers_add(report->setups, table_integer(selected, row, "setup_id"));
-	}
-	report->whole = (Selection){
-		.store = selection->store,
-		.text = selection->text,
-		.labels = selection->run ? labels_of_row(selected, 0) : selection->labels,
-		.mode = selection->run ? intern(table_text(selected, 0, "mode")) : selection->mode
-	};
-	report->whole.labels.text[LABEL_BUILD] = NULL;
-	return (report->runs = ask(report, "present/report/report:runs", error)) &&
-	       (report->pairs = ask(report, "present/report/report:pairs", error));
-}
-
-static const char *
-place_at(const Table *table, size_t row)
-{
-	return intern_printf("%s\n%s", table_text(table, row, "device"),
-			     table_text(table, row, "workload"));
-}
-
-/* A tag may select fewer setups than the labels do. Frees @all; NULL stays NULL. */
-static Table *
-rows_of_setups(Table *all, const Table *setups)
-{
-	g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-	Table *ours = all ? table_new(NULL) : NULL;
-
-	for (size_t row = 0; row < setups->rows; row++)
-		g_hash_table_add(places, (char *)place_at(setups, row));
-	for (size_t i = 0; all && i < all->columns->len; i++)
-		table_add_column(ours, all->columns->pdata[i]);
-	for (size_t row = 0; all && row < all->rows; row++)
-		if (g_hash_table_contains(places, place_at(all, row)))
-			table_copy_row(ours, all, row);
-	table_free(all);
-	return ours;
+	report->whole = selection_new(selection->store);
+	report->whole->text = selection->text;
+	report->whole->setups = table_integers(selected, "setup_id");
+	integers_make_set(report->whole->setups);
+	if (selection->run)
+		selection_set(report->whole, LABEL_BRANCH, table_text(selected, 0, "branch"));
+	else
+		selection_take_key(report->whole, selection, LABEL_BRANCH);
+	report->runs = ask(report, "present/report/report:runs", error);
+	if (!report->runs)
+		return false;
+	report->pairs = ask(report, "present/report/report:pairs", error);
+	return report->pairs != NULL;
 }
 
 static Table *
 matrix_if_any(const Report *report, GError **error)
 {
-	Selection of_build = report->whole;
+	g_autoptr(Selection) of_build = selection_copy(report->whole);
 	GError *cause = NULL;
 
-	of_build.labels.text[LABEL_BUILD] = report->selection->labels.text[LABEL_BUILD];
-	return table_or_reason(query_matrix(&of_build, &cause), &cause, error);
+	selection_set(of_build, LABEL_BUILD, selection_value(report->selection, LABEL_BUILD));
+	return table_or_reason(query_matrix(of_build, &cause), &cause, error);
 }
 
 static bool
@@ -139,8 +110,8 @@ add_overview(Report *report, GError **error)
 			return false;
 	if (!part_take_table(
 		    html, "regressions",
-		    rows_of_setups(query_regressions(&report->whole, false, 0, error), setups)) ||
-	    !part_take_table(html, "matrix", rows_of_setups(matrix_if_any(report, error), setups)))
+		    layout_regressions(query_regressions(report->whole, false, 0, error))) ||
+	    !part_take_table(html, "matrix", matrix_if_any(report, error)))
 		return false;
 	part_close(html);
 	return true;
@@ -222,18 +193,21 @@ write_page(const GString *data, FILE *out)
 	g_auto(GStrv) pieces =
 		g_regex_split_simple("{{(.*?)}}", embedded_file("present/report/page.html"), 0, 0);
 
-	for (size_t i = 0; pieces[i]; i++)
-		(void)fputs(i % 2 == 0			   ? pieces[i]
-			    : same_text(pieces[i], "data") ? data->str
-							   : embedded_file(pieces[i]),
-			    out);
+	for (size_t i = 0; pieces[i]; i++) {
+		bool is_name = i % 2 == 1;
+		const char *text = pieces[i];
+
+		if (is_name)
+			text = same_text(text, "data") ? data->str : embedded_file(text);
+		(void)fputs(text, out);
+	}
 }
 
 bool
 report_write(const Selection *selection, size_t size, FILE *out, Table *remarks, GError **error)
 {
 	g_auto(Report) report = { .selection = selection,
-				  .setups = integers_new(),
+
 				  .selected_runs = g_hash_table_new(NULL, NULL),
 				  .detailed_runs = g_hash_table_new(NULL, NULL),
 				  .html = g_string_new(NULL),
@@ -250,7 +224,7 @@ report_write(const Selection *selection, size_t size, FILE *out, Table *remarks,
 	if (runs < report.runs->rows || report.detailed_pairs < report.pairs->rows)
 		table_note(
 			remarks,
-			"%zu of %zu runs and %zu of %zu comparisons have their details; --size or a narrower selection gives more",
+			"%zu of %zu runs and %zu of %zu comparisons have their details; a larger size or a narrower selection gives more",
 			runs, report.runs->rows, report.detailed_pairs, report.pairs->rows);
 	return true;
 }

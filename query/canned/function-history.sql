@@ -4,8 +4,7 @@ SELECT r.device, r.workload, r.mode, r.branch, r.build, count(*) AS runs,
        min(f.cpu_steady_calls * f.cpu_steady_median_ns) AS cpu_cost_ns,
        min(f.gpu_steady_calls * f.gpu_steady_median_ns) AS gpu_cost_ns
 FROM runs AS r
-JOIN build_records AS b ON b.branch = r.branch AND b.build = r.build
 JOIN function_stats AS f ON f.run_id = r.id
-WHERE f.function = :function AND r.status = 'complete' AND r.excluded = 0 AND b.position IS NOT NULL
-GROUP BY r.device, r.workload, r.workload_version, r.variant, r.mode, r.branch, b.position, r.build
-ORDER BY r.device, r.workload, r.workload_version, r.variant, r.mode, r.branch, b.position
+WHERE f.function = :function AND r.status = 'complete' AND r.excluded = 0 AND r.position IS NOT NULL
+GROUP BY r.device, r.workload, r.workload_version, r.variant, r.mode, r.branch, r.position, r.build
+ORDER BY r.device, r.workload, r.workload_version, r.variant, r.mode, r.branch, r.position

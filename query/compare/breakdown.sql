@@ -1,11 +1,31 @@
+-- A side's medians need each of its runs once. So each base run is set beside the first of the
+-- other side, and each other run beside the first of the base.
+
 -- name: function
-SELECT run_id, function, calls, cpu_ns, gpu_ns FROM function_stats
-WHERE run_id IN :runs ORDER BY function, run_id
+SELECT function AS key, base_run_id, run_id, base_calls, calls, base_cpu_ns, cpu_ns, base_gpu_ns, gpu_ns
+FROM function_comparison WHERE base_run_id IN :base_runs AND run_id = :run
+UNION ALL
+SELECT function, base_run_id, run_id, base_calls, calls, base_cpu_ns, cpu_ns, base_gpu_ns, gpu_ns
+FROM function_comparison WHERE base_run_id = :base_run AND run_id IN :runs AND run_id <> :run
+ORDER BY key
 
 -- name: program
-SELECT run_id, program, calls, cpu_ns, gpu_ns FROM program_stats
-WHERE run_id IN :runs ORDER BY program, run_id
+SELECT program AS key, base_run_id, run_id, base_calls, calls, base_cpu_ns, cpu_ns, base_gpu_ns, gpu_ns
+FROM program_comparison WHERE base_run_id IN :base_runs AND run_id = :run
+UNION ALL
+SELECT program, base_run_id, run_id, base_calls, calls, base_cpu_ns, cpu_ns, base_gpu_ns, gpu_ns
+FROM program_comparison WHERE base_run_id = :base_run AND run_id IN :runs AND run_id <> :run
+ORDER BY key
 
 -- name: frame
-SELECT run_id, frame, calls, cpu_ns, gpu_ns, duration_ns FROM measured_frames
-WHERE run_id IN :runs AND impossible = 0 ORDER BY frame, run_id
+-- Frames need no pairing: a row is one side's, and has the same columns as above.
+SELECT frame AS key, run_id AS base_run_id, CAST(NULL AS bigint) AS run_id,
+       calls AS base_calls, CAST(NULL AS bigint) AS calls,
+       cpu_ns AS base_cpu_ns, CAST(NULL AS bigint) AS cpu_ns,
+       gpu_ns AS base_gpu_ns, CAST(NULL AS bigint) AS gpu_ns,
+       duration_ns AS base_duration_ns, CAST(NULL AS bigint) AS duration_ns
+FROM measured_frames WHERE run_id IN :base_runs AND impossible = 0
+UNION ALL
+SELECT frame, NULL, run_id, NULL, calls, NULL, cpu_ns, NULL, gpu_ns, NULL, duration_ns
+FROM measured_frames WHERE run_id IN :runs AND impossible = 0
+ORDER BY key

@@ -1,66 +1,101 @@
 /* The gate: one build against a pinned baseline, or against the level that its series had before.
  */
-#include "comparison.h"
+#include "gate.h"
 
 typedef struct {
-	const Selection *selection; /* with its branch and build named */
-	Comparison comparison;
-	GPtrArray *groups; /* the build's */
+	Selection *selection; /* with its branch and build named */
+	Comparer comparer;
+	GPtrArray *groups; /* of the build's runs */
+	Table *status;	   /* from setup_status */
 } Check;
 
 static void
 check_release(Check *check)
 {
-	comparison_release(&check->comparison);
+	selection_free(check->selection);
+	comparer_release(&check->comparer);
 	g_clear_pointer(&check->groups, g_ptr_array_unref);
+	table_free(check->status);
 }
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Check, check_release)
 
-/* A failed replay often cannot tell its mode, so it stands for every setup of its device and
- * workload. */
-static void
-add_absent_setup(Check *check, const RunGroup *expected)
+static Table *
+remarks_of(const Check *check)
 {
-	const char *const *labels = expected->labels.text;
-	bool failed = false;
-
-	for (size_t i = 0; i < check->groups->len; i++) {
-		const RunGroup *group = check->groups->pdata[i];
-
-		failed |= group->unusable &&
-			  group->labels.text[LABEL_DEVICE] == labels[LABEL_DEVICE] &&
-			  group->labels.text[LABEL_WORKLOAD] == labels[LABEL_WORKLOAD];
-	}
-	comparison_add_absence(&check->comparison, expected, NULL, failed ? "failed" : "missing");
-}
-
-static void
-note_unchecked(Check *check, const RunGroup *group)
-{
-	table_warn(check->comparison.table, "%s (%s) has no baseline, and is not checked",
-		   group_name(group), group->mode);
+	return check->comparer.result->remarks;
 }
 
 static bool
-check_against(Check *check, const Selection *baseline, GError **error)
+has_state(const Table *status, size_t row, const char *state)
 {
-	Table *remarks = check->comparison.table;
-	Selection narrowed = *baseline;
+	return same_text(table_text(status, row, "state"), state);
+}
 
-	for (int label = 0; label <= LABEL_VARIANT; label++)
-		narrowed.labels.text[label] = baseline->labels.text[label]
-						      ? baseline->labels.text[label]
-						      : check->selection->labels.text[label];
-	narrowed.mode = baseline->mode ? baseline->mode : check->selection->mode;
+/* A failed replay often cannot tell its mode, so its setup may be another of the same workload. */
+static void
+add_absent_setup(Check *check, const RunGroup *expected)
+{
+	const Table *status = check->status;
+	Verdict verdict = VERDICT_MISSING;
 
-	g_autoptr(Pairing) pairing = pairing_new(&narrowed, check->selection, remarks, error);
+	for (size_t row = 0; row < status->rows && verdict == VERDICT_MISSING; row++)
+		if (has_state(status, row, "failed") &&
+		    same_text(table_text(status, row, "device"),
+			      expected->labels.text[LABEL_DEVICE]) &&
+		    same_text(table_text(status, row, "workload"),
+			      expected->labels.text[LABEL_WORKLOAD]))
+			verdict = VERDICT_FAILED;
+	RunGroup absent = *expected;
+
+	absent.labels.text[LABEL_BUILD] =
+		((const RunGroup *)check->groups->pdata[0])->labels.text[LABEL_BUILD];
+	comparer_add_absence(&check->comparer, &absent, NULL, verdict);
+}
+
+static void
+warn_unchecked(const Check *check, const RunGroup *group)
+{
+	table_warn(remarks_of(check), GROUP_FORMAT " (%s) has no baseline, and is not checked",
+		   GROUP_NAME(group), group->mode);
+}
+
+static bool
+finish_pairs(Check *check, const GArray *pairs, const Selection *baseline, bool against_level,
+	     GError **error)
+{
+	for (size_t i = 0; i < pairs->len; i++)
+		if (!comparer_add_calls(&check->comparer, pair_at(pairs, i), against_level, error))
+			return false;
+	return remark_on_differences(pairs, baseline, check->selection, remarks_of(check), error) &&
+	       judge_check(check->comparer.result, pairs, against_level, error);
+}
+
+/* What the baseline leaves open of the setup is as in the checked selection. */
+static Selection *
+narrowed_baseline(const Check *check, const Selection *baseline)
+{
+	Selection *narrowed = selection_copy(baseline);
+
+	for (int key = 0; key <= KEY_MODE; key++)
+		if (is_setup_key(key) && !baseline->values[key])
+			selection_take_key(narrowed, check->selection, key);
+	return narrowed;
+}
+
+static bool
+check_against_baseline(Check *check, const Selection *baseline, GError **error)
+{
+	g_autoptr(Selection) narrowed = narrowed_baseline(check, baseline);
+	g_autoptr(Pairing) pairing =
+		pairing_new(narrowed, check->selection, remarks_of(check), error);
 
 	if (!pairing)
 		return false;
 	for (size_t i = 0; i < pairing->pairs->len; i++) {
-		const Pair *pair = &g_array_index(pairing->pairs, Pair, i);
+		const Pair *pair = pair_at(pairing->pairs, i);
 
-		if (pair->base->store == pair->other->store &&
+		if (is_one_setup(pair) &&
 		    integer_at(pair->base->runs, 0) == integer_at(pair->other->runs, 0))
 			return fail(error, ERROR_USAGE,
 				    "the baseline is the checked build itself; name another");
@@ -68,238 +103,281 @@ check_against(Check *check, const Selection *baseline, GError **error)
 	for (size_t i = 0; i < pairing->missing->len; i++)
 		add_absent_setup(check, pairing->missing->pdata[i]);
 	for (size_t i = 0; i < pairing->added->len; i++)
-		note_unchecked(check, pairing->added->pdata[i]);
-	return comparison_add_pairs(&check->comparison, pairing->pairs, error) &&
-	       remark_on_differences(pairing->pairs, &narrowed, check->selection, remarks, error);
+		warn_unchecked(check, pairing->added->pdata[i]);
+	return comparer_add_pairs(&check->comparer, pairing->pairs, error) &&
+	       finish_pairs(check, pairing->pairs, narrowed, false, error);
 }
 
 /* Without enough history to know its noise, the level is just the one build's. */
-static GArray *
-levels_of_setup(const Table *levels, int64_t setup, size_t *row)
+static Measured
+level_of_row(const Table *levels, size_t row)
 {
-	GArray *all = g_array_new(FALSE, FALSE, sizeof(Measured));
+	Measured measured = measured_of_row(levels, row);
+	Estimate *estimate = &measured.estimate;
 
-	while (*row < levels->rows && table_integer(levels, *row, "setup_id") < setup)
-		++*row;
-	for (; *row < levels->rows && table_integer(levels, *row, "setup_id") == setup; ++*row) {
-		Measured measured = measured_of_row(levels, *row);
-		Estimate *estimate = &measured.estimate;
-		bool settled = !isnan(estimate->history.of_builds);
-
-		estimate->mean = table_real(levels, *row, settled ? "level" : "mean");
-		estimate->deviation = settled ? NAN : table_real(levels, *row, "deviation");
-		estimate->builds = settled ? table_integer(levels, *row, "level_builds") : 1;
-		estimate->runs = table_integer(levels, *row, "runs") * estimate->builds;
-		g_array_append_val(all, measured);
+	if (isnan(estimate->history.of_builds)) {
+		estimate->mean = table_real(levels, row, "mean");
+		estimate->deviation = table_real(levels, row, "deviation");
+		estimate->builds = 1;
+	} else {
+		estimate->mean = table_real(levels, row, "level");
+		estimate->deviation = NAN;
+		estimate->builds = table_integer(levels, row, "level_builds");
 	}
-	return all;
+	estimate->runs = table_integer(levels, row, "runs") * estimate->builds;
+	return measured;
 }
 
-static int
-compare_pair_setups(const void *a, const void *b)
-{
-	int64_t x = ((const Pair *)a)->base->setup, y = ((const Pair *)b)->base->setup;
-
-	return COMPARE(x, y);
-}
-
+/* @pairs share their base build, and come by ascending setup. */
 static bool
-add_levels(Check *check, GArray *pairs, GError **error)
+compare_with_levels(Check *check, const GArray *pairs, const GArray *setups, GError **error)
 {
-	const RunGroup *base = g_array_index(pairs, Pair, 0).base;
-	g_autoptr(GArray) setups = integers_new();
-
-	g_array_sort(pairs, compare_pair_setups);
-	for (size_t i = 0; i < pairs->len; i++)
-		integers_add(setups, g_array_index(pairs, Pair, i).base->setup);
-
+	const RunGroup *base = pair_at(pairs, 0)->base;
 	g_autoptr(Table) levels =
 		store_query(base->store, "query/compare/check:levels",
 			    BIND({ "setups", integer_list_value(setups) },
 				 { "build", integer_value(base->build) },
 				 { "branch", text_value(base->labels.text[LABEL_BRANCH]) }),
 			    error);
-	g_autoptr(Evidence) evidence = levels ? evidence_read(pairs, false, error) : NULL;
 
-	for (size_t i = 0, row = 0; evidence && i < pairs->len; i++) {
-		const Pair *pair = &g_array_index(pairs, Pair, i);
-		g_autoptr(GArray) before = levels_of_setup(levels, pair->base->setup, &row),
-				  after = evidence_of_group(evidence, pair->other);
+	if (!levels)
+		return false;
 
-		comparison_add(&check->comparison, pair, before, after);
+	g_autoptr(GPtrArray) measured = read_measured(pairs, SIDE_OTHER, error);
+
+	if (!measured)
+		return false;
+	for (size_t i = 0, row = 0; i < pairs->len; i++) {
+		g_autoptr(GArray) before = g_array_new(FALSE, FALSE, sizeof(Measured));
+
+		for (; row < levels->rows &&
+		       table_integer(levels, row, "setup_id") == pair_at(pairs, i)->base->setup;
+		     row++) {
+			Measured level = level_of_row(levels, row);
+
+			g_array_append_val(before, level);
+		}
+		comparer_add(&check->comparer, pair_at(pairs, i), before, measured->pdata[i]);
 	}
-	return evidence && remark_on_differences(pairs, check->selection, check->selection,
-						 check->comparison.table, error);
+	return true;
 }
 
-/*
- * Checks the groups still @waiting (setup -> RunGroup) that one earlier build has runs for. What
- * the first such build ran, the checked one must have run too.
- */
-static bool
-check_against_build(Check *check, const Selection *earlier, int64_t build, GHashTable *waiting,
-		    bool *first, GError **error)
+/* The checked runs of each setup, and what they are set against. */
+typedef struct {
+	GHashTable *checked; /* a setup's id -> its RunGroup, if any of its runs count */
+	GPtrArray *earlier;  /* owns the groups of the base builds */
+	GArray *pairs;
+} Baselines;
+
+static void
+baselines_release(Baselines *baselines)
 {
-	g_autoptr(GArray) ids = integers_new();
-	g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(Pair));
-
-	integers_add(ids, build);
-
-	g_autoptr(Table) runs = selection_runs_of_builds(earlier, ids, error);
-	g_autoptr(GPtrArray) groups = runs ? group_runs(earlier, runs) : NULL;
-	bool expecting = *first;
-
-	for (size_t i = 0; groups && i < groups->len; i++) {
-		Pair pair = { groups->pdata[i], NULL };
-
-		if (!pair.base->runs->len)
-			continue;
-		*first = false;
-		if (g_hash_table_steal_extended(waiting, GSIZE_TO_POINTER(pair.base->setup), NULL,
-						(void **)&pair.other))
-			g_array_append_val(pairs, pair);
-		else if (expecting)
-			add_absent_setup(check, pair.base);
-	}
-	return groups && (!pairs->len || add_levels(check, pairs, error));
+	g_hash_table_unref(baselines->checked);
+	g_ptr_array_unref(baselines->earlier);
+	g_array_unref(baselines->pairs);
 }
 
-/* Sets the branch of @earlier to that of the baseline, and @last to the newest position that
- * counts. */
-static bool
-find_baseline(const Check *check, Selection *earlier, int64_t *last, GError **error)
-{
-	const RunGroup *any = check->groups->pdata[0];
-	g_autoptr(Table) start =
-		store_query(any->store, "query/compare/check:start_of_branch",
-			    BIND({ "branch", text_value(any->labels.text[LABEL_BRANCH]) }), error);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Baselines, baselines_release)
 
-	if (start && start->rows) {
-		earlier->labels.text[LABEL_BRANCH] = intern(table_text(start, 0, "parent_branch"));
-		*last = table_integer(start, 0, "position");
-		table_note(check->comparison.table,
+static const RunGroup *
+checked_group(const Baselines *baselines, int64_t setup)
+{
+	return g_hash_table_lookup(baselines->checked, GSIZE_TO_POINTER(setup));
+}
+
+static int
+compare_setups(const void *a, const void *b)
+{
+	return COMPARE((*(RunGroup *const *)a)->setup, (*(RunGroup *const *)b)->setup);
+}
+
+/* Checks the setups whose last complete runs are of @base_build. */
+static bool
+check_against_build(Check *check, Baselines *baselines, int64_t base_build, GError **error)
+{
+	g_autoptr(GArray) setups = integers_new(), pairs = g_array_new(FALSE, FALSE, sizeof(Pair));
+
+	for (size_t row = 0; row < check->status->rows; row++)
+		if (table_integer(check->status, row, "base_build_id") == base_build &&
+		    checked_group(baselines, table_integer(check->status, row, "setup_id")))
+			integers_add(setups, table_integer(check->status, row, "setup_id"));
+
+	g_autoptr(Table) runs = store_query(check->selection->store, "query/compare/check:runs",
+					    BIND({ "setups", integer_list_value(setups) },
+						 { "build", integer_value(base_build) }),
+					    error);
+
+	if (!runs)
+		return false;
+
+	GPtrArray *groups = group_runs(check->selection, runs);
+
+	g_ptr_array_add(baselines->earlier, groups);
+	g_ptr_array_sort(groups, compare_setups);
+	for (size_t i = 0; i < groups->len; i++) {
+		const RunGroup *base = groups->pdata[i];
+		Pair pair = { base, checked_group(baselines, base->setup) };
+
+		g_array_append_val(pairs, pair);
+		g_array_append_val(baselines->pairs, pair);
+	}
+	return compare_with_levels(check, pairs, setups, error);
+}
+
+/* The rows of one workload come together, the expected ones first. One says that it failed. */
+static void
+add_absences(Check *check, const Baselines *baselines)
+{
+	const Table *status = check->status;
+
+	for (size_t first = 0, end; first < status->rows; first = end) {
+		end = table_end_of_group(status, first, "device workload");
+		for (size_t row = first; row < end; row++) {
+			RunGroup group = { .setup = table_integer(status, row, "setup_id") };
+			bool failed = has_state(status, row, "failed");
+
+			if (checked_group(baselines, group.setup) ||
+			    !(table_integer(status, row, "expected") || (failed && row == first)))
+				continue;
+			group.labels = labels_of_row(status, row);
+			group.mode = intern(table_text(status, row, "mode"));
+			comparer_add_absence(&check->comparer, &group, NULL,
+					     failed ? VERDICT_FAILED : VERDICT_MISSING);
+		}
+	}
+}
+
+static bool
+note_baseline(const Check *check, GError **error)
+{
+	g_autoptr(Table) start = store_query(
+		check->selection->store, "query/compare/check:start_of_branch",
+		BIND({ "branch", text_value(selection_value(check->selection, LABEL_BRANCH)) }),
+		error);
+
+	if (!start)
+		return false;
+	if (start->rows)
+		table_note(remarks_of(check),
 			   "the baseline is the level of %s at %s, where the branch starts",
-			   earlier->labels.text[LABEL_BRANCH],
+			   table_text(start, 0, "parent_branch"),
 			   table_text(start, 0, "parent_build"));
-	} else if (start) {
-		*last = any->position == ABSENT ? 0 : any->position - 1;
-		table_note(check->comparison.table,
-			   "the baseline is the level of each series before %s",
-			   any->labels.text[LABEL_BUILD]);
+	else
+		table_note(remarks_of(check), "the baseline is the level of each series before %s",
+			   selection_value(check->selection, LABEL_BUILD));
+	return true;
+}
+
+static GArray *
+base_builds_of(const Check *check, const Baselines *baselines)
+{
+	GArray *builds = integers_new();
+
+	for (size_t row = 0; row < check->status->rows; row++) {
+		const RunGroup *group =
+			checked_group(baselines, table_integer(check->status, row, "setup_id"));
+		int64_t build = table_integer(check->status, row, "base_build_id");
+
+		if (group && build != ABSENT)
+			integers_add(builds, build);
+		else if (group)
+			warn_unchecked(check, group);
 	}
-	return start != NULL;
+	integers_make_set(builds);
+	return builds;
 }
 
 static bool
 check_against_series(Check *check, GError **error)
 {
-	Selection earlier = { .store = check->selection->store,
-			      .labels = check->selection->labels,
-			      .mode = check->selection->mode };
-	bool first = true;
-	int64_t last;
+	g_auto(Baselines) baselines = { g_hash_table_new(NULL, NULL),
+					g_ptr_array_new_with_free_func(
+						(GDestroyNotify)g_ptr_array_unref),
+					g_array_new(FALSE, FALSE, sizeof(Pair)) };
 
-	earlier.labels.text[LABEL_BUILD] = NULL;
-	if (!find_baseline(check, &earlier, &last, error))
-		return false;
+	for (size_t i = 0; i < check->groups->len; i++) {
+		RunGroup *group = check->groups->pdata[i];
 
-	g_autoptr(Table) builds = selection_builds(&earlier, error);
-	g_autoptr(GHashTable) waiting = g_hash_table_new(NULL, NULL);
-
-	for (size_t i = 0; i < check->groups->len; i++)
-		if (((const RunGroup *)check->groups->pdata[i])->runs->len)
-			g_hash_table_insert(
-				waiting,
-				GSIZE_TO_POINTER(
-					((const RunGroup *)check->groups->pdata[i])->setup),
-				check->groups->pdata[i]);
-	for (size_t row = builds ? builds->rows : 0;
-	     row-- > 0 && (first || g_hash_table_size(waiting));) {
-		int64_t position = table_integer(builds, row, "position");
-
-		if (position != ABSENT && position <= last &&
-		    !check_against_build(check, &earlier, table_integer(builds, row, "id"), waiting,
-					 &first, error))
-			return false;
+		if (group->runs->len)
+			g_hash_table_insert(baselines.checked, GSIZE_TO_POINTER(group->setup),
+					    group);
 	}
-	for (size_t i = 0; i < check->groups->len; i++)
-		if (g_hash_table_contains(
-			    waiting,
-			    GSIZE_TO_POINTER(((const RunGroup *)check->groups->pdata[i])->setup)))
-			note_unchecked(check, check->groups->pdata[i]);
-	return builds != NULL;
+	if (!note_baseline(check, error))
+		return false;
+	add_absences(check, &baselines);
+
+	g_autoptr(GArray) builds = base_builds_of(check, &baselines);
+
+	for (size_t i = 0; i < builds->len; i++)
+		if (!check_against_build(check, &baselines, integer_at(builds, i), error))
+			return false;
+	return finish_pairs(check, baselines.pairs, check->selection, true, error);
 }
 
 static bool
-conclude(Table *table, size_t undecided, CheckOutcome *outcome, GError **error)
+read_build(Check *check, const Selection *selection, GError **error)
 {
-	size_t worse = 0, absent = 0, judged = 0;
+	g_autoptr(Table) build = selection_one_build(selection, error);
 
-	for (size_t row = 0; row < table->rows; row++) {
-		const char *verdict = table_text(table, row, "verdict");
+	if (!build)
+		return false;
+	check->selection = selection_copy(selection);
+	selection_set(check->selection, LABEL_BRANCH, table_text(build, 0, "branch"));
 
-		judged += verdict != NULL;
-		worse += same_text(verdict, "worse");
-		absent += same_text(verdict, "failed") || same_text(verdict, "missing");
+	g_autoptr(Table) runs = selection_runs(check->selection, error);
+
+	if (!runs)
+		return false;
+	check->groups = group_runs(check->selection, runs);
+	for (size_t i = 0; i < check->groups->len; i++) {
+		const RunGroup *group = check->groups->pdata[i];
+
+		if (group->unusable)
+			table_warn(remarks_of(check), GROUP_FORMAT " has failed or incomplete runs",
+				   GROUP_NAME(group));
 	}
-	if (!judged)
-		return fail(
-			error, ERROR_USAGE,
-			"nothing to check: no metric of that build has a baseline; give --baseline, or say where its branch starts with 'framehouse builds --branch NAME --from BUILD'");
-	*outcome = worse       ? CHECK_REGRESSED
-		   : absent    ? CHECK_INCOMPLETE
-		   : undecided ? CHECK_UNDECIDED
-			       : CHECK_PASSED;
-	if (worse || absent)
-		table_note(
-			table,
-			"failed: %zu of %zu comparisons are worse, and %zu failed or are missing",
-			worse, judged, absent);
-	else if (undecided)
-		table_note(
-			table,
-			"undecided: nothing is surely worse, but %zu of %zu comparisons need more repetitions",
-			undecided, judged);
-	else
-		table_note(table, "passed: none of %zu comparisons is worse", judged);
-	return true;
+
+	g_autoptr(GArray) setups = selection_setups(selection, error);
+
+	if (!setups)
+		return false;
+	check->status = store_query(selection->store, "query/compare/check:status",
+				    BIND({ "build", *table_cell(build, 0, "build_id") },
+					 { "setups", integer_list_value(setups) }),
+				    error);
+	return check->status != NULL;
 }
 
-Table *
-query_check(const Selection *selection, const Selection *baseline, const char *pattern,
-	    CheckOutcome *outcome, GError **error)
+static bool
+judges_anything(const Comparison *comparison)
 {
-	Selection named = *selection;
-	g_auto(Check) check = { .selection = &named, .comparison.lists_absences = true };
-	size_t chosen = 0;
+	for (size_t i = 0; i < comparison->rows->len; i++)
+		if (compared_at(comparison, i)->verdict != VERDICT_NONE)
+			return true;
+	return false;
+}
 
-	if (selection->run || !selection->labels.text[LABEL_BUILD]) {
+Comparison *
+query_check(const Selection *selection, const Selection *baseline, const char *pattern,
+	    GError **error)
+{
+	g_auto(Check) check = { .comparer.is_gate = true };
+
+	if (selection->run || !selection->values[LABEL_BUILD]) {
 		fail(error, ERROR_USAGE, "name the build to check, as in build=b08");
 		return NULL;
 	}
-
-	g_autoptr(Table) builds = selection_branch_builds(selection, &chosen, error);
-
-	if (!builds || !comparison_init(&check.comparison, selection->store, pattern, error))
+	if (!comparer_init(&check.comparer, selection->store, pattern, error) ||
+	    !read_build(&check, selection, error))
 		return NULL;
-	named.labels.text[LABEL_BRANCH] = intern(table_text(builds, chosen, "branch"));
-
-	g_autoptr(Table) runs = selection_runs(&named, error);
-
-	if (!runs)
+	if (baseline && !check_against_baseline(&check, baseline, error))
 		return NULL;
-	check.groups = group_runs(&named, runs);
-	for (size_t i = 0; i < check.groups->len; i++)
-		if (((const RunGroup *)check.groups->pdata[i])->unusable)
-			table_warn(check.comparison.table, "%s has failed or incomplete runs",
-				   group_name(check.groups->pdata[i]));
-	if (!(baseline ? check_against(&check, baseline, error)
-		       : check_against_series(&check, error)))
+	if (!baseline && !check_against_series(&check, error))
 		return NULL;
-
-	g_autoptr(Table) table = comparison_finish(&check.comparison);
-
-	table_hide(table, "difference base_runs");
-	return conclude(table, check.comparison.undecided, outcome, error) ? g_steal_pointer(&table)
-									   : NULL;
+	if (!judges_anything(check.comparer.result)) {
+		fail(error, ERROR_USAGE,
+		     "nothing to check: no metric of that build has a baseline; give --baseline, or say where its branch starts with 'framehouse builds --branch NAME --from BUILD'");
+		return NULL;
+	}
+	return g_steal_pointer(&check.comparer.result);
 }

@@ -1,19 +1,23 @@
+-- name: status
+-- A workload that has never run to its end has nothing to fall short of.
+SELECT s.setup_id, s.device, s.workload, s.workload_version, s.variant, s.mode, s.branch, s.build,
+       s.state, s.expected, s.base_build_id
+FROM setup_status AS s
+WHERE s.build_id = :build AND s.setup_id IN :setups
+  AND (s.state <> 'failed' OR s.expected = 1 OR EXISTS (
+    SELECT 1 FROM runs WHERE device = s.device AND workload = s.workload AND counted = 1))
+ORDER BY s.device, s.workload, s.expected DESC, s.setup_id
+
 -- name: start_of_branch
-SELECT parent_branch, parent_build, position FROM (
-    SELECT parent_branch, parent_build, COALESCE(
-        (SELECT position FROM build_records WHERE branch = o.parent_branch AND build = o.parent_build),
-        (SELECT position FROM listed_builds WHERE branch = o.parent_branch AND build = o.parent_build)
-    ) AS position
-    FROM branches AS o
-    WHERE o.branch = :branch
-) AS start
-WHERE parent_branch IS NOT NULL
+SELECT parent_branch, parent_build FROM branches WHERE branch = :branch AND parent_branch IS NOT NULL
+
+-- name: runs
+SELECT * FROM runs WHERE build_id = :build AND setup_id IN :setups AND counted = 1 ORDER BY id
 
 -- name: levels
-SELECT r.setup_id, r.metric, m.unit, m.better, m.exact, r.run_noise, r.build_noise, r.freedom,
-       p.runs, p.mean, p.deviation, p.level, p.level_builds
-FROM series_records AS r
-JOIN series_points AS p ON p.series_id = r.id AND p.build_id = :build
-JOIN metrics AS m ON m.name = r.metric
-WHERE r.setup_id IN :setups AND r.branch = :branch
-ORDER BY r.setup_id, r.metric
+SELECT s.setup_id, s.metric, m.unit, m.better, m.exact, s.leads, s.run_noise, s.build_noise,
+       s.freedom, s.runs, s.mean, s.deviation, s.level, s.level_builds
+FROM series AS s
+JOIN metrics AS m ON m.name = s.metric
+WHERE s.setup_id IN :setups AND s.branch = :branch AND s.build_id = :build AND s.function IS NULL
+ORDER BY s.setup_id, s.metric

@@ -1,305 +1,278 @@
 #include "comparison.h"
 
-#include "framehouse/track.h"
+/* As good as infinitely many. */
+#define MANY_RUNS 1000000
 
-struct Evidence {
-	Table *table;
-	GHashTable *rows;
-};
-
-typedef struct {
-	const char *better;
-	double threshold_pct;
-	bool exact;
-	bool may_rise, may_fall; /* by the threshold or more, for all that its interval says */
-} Rule;
-
-Evidence *
-evidence_read(const GArray *pairs, bool base, GError **error)
+void
+comparison_free(Comparison *comparison)
 {
-	const Pair *first = &g_array_index(pairs, Pair, 0);
-	g_autoptr(GArray) runs = runs_of_side(pairs, base);
-	Table *table = store_query((base ? first->base : first->other)->store,
-				   "query/compare/comparison:measurements",
-				   BIND({ "runs", integer_list_value(runs) }), error);
+	if (!comparison)
+		return;
+	g_array_unref(comparison->rows);
+	table_free(comparison->remarks);
+	g_free(comparison);
+}
 
-	return table ? g_memdup2(&(Evidence){ table, rows_by_run(table) }, sizeof(Evidence)) : NULL;
+bool
+comparer_init(Comparer *comparer, Store *store, const char *pattern, GError **error)
+{
+	comparer->result = g_new(Comparison, 1);
+	*comparer->result =
+		(Comparison){ g_array_new(FALSE, FALSE, sizeof(Compared)), table_new(NULL) };
+	comparer->pattern = pattern_new(pattern, error);
+	if (!comparer->pattern)
+		return false;
+	comparer->policy = track_policy(store, error);
+	return comparer->policy != NULL;
 }
 
 void
-evidence_free(Evidence *evidence)
+comparer_release(Comparer *comparer)
 {
-	if (!evidence)
-		return;
-	table_free(evidence->table);
-	g_hash_table_unref(evidence->rows);
-	g_free(evidence);
+	comparison_free(comparer->result);
+	table_free(comparer->policy);
+	g_clear_pointer(&comparer->pattern, g_regex_unref);
 }
 
-Measured
-measured_of_row(const Table *table, size_t row)
+static bool
+is_asked_for(const Comparer *comparer, const char *metric)
 {
-	return (Measured){
-		.name = intern(table_text(table, row, "metric")),
-		.metric = metric_of_row(table, row),
-		.estimate.history = { table_real(table, row, "run_noise"),
-				      table_real(table, row, "build_noise"),
-				      table_real(table, row, "freedom") },
+	return g_regex_match(comparer->pattern, metric, 0, NULL);
+}
+
+static Treatment
+treatment_of(const Comparer *comparer, const RunGroup *group, const char *name, Metric metric)
+{
+	return policy_treatment(comparer->policy, group->labels.text[LABEL_DEVICE],
+				group->labels.text[LABEL_WORKLOAD], name, metric);
+}
+
+static Compared
+blank_row(const RunGroup *group, const char *metric)
+{
+	return (Compared){
+		.setup = group->setup,
+		.labels = group->labels,
+		.mode = group->mode,
+		.metric = metric,
+		.culprit = NO_CULPRIT,
+		.of_replay = group->has_calls,
+		.base_value = NAN,
+		.value = NAN,
+		.base_runs = ABSENT,
+		.runs = ABSENT,
+		.difference = plain_difference(NAN, NAN),
+		.least_error = NAN,
+		.p_value = NAN,
+		.detectable_pct = NAN,
 	};
+}
+
+/* Without a history, nothing is known of noise that repeating would not remove. */
+static double
+least_error(Estimate base, Estimate other)
+{
+	if (isnan(base.history.of_builds) && isnan(other.history.of_builds))
+		return 0;
+	other.runs = MANY_RUNS;
+	other.deviation = NAN;
+	return difference_between(&base, &other).error;
+}
+
+static void
+add_row(Comparer *comparer, const Pair *pair, const Measured *base, const Measured *other,
+	const Treatment *treatment)
+{
+	Compared row = blank_row(pair->other, other->name);
+	Estimate a = base->estimate, b = other->estimate;
+
+	/* A branch too young for a history of its own scatters as the one it is compared with. */
+	if (is_one_setup(pair) && isnan(a.history.of_builds))
+		a.history = b.history;
+	if (is_one_setup(pair) && isnan(b.history.of_builds))
+		b.history = a.history;
+	row.base_build = pair->base->labels.text[LABEL_BUILD];
+	row.unit = other->metric.unit;
+	row.leads = base->leads;
+	row.base_value = a.mean;
+	row.value = b.mean;
+	row.base_runs = a.runs;
+	row.runs = b.runs;
+	row.criteria = criteria_for(base->metric, pair->base->flags | pair->other->flags,
+				    treatment->threshold_pct);
+	row.must_be_proven = treatment->names_threshold;
+	row.difference = test_difference(&row.criteria, &a, &b);
+	row.least_error = comparer->is_gate ? least_error(a, b) : NAN;
+	g_array_append_val(comparer->result->rows, row);
 }
 
 static const Measured *
 find_measured(const GArray *all, const char *name)
 {
 	for (size_t i = 0; i < all->len; i++)
-		if (same_text(g_array_index(all, Measured, i).name, name))
+		if (g_array_index(all, Measured, i).name == name)
 			return &g_array_index(all, Measured, i);
 	return NULL;
 }
 
-static int
-compare_measured(const void *a, const void *b)
+void
+comparer_add(Comparer *comparer, const Pair *pair, const GArray *base, const GArray *other)
 {
-	return strcmp(((const Measured *)a)->name, ((const Measured *)b)->name);
+	for (size_t i = 0; i < base->len; i++) {
+		const Measured *before = &g_array_index(base, Measured, i);
+		const Measured *after = find_measured(other, before->name);
+		Treatment treatment =
+			treatment_of(comparer, pair->other, before->name, before->metric);
+
+		if (!is_asked_for(comparer, before->name))
+			continue;
+		if (treatment.ignored)
+			table_note(comparer->result->remarks,
+				   "what the policy ignores is left out");
+		else if (after)
+			add_row(comparer, pair, before, after, &treatment);
+		else if (comparer->is_gate && before->metric.better != BETTER_NEITHER)
+			comparer_add_absence(comparer, pair->other, before->name, VERDICT_MISSING);
+	}
+}
+
+bool
+comparer_add_pairs(Comparer *comparer, const GArray *pairs, GError **error)
+{
+	if (!pairs->len)
+		return true;
+
+	g_autoptr(GPtrArray) base = read_measured(pairs, SIDE_BASE, error);
+
+	if (!base)
+		return false;
+
+	g_autoptr(GPtrArray) other = read_measured(pairs, SIDE_OTHER, error);
+
+	if (!other)
+		return false;
+	for (size_t i = 0; i < pairs->len; i++)
+		comparer_add(comparer, pair_at(pairs, i), base->pdata[i], other->pdata[i]);
+	return true;
 }
 
 GArray *
-evidence_of_group(const Evidence *evidence, const RunGroup *group)
+compare_calls_of_pair(const Pair *pair, const Table *policy, bool against_level, GError **error)
 {
-	GArray *all = g_array_new(FALSE, FALSE, sizeof(Measured));
-	g_autoptr(GHashTable) values =
-		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+	CallSides sides = { pair->other->setup, pair->base->build, pair->other->build,
+			    pair->base->runs,	pair->other->runs, against_level };
 
-	for (size_t i = 0; i < group->runs->len; i++) {
-		const GArray *rows = g_hash_table_lookup(
-			evidence->rows, GSIZE_TO_POINTER(integer_at(group->runs, i)));
-
-		for (size_t j = 0; rows && j < rows->len; j++) {
-			size_t row = (size_t)integer_at(rows, j);
-			const char *name = table_text(evidence->table, row, "metric");
-
-			if (!g_hash_table_contains(values, name)) {
-				Measured measured = measured_of_row(evidence->table, row);
-
-				g_array_append_val(all, measured);
-				g_hash_table_insert(values, (char *)name, reals_new());
-			}
-			reals_add(g_hash_table_lookup(values, name),
-				  table_real(evidence->table, row, "value"));
-		}
-	}
-	for (size_t i = 0; i < all->len; i++) {
-		Measured *measured = &g_array_index(all, Measured, i);
-
-		measured->estimate = estimate_of(g_hash_table_lookup(values, measured->name),
-						 measured->estimate.history);
-	}
-	g_array_sort(all, compare_measured);
-	return all;
+	if (!is_one_setup(pair) || !pair->other->has_calls)
+		return g_array_new(FALSE, FALSE, sizeof(CallChange));
+	return compare_calls(pair->other->store, policy, &sides, error);
 }
 
 bool
-comparison_init(Comparison *comparison, Store *store, const char *pattern, GError **error)
+comparer_add_calls(Comparer *comparer, const Pair *pair, bool against_level, GError **error)
 {
-	comparison->table = table_new(
-		SETUP_COLUMNS
-		" metric unit base_build build base_value value ratio ratio_low ratio_high "
-		"difference percent base_runs runs p_value noise verdict");
-	comparison->rules = g_array_new(FALSE, FALSE, sizeof(Rule));
-	comparison->pattern = pattern_new(pattern, error);
-	comparison->policy = comparison->pattern ? track_policy(store, error) : NULL;
-	return comparison->policy != NULL;
-}
+	g_autoptr(GArray) changes =
+		compare_calls_of_pair(pair, comparer->policy, against_level, error);
 
-void
-comparison_release(Comparison *comparison)
-{
-	table_free(comparison->table);
-	table_free(comparison->policy);
-	g_clear_pointer(&comparison->pattern, g_regex_unref);
-	g_clear_pointer(&comparison->rules, g_array_unref);
-}
+	if (!changes)
+		return false;
+	for (size_t i = 0; i < changes->len; i++) {
+		const CallChange *change = &g_array_index(changes, CallChange, i);
+		Compared row = blank_row(pair->other, change->metric);
 
-static void
-add_row(Comparison *comparison, const Pair *pair, const Measured *base, const Measured *other,
-	Rule rule)
-{
-	Estimate a = base->estimate, b = other->estimate;
-
-	/* A branch too young for a history of its own scatters as the one it is compared with. */
-	if (pair->base->setup == pair->other->setup && pair->base->store == pair->other->store) {
-		a.history = isnan(a.history.of_builds) ? b.history : a.history;
-		b.history = isnan(b.history.of_builds) ? a.history : b.history;
-	}
-
-	Difference difference = difference_between(&a, &b);
-	bool tested = !rule.exact && !isnan(difference.p_value);
-	const Parameter cells[] = {
-		{ "metric", text_value(other->name) },
-		{ "unit", text_value(other->metric.unit) },
-		{ "base_build", text_value(pair->base->labels.text[LABEL_BUILD]) },
-		{ "build", text_value(pair->other->labels.text[LABEL_BUILD]) },
-		{ "base_value", real_value(a.mean) },
-		{ "value", real_value(b.mean) },
-		{ "ratio", real_value(a.mean > 0 ? b.mean / a.mean : NAN) },
-		{ "ratio_low",
-		  real_value(tested && a.mean >= 0 ? 1 + difference.low_pct / 100 : NAN) },
-		{ "ratio_high",
-		  real_value(tested && a.mean >= 0 ? 1 + difference.high_pct / 100 : NAN) },
-		{ "difference", real_value(b.mean - a.mean) },
-		{ "percent", real_value(difference.percent) },
-		{ "base_runs", integer_value(a.runs) },
-		{ "runs", integer_value(b.runs) },
-		{ "p_value",
-		  real_value(tested && !same_text(rule.better, "neither") ? difference.p_value
-									  : NAN) },
-		{ "noise", text_value(rule.exact	    ? "exact"
-				      : !tested		    ? NULL
-				      : difference.borrowed ? "history"
-							    : "runs") },
-	};
-	size_t row = add_setup_row(comparison->table, pair->other);
-
-	for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
-		table_set(comparison->table, row, cells[i].name, cells[i].value);
-	rule.may_rise = !(difference.high_pct < rule.threshold_pct);
-	rule.may_fall = !(difference.low_pct > -rule.threshold_pct);
-	g_array_append_val(comparison->rules, rule);
-}
-
-static Treatment
-treatment_of(const Comparison *comparison, const RunGroup *group, const char *name, Metric metric)
-{
-	return policy_treatment(comparison->policy, group->labels.text[LABEL_DEVICE],
-				group->labels.text[LABEL_WORKLOAD], name, metric);
-}
-
-void
-comparison_add(Comparison *comparison, const Pair *pair, const GArray *base, const GArray *other)
-{
-	for (size_t i = 0; i < base->len; i++) {
-		const Measured *before = &g_array_index(base, Measured, i),
-			       *after = find_measured(other, before->name);
-		Treatment treatment =
-			treatment_of(comparison, pair->other, before->name, before->metric);
-		bool exact = before->metric.exact &&
-			     !(mode_flags(pair->base->mode) & MODE_FILTERED) &&
-			     !(mode_flags(pair->other->mode) & MODE_FILTERED);
-
-		if (!g_regex_match(comparison->pattern, before->name, 0, NULL))
+		if (!is_asked_for(comparer, change->metric))
 			continue;
-		if (treatment.ignored)
-			table_note(comparison->table, "what the policy ignores is left out");
-		else if (after)
-			add_row(comparison, pair, before, after,
-				(Rule){ better_name(before->metric.better), treatment.threshold_pct,
-					exact });
-		else if (comparison->lists_absences && before->metric.better != BETTER_NEITHER)
-			comparison_add_absence(comparison, pair->other, before->name, "missing");
+		row.base_build = pair->base->labels.text[LABEL_BUILD];
+		row.unit = "ns";
+		row.culprit = change->culprit;
+		row.weight = culprit_weight(change->culprit.clock, change->share_pct);
+		row.event = change->event;
+		row.base_value = change->base_ns;
+		row.value = change->base_ns + change->difference.amount;
+		row.runs = pair->other->runs->len;
+		row.criteria = change->criteria;
+		row.difference = change->difference;
+		row.least_error = change->least_error;
+		g_array_append_val(comparer->result->rows, row);
 	}
-}
-
-bool
-comparison_add_pairs(Comparison *comparison, const GArray *pairs, GError **error)
-{
-	g_autoptr(Evidence) base = pairs->len ? evidence_read(pairs, true, error) : NULL;
-	g_autoptr(Evidence) other = base ? evidence_read(pairs, false, error) : NULL;
-
-	for (size_t i = 0; other && i < pairs->len; i++) {
-		const Pair *pair = &g_array_index(pairs, Pair, i);
-		g_autoptr(GArray) before = evidence_of_group(base, pair->base),
-				  after = evidence_of_group(other, pair->other);
-
-		comparison_add(comparison, pair, before, after);
-	}
-	return other || !pairs->len;
+	return true;
 }
 
 void
-comparison_add_absence(Comparison *comparison, const RunGroup *group, const char *metric,
-		       const char *verdict)
+comparer_add_absence(Comparer *comparer, const RunGroup *group, const char *metric, Verdict verdict)
 {
-	if (treatment_of(comparison, group, metric, (Metric){ 0 }).ignored)
-		return;
+	Compared row = blank_row(group, metric);
 
-	size_t row = add_setup_row(comparison->table, group);
-
-	table_set(comparison->table, row, "metric", text_value(metric));
-	table_set(comparison->table, row, "verdict", text_value(verdict));
-	g_array_append_vals(comparison->rules, &(Rule){ 0 }, 1);
+	row.verdict = verdict;
+	if (!treatment_of(comparer, group, metric, (Metric){ 0 }).ignored)
+		g_array_append_val(comparer->result->rows, row);
 }
 
-/* The view build_comparison decides in the same way. */
-static const char *
-old_verdict_of(const Table *table, size_t row, const Rule *rule)
+size_t
+judge_comparison(Comparison *comparison)
 {
-	double difference = table_real(table, row, "difference");
+	g_autoptr(GArray) p_values = reals_new();
+	size_t tests = 0;
 
-	if (same_text(rule->better, "neither"))
-		return NULL;
-	if (rule->exact && difference == 0)
-		return "unchanged";
-	if (rule->exact || (table_real(table, row, "p_value") < SIGNIFICANCE &&
-			    !(fabs(table_real(table, row, "percent")) < rule->threshold_pct)))
-		return (difference > 0) == same_text(rule->better, "lower") ? "worse" : "better";
-	return rule->may_rise || rule->may_fall ? "inconclusive" : "unchanged";
+	for (size_t i = 0; i < comparison->rows->len; i++)
+		reals_add(p_values, compared_at(comparison, i)->difference.p_value);
+	correct_p_values(p_values, 0);
+	for (size_t i = 0; i < comparison->rows->len; i++) {
+		Compared *row = compared_at(comparison, i);
+
+		/* A step that was detected has met the fit's own, stricter bar. */
+		row->p_value = row->event ? row->difference.p_value : reals_data(p_values)[i];
+		if (!isnan(row->p_value))
+			tests++;
+		if (row->verdict == VERDICT_NONE)
+			row->verdict = verdict_of(&row->criteria, &row->difference,
+						  row->event ? 0 : row->p_value);
+	}
+	return tests;
 }
 
-/* By verdict, and then by the size of the change. */
+/* What is in doubt comes after what is worse. */
 static double
-rank_of(const Table *table, size_t row)
+urgency_of(const Compared *row)
 {
-	static const char *const verdicts[] = { NULL,	 "unchanged", "inconclusive", "better",
-						"worse", "missing",   "failed" };
-	double size = fabs(log(table_real(table, row, "ratio")));
-	size_t place = 0;
-
-	while (!same_text(verdicts[place], table_text(table, row, "verdict")))
-		place++;
-	return (double)place + (isfinite(size) ? size / (1 + size) : 0);
+	return row->doubt ? VERDICT_WORSE - 0.5 : row->verdict;
 }
 
-static void
-note_noise(Table *table)
+static double
+size_of(const Compared *row)
 {
-	for (size_t row = 0; row < table->rows; row++) {
-		if (same_text(table_text(table, row, "noise"), "history"))
+	double size = fabs(log(row->value / row->base_value));
+
+	return isfinite(size) ? size : 0;
+}
+
+/* Among what changed, a culprit says more than the totals that it moves. */
+static int
+compare_rows(const void *a, const void *b)
+{
+	const Compared *x = a, *y = b;
+	bool x_blames = x->culprit.function != NULL, y_blames = y->culprit.function != NULL;
+
+	if (urgency_of(x) != urgency_of(y))
+		return COMPARE(urgency_of(y), urgency_of(x));
+	if (x_blames != y_blames)
+		return x_blames == (urgency_of(x) >= VERDICT_BETTER) ? -1 : 1;
+	if (!x->event != !y->event)
+		return x->event ? -1 : 1;
+	if (x_blames)
+		return COMPARE(y->weight, x->weight);
+	return COMPARE(size_of(y), size_of(x));
+}
+
+void
+rank_comparison(Comparison *comparison)
+{
+	g_array_sort(comparison->rows, compare_rows);
+	for (size_t i = 0; i < comparison->rows->len; i++) {
+		const Compared *row = compared_at(comparison, i);
+
+		if (row->verdict == VERDICT_INCONCLUSIVE && isnan(row->p_value))
 			table_note(
-				table,
-				"where noise says history, it is borrowed from the other builds of the series");
-		else if (!table_text(table, row, "noise") &&
-			 same_text(table_text(table, row, "verdict"), "inconclusive"))
-			table_note(
-				table,
+				comparison->remarks,
 				"one run a side, with no history, shows a difference but not whether it is real");
 	}
-}
-
-Table *
-comparison_finish(Comparison *comparison)
-{
-	Table *table = g_steal_pointer(&comparison->table);
-	g_autoptr(GArray) p_values = reals_new(), ranks = reals_new();
-
-	for (size_t row = 0; row < table->rows; row++)
-		reals_add(p_values, table_real(table, row, "p_value"));
-	correct_p_values(p_values, 0);
-	for (size_t row = 0; row < table->rows; row++) {
-		const Rule *rule = &g_array_index(comparison->rules, Rule, row);
-
-		table_set(table, row, "p_value", real_value(reals_data(p_values)[row]));
-		if (rule->better)
-			table_set(table, row, "verdict",
-				  text_value(old_verdict_of(table, row, rule)));
-		if (same_text(table_text(table, row, "verdict"), "inconclusive"))
-			comparison->undecided +=
-				same_text(rule->better, "lower") ? rule->may_rise : rule->may_fall;
-		reals_add(ranks, rank_of(table, row));
-	}
-	table_rank(table, reals_data(ranks));
-	note_noise(table);
-	table_hide(table, "unit percent");
-	table_hide_constant(table, SETUP_COLUMNS " base_build build");
-	table_hide_empty(table);
-	return table;
 }

@@ -3,24 +3,45 @@
 
 #include "pairing.h"
 
-#define EXPLANATION_COLUMNS                                                                        \
-	SETUP_COLUMNS                                                                              \
-	" clock phase function program engine process share_pct difference_ns"                     \
-	" base_cost_ns cost_ns base_calls calls base_median_ns median_ns cause clear"
+/* One part of a run's time on both sides: some calls, or one process's requests on one engine. */
+typedef struct {
+	Culprit culprit;
+	const char *engine, *process; /* interned; for requests */
+	/* Each is the median over a side's runs. */
+	double cost_ns[SIDES], calls[SIDES], median_ns[SIDES];
+	double effect_ns; /* the difference, less the runs' common slowness where that is known */
+	double share_pct; /* of the effects in its direction, on its clock and in its phase */
+	double weight;	  /* see culprit_weight() */
+	bool matters;
+	double p_value;	    /* corrected; NAN if the noise is unknown */
+	size_t call_change; /* 1 for the first CallChange that is sure and covers it, and so on; or
+			       0 */
+} Part;
+
+/* An array of Part, the best explanation first. */
+GArray *rank_parts(const Pair *pair, Clock clock, Table *remarks, GError **error);
+
+static inline Part *
+part_at(const GArray *parts, size_t index)
+{
+	return &g_array_index(parts, Part, index);
+}
+
+bool part_is_sure(const Part *part);
+/* "slower calls", "more requests", "new" and so on. */
+const char *cause_of_part(const Part *part);
+
 #define FRAME_EXPLANATION_COLUMNS                                                                  \
 	SETUP_COLUMNS " clock frame share_pct difference_ns base_ns new_ns"
 #define CALL_EXPLANATION_COLUMNS                                                                   \
 	SETUP_COLUMNS " clock frame call_no function program share_pct difference_ns base_ns new_ns"
 
-/* Sets each row's share_pct of the summed difference_ns, and puts the largest first. */
-void rank_by_share(Table *rows);
+/* The single calls of @top, or of all that match @pattern, on its clock. @top may be NULL. */
+Table *explain_calls(const Pair *pair, const Part *top, const GRegex *pattern, GError **error);
+/* The frames, on @clock or else on that of @top. */
+Table *explain_frames(const Pair *pair, const Part *top, Clock clock, GError **error);
 
-/* Functions and programs, or engines and processes, ranked: a table of EXPLANATION_COLUMNS. */
-Table *explain_pair(const Pair *pair, Clock clock, const GRegex *pattern, GError **error);
-
-/* The single calls of the first of @culprits, or of all that match @pattern, on its clock. */
-Table *explain_calls(const Pair *pair, const Table *culprits, const GRegex *pattern,
-		     GError **error);
-
-/* The frames, on the clock of the first of @culprits. */
-Table *explain_frames(const Pair *pair, const Table *culprits, Clock clock, GError **error);
+/* The rows of query_breakdown() for one pair's frames, in order. */
+Table *frames_side_by_side(const Pair *pair, GError **error);
+Clock first_clock_with_times(const Table *breakdown);
+double breakdown_time(const Table *breakdown, size_t row, Clock clock, Side side);

@@ -1,19 +1,17 @@
--- name: pairs
-SELECT run_id, function, program,
-       cpu_steady_calls AS cpu_calls, cpu_steady_median_ns AS cpu_median_ns,
-       cpu_calls - cpu_steady_calls AS cpu_startup_calls,
-       cpu_steady_calls * cpu_steady_median_ns AS cpu_steady_ns, cpu_startup_ns,
-       cpu_ns - cpu_startup_ns - cpu_steady_calls * cpu_steady_median_ns AS cpu_spikes_ns,
-       gpu_steady_calls AS gpu_calls, gpu_steady_median_ns AS gpu_median_ns,
-       gpu_calls - gpu_steady_calls AS gpu_startup_calls,
-       gpu_steady_calls * gpu_steady_median_ns AS gpu_steady_ns, gpu_startup_ns,
-       gpu_ns - gpu_startup_ns - gpu_steady_calls * gpu_steady_median_ns AS gpu_spikes_ns
-FROM call_stats
+-- name: calls
+SELECT run_id, clock, phase, function, program, calls, cost_ns, median_ns
+FROM call_phases
 WHERE run_id IN :runs
-ORDER BY function, program, run_id
+ORDER BY clock, phase, function, program
 
--- name: engines
-SELECT run_id, engine, process, requests, gpu_ns
-FROM process_stats
-WHERE run_id IN :runs
-ORDER BY engine, process NULLS LAST, run_id
+-- name: requests
+SELECT p.run_id, p.engine, p.process, sum(p.requests) AS calls, sum(p.gpu_ns) AS cost_ns,
+       CAST(NULL AS double precision) AS median_ns,
+       (SELECT sum(duration_ns) FROM trace_windows WHERE run_id = p.run_id) AS window_ns
+FROM process_stats AS p
+WHERE p.run_id IN :runs AND p.gpu_ns IS NOT NULL
+GROUP BY p.run_id, p.engine, p.process
+ORDER BY p.engine, p.process
+
+-- name: span
+SELECT max(span_ns) FROM captures WHERE run_id = :run AND calls > 0

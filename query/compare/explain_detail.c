@@ -1,10 +1,6 @@
 /* From a culprit on to the frames and call numbers to open in qapitrace. */
 #include "explain.h"
 
-#include "side_by_side.h"
-
-#include "framehouse/stats.h"
-
 /* Each is read call by call, and a few are enough to tell a change from a hiccup. */
 #define MOST_RUNS 5
 
@@ -18,36 +14,53 @@ add_times(Table *table, size_t row, const char *clock, double base_ns, double ns
 		  real_value((isnan(ns) ? 0 : ns) - (isnan(base_ns) ? 0 : base_ns)));
 }
 
-Table *
-explain_frames(const Pair *pair, const Table *culprits, Clock clock, GError **error)
+/* Gives each row its share of the differences in its direction. The net direction comes first. */
+static void
+rank_by_share(Table *rows)
 {
-	g_autoptr(SideBySide) sides =
-		side_by_side_read(pair, "query/compare/breakdown:frame", "frame", error);
-	bool of_calls = culprits->rows && table_text(culprits, 0, "function");
+	g_autofree double *keys = g_new(double, rows->rows);
+	double rises_ns = 0, falls_ns = 0;
 
-	if (!sides)
+	for (size_t row = 0; row < rows->rows; row++) {
+		keys[row] = table_real(rows, row, "difference_ns");
+		rises_ns += fmax(keys[row], 0);
+		falls_ns += fmin(keys[row], 0);
+	}
+	for (size_t row = 0; row < rows->rows; row++) {
+		double whole_ns = keys[row] < 0 ? falls_ns : rises_ns;
+
+		table_set(rows, row, "share_pct",
+			  real_value(keys[row] != 0 ? 100 * keys[row] / whole_ns : 0));
+		if (rises_ns + falls_ns < 0)
+			keys[row] = -keys[row];
+	}
+	table_rank(rows, keys);
+}
+
+Table *
+explain_frames(const Pair *pair, const Part *top, Clock clock, GError **error)
+{
+	static const char *const names[] = {
+		[CLOCK_CPU] = "cpu", [CLOCK_GPU] = "gpu", [CLOCK_WALL] = "wall"
+	};
+	g_autoptr(Table) frames = frames_side_by_side(pair, error);
+
+	if (!frames)
 		return NULL;
-	if (clock == CLOCK_EITHER && of_calls)
-		clock = same_text(table_text(culprits, 0, "clock"), "gpu") ? CLOCK_GPU : CLOCK_CPU;
+	if (clock == CLOCK_EITHER && top && top->culprit.function)
+		clock = top->culprit.clock == CALL_CLOCK_GPU ? CLOCK_GPU : CLOCK_CPU;
+	else if (clock == CLOCK_EITHER)
+		clock = first_clock_with_times(frames);
 
-	const char *column = frame_clock_column(sides->rows[1], clock);
-	const char *name = same_text(column, "duration_ns") ? "wall"
-			   : same_text(column, "gpu_ns")    ? "gpu"
-							    : "cpu";
 	Table *table = table_new(FRAME_EXPLANATION_COLUMNS);
 
-	for (size_t i = 0; i < sides->matches->len; i++) {
-		const Match *match = sides->matches->pdata[i];
-		double base_ns = match_median(sides, match, 0, column, NAN),
-		       ns = match_median(sides, match, 1, column, NAN);
+	for (size_t i = 0; i < frames->rows; i++) {
+		double base_ns = breakdown_time(frames, i, clock, SIDE_BASE),
+		       ns = breakdown_time(frames, i, clock, SIDE_OTHER);
 
-		if (isnan(base_ns) || isnan(ns))
-			continue;
-
-		size_t row = add_setup_row(table, pair->other);
-
-		table_set(table, row, "frame", *match_key(sides, match, "frame"));
-		add_times(table, row, name, base_ns, ns);
+		if (!isnan(base_ns) && !isnan(ns))
+			add_times(table, table_copy_row(table, frames, i), names[clock], base_ns,
+				  ns);
 	}
 	rank_by_share(table);
 	return table;
@@ -56,7 +69,8 @@ explain_frames(const Pair *pair, const Table *culprits, Clock clock, GError **er
 typedef struct {
 	int64_t frame, call_no, program;
 	const char *function;
-	int64_t least_ns[2]; /* over each side's runs */
+	int64_t least_ns[SIDES]; /* over each side's runs */
+	bool was_impossible[SIDES];
 } TimedCall;
 
 typedef struct {
@@ -64,7 +78,8 @@ typedef struct {
 	int64_t program;
 	const GRegex *pattern;
 	CallField field;
-	int side;
+	Side side;
+	int64_t longest_ns; /* that a call of the run in hand can have taken */
 	GHashTable *index;
 	GPtrArray *calls;
 } Gathering;
@@ -83,6 +98,15 @@ same_call(const void *a, const void *b)
 	return x->frame == y->frame && x->call_no == y->call_no && x->function == y->function;
 }
 
+static bool
+is_wanted(const Gathering *gathering, const Call *call, const char *function)
+{
+	if (gathering->pattern)
+		return g_regex_match(gathering->pattern, function, 0, NULL);
+	return call->field[CALL_PROGRAM] == gathering->program &&
+	       same_text(function, gathering->function);
+}
+
 /* Interference only ever adds time, so a call's least time over the repetitions is its truest. */
 static bool
 gather_call(const Call *call, const char *function, void *data, G_GNUC_UNUSED GError **error)
@@ -90,10 +114,7 @@ gather_call(const Call *call, const char *function, void *data, G_GNUC_UNUSED GE
 	const Gathering *gathering = data;
 	int64_t ns = call->field[gathering->field];
 
-	if (ns < 0 || ns > LONGEST_CALL_NS ||
-	    !(gathering->pattern ? g_regex_match(gathering->pattern, function, 0, NULL)
-				 : call->field[CALL_PROGRAM] == gathering->program &&
-					   same_text(function, gathering->function)))
+	if (ns == ABSENT || !is_wanted(gathering, call, function))
 		return true;
 
 	TimedCall key = { call->field[CALL_FRAME],
@@ -108,9 +129,25 @@ gather_call(const Call *call, const char *function, void *data, G_GNUC_UNUSED GE
 		g_hash_table_add(gathering->index, known);
 		g_ptr_array_add(gathering->calls, known);
 	}
-	if (known->least_ns[gathering->side] == ABSENT || ns < known->least_ns[gathering->side])
+	if (!is_possible_time(ns, gathering->longest_ns))
+		known->was_impossible[gathering->side] = true;
+	else if (known->least_ns[gathering->side] == ABSENT ||
+		 ns < known->least_ns[gathering->side])
 		known->least_ns[gathering->side] = ns;
 	return true;
+}
+
+static bool
+gather_run(Store *store, int64_t run, Gathering *gathering, GError **error)
+{
+	int64_t span_ns;
+
+	if (!require_calls(store, run, true, error) ||
+	    !store_query_integer(store, "query/compare/explain:span",
+				 BIND({ "run", integer_value(run) }), &span_ns, error))
+		return false;
+	gathering->longest_ns = longest_possible_call(span_ns);
+	return store_each_call(store, run, 0, INT64_MAX, gather_call, gathering, error);
 }
 
 /* Both sides give as many runs, or the one with more would seem faster. */
@@ -119,53 +156,67 @@ gather_pair(const Pair *pair, Gathering *gathering, GError **error)
 {
 	size_t runs = MIN(MIN(pair->base->runs->len, pair->other->runs->len), MOST_RUNS);
 
-	for (gathering->side = 0; gathering->side < 2; gathering->side++) {
-		const RunGroup *group = gathering->side ? pair->other : pair->base;
+	for (Side side = 0; side < SIDES; side++) {
+		const RunGroup *group = side_of(pair, side);
 
+		gathering->side = side;
 		for (size_t i = group->runs->len - runs; i < group->runs->len; i++)
-			if (!require_calls(group->store, integer_at(group->runs, i), true, error) ||
-			    !store_each_call(group->store, integer_at(group->runs, i), 0, INT64_MAX,
-					     gather_call, gathering, error))
+			if (!gather_run(group->store, integer_at(group->runs, i), gathering, error))
 				return false;
 	}
 	return true;
 }
 
+/* A call that a side lists with no possible time did not vanish. Its time is unknown. */
+static bool
+is_comparable(const TimedCall *call)
+{
+	for (Side side = 0; side < SIDES; side++)
+		if (call->was_impossible[side] && call->least_ns[side] == ABSENT)
+			return false;
+	return true;
+}
+
+static double
+least_time(const TimedCall *call, Side side)
+{
+	return call->least_ns[side] == ABSENT ? NAN : (double)call->least_ns[side];
+}
+
 Table *
-explain_calls(const Pair *pair, const Table *culprits, const GRegex *pattern, GError **error)
+explain_calls(const Pair *pair, const Part *top, const GRegex *pattern, GError **error)
 {
 	g_autoptr(Table) table = table_new(CALL_EXPLANATION_COLUMNS);
 	g_autoptr(GHashTable) index = g_hash_table_new(hash_call, same_call);
 	g_autoptr(GPtrArray) calls = g_ptr_array_new_with_free_func(g_free);
 
-	if (!culprits->rows || !table_text(culprits, 0, "function"))
+	if (!top || !top->culprit.function)
 		return g_steal_pointer(&table);
 
-	const char *clock = table_text(culprits, 0, "clock");
-	Gathering gathering = { table_text(culprits, 0, "function"),
-				table_integer(culprits, 0, "program"),
-				pattern,
-				same_text(clock, "gpu") ? CALL_GPU : CALL_CPU,
-				0,
-				index,
-				calls };
+	Gathering gathering = { .function = top->culprit.function,
+				.program = top->culprit.program,
+				.pattern = pattern,
+				.field = top->culprit.clock == CALL_CLOCK_GPU ? CALL_GPU : CALL_CPU,
+				.index = index,
+				.calls = calls };
 
 	if (!gather_pair(pair, &gathering, error))
 		return NULL;
 	for (size_t i = 0; i < calls->len; i++) {
 		const TimedCall *call = calls->pdata[i];
+
+		if (!is_comparable(call))
+			continue;
+
 		size_t row = add_setup_row(table, pair->other);
 
 		table_set(table, row, "frame", integer_value(call->frame));
 		table_set(table, row, "call_no", integer_value(call->call_no));
 		table_set(table, row, "function", text_value(call->function));
 		table_set(table, row, "program", integer_value(call->program));
-		add_times(table, row, clock, value_real(ROW(integer_value(call->least_ns[0]))),
-			  value_real(ROW(integer_value(call->least_ns[1]))));
+		add_times(table, row, call_clock_name(top->culprit.clock),
+			  least_time(call, SIDE_BASE), least_time(call, SIDE_OTHER));
 	}
 	rank_by_share(table);
-	if (!pattern)
-		table_note(table,
-			   "these are the calls of the top culprit; --function chooses others");
 	return g_steal_pointer(&table);
 }

@@ -47,32 +47,28 @@ group_runs(const Selection *selection, const Table *runs)
 
 		if (!group) {
 			group = g_new(RunGroup, 1);
-			*group = (RunGroup){ selection->store,
-					     setup,
-					     build,
-					     table_integer(runs, row, "position"),
-					     labels_of_row(runs, row),
-					     intern(table_text(runs, row, "mode")),
-					     integers_new(),
-					     0 };
+			*group = (RunGroup){
+				.store = selection->store,
+				.setup = setup,
+				.build = build,
+				.position = table_integer(runs, row, "position"),
+				.labels = labels_of_row(runs, row),
+				.mode = intern(table_text(runs, row, "mode")),
+				.flags = mode_flags(table_text(runs, row, "mode")),
+				.runs = integers_new(),
+			};
 			g_ptr_array_add(groups, group);
 			g_hash_table_insert(index, g_steal_pointer(&key), group);
 		}
+		group->has_calls |= table_integer(runs, row, "has_calls") != 0;
 		/* A run that is asked for by itself counts whatever its state. */
-		if (selection->run || run_counts(runs, row))
+		if (selection->run || table_integer(runs, row, "counted"))
 			integers_add(group->runs, table_integer(runs, row, "id"));
 		else
 			group->unusable += !table_integer(runs, row, "excluded");
 	}
 	g_ptr_array_sort(groups, compare_groups);
 	return groups;
-}
-
-const char *
-group_name(const RunGroup *group)
-{
-	return intern_printf("%s on %s", group->labels.text[LABEL_WORKLOAD],
-			     group->labels.text[LABEL_DEVICE]);
 }
 
 size_t
@@ -86,18 +82,18 @@ add_setup_row(Table *table, const RunGroup *group)
 	return row;
 }
 
-GArray *
-runs_of_side(const GArray *pairs, bool base)
+Table *
+query_side(const GArray *pairs, Side side, const char *statement, GError **error)
 {
-	GArray *runs = integers_new();
+	g_autoptr(GArray) runs = integers_new();
 
 	for (size_t i = 0; i < pairs->len; i++) {
-		const Pair *pair = &g_array_index(pairs, Pair, i);
-		const RunGroup *group = base ? pair->base : pair->other;
+		const RunGroup *group = side_of(pair_at(pairs, i), side);
 
 		g_array_append_vals(runs, group->runs->data, group->runs->len);
 	}
-	return runs;
+	return store_query(side_of(pair_at(pairs, 0), side)->store, statement,
+			   BIND({ "runs", integer_list_value(runs) }), error);
 }
 
 GHashTable *
@@ -115,19 +111,40 @@ rows_by_run(const Table *table)
 	return index;
 }
 
-/* The parts of a group's setup that its counterpart must share; interned. */
-static const char *
+GHashTable *
+rows_by_text(const Table *table, GHashTable *by_run, const GArray *runs, const char *column)
+{
+	GHashTable *index =
+		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+
+	for (size_t i = 0; i < runs->len; i++) {
+		const GArray *rows =
+			g_hash_table_lookup(by_run, GSIZE_TO_POINTER(integer_at(runs, i)));
+
+		for (size_t j = 0; rows && j < rows->len; j++) {
+			char *text = (char *)table_text(table, (size_t)integer_at(rows, j), column);
+
+			if (!g_hash_table_contains(index, text))
+				g_hash_table_insert(index, text, integers_new());
+			integers_add(g_hash_table_lookup(index, text), integer_at(rows, j));
+		}
+	}
+	return index;
+}
+
+/* The parts of a group's setup that its counterpart must share: those that neither side names. */
+static char *
 pairing_key(const RunGroup *group, const Selection *base, const Selection *other)
 {
-	g_autoptr(GString) key = g_string_new(NULL);
+	GString *key = g_string_new(NULL);
 
-	if (base->run && other->run)
-		return intern("");
-	for (int label = 0; label <= LABEL_VARIANT; label++)
-		if (!base->labels.text[label] && !other->labels.text[label])
-			g_string_append_printf(key, "%s\n", group->labels.text[label]);
-	g_string_append(key, base->mode || other->mode ? "" : group->mode);
-	return intern(key->str);
+	for (int part = 0; part <= KEY_MODE && !(base->run && other->run); part++)
+		if (is_setup_key(part) && !selection_value(base, part) &&
+		    !selection_value(other, part))
+			g_string_append_printf(key, "%s\n",
+					       part == KEY_MODE ? group->mode
+								: group->labels.text[part]);
+	return g_string_free(key, FALSE);
 }
 
 /* For each setup, an array of its groups that have runs that count, newest last. */
@@ -172,21 +189,21 @@ pair_setups(Pairing *pairing, const Selection *base, const Selection *other)
 {
 	g_autoptr(GPtrArray) base_setups = by_setup(pairing->base_groups),
 			     other_setups = by_setup(pairing->other_groups);
-	g_autoptr(GHashTable) by_key =
-		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+	g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+							     (GDestroyNotify)g_ptr_array_unref);
 	g_autoptr(GHashTable) paired = g_hash_table_new(NULL, NULL);
 
 	for (size_t i = 0; i < base_setups->len; i++) {
-		char *key = (char *)pairing_key(newest(base_setups->pdata[i]), base, other);
+		g_autofree char *key = pairing_key(newest(base_setups->pdata[i]), base, other);
 
 		if (!g_hash_table_contains(by_key, key))
-			g_hash_table_insert(by_key, key, g_ptr_array_new());
+			g_hash_table_insert(by_key, g_strdup(key), g_ptr_array_new());
 		g_ptr_array_add(g_hash_table_lookup(by_key, key), base_setups->pdata[i]);
 	}
 	for (size_t i = 0; i < other_setups->len; i++) {
 		const GPtrArray *builds = other_setups->pdata[i];
-		const GPtrArray *counterparts =
-			g_hash_table_lookup(by_key, pairing_key(newest(builds), base, other));
+		g_autofree char *key = pairing_key(newest(builds), base, other);
+		const GPtrArray *counterparts = g_hash_table_lookup(by_key, key);
 
 		if (!counterparts)
 			g_ptr_array_add(pairing->added, newest(builds));
@@ -205,13 +222,18 @@ pair_setups(Pairing *pairing, const Selection *base, const Selection *other)
 static GPtrArray *
 groups_of(const Selection *selection, Table *remarks, GError **error)
 {
+	if (!require_one_build(selection, error))
+		return NULL;
+
 	g_autoptr(Table) runs = selection_runs(selection, error);
 
-	if (runs && selection->run && !same_text(table_text(runs, 0, "status"), "complete"))
+	if (!runs)
+		return NULL;
+	if (selection->run && !same_text(table_text(runs, 0, "status"), "complete"))
 		table_warn(remarks,
 			   "%s is marked %s, so its totals are not those of a whole replay",
 			   selection->text, table_text(runs, 0, "status"));
-	return runs ? group_runs(selection, runs) : NULL;
+	return group_runs(selection, runs);
 }
 
 Pairing *
@@ -222,12 +244,14 @@ pairing_new(const Selection *base, const Selection *other, Table *remarks, GErro
 	pairing->pairs = g_array_new(FALSE, FALSE, sizeof(Pair));
 	pairing->missing = g_ptr_array_new();
 	pairing->added = g_ptr_array_new();
-	if (!(pairing->base_groups = groups_of(base, remarks, error)) ||
-	    !(pairing->other_groups = groups_of(other, remarks, error)))
+	pairing->base_groups = groups_of(base, remarks, error);
+	if (!pairing->base_groups)
+		return NULL;
+	pairing->other_groups = groups_of(other, remarks, error);
+	if (!pairing->other_groups)
 		return NULL;
 	pair_setups(pairing, base, other);
-	if ((base->run || base->labels.text[LABEL_BUILD]) &&
-	    (other->run || other->labels.text[LABEL_BUILD]))
+	if ((base->run || base->values[LABEL_BUILD]) && (other->run || other->values[LABEL_BUILD]))
 		return g_steal_pointer(&pairing);
 	for (size_t i = 0; i < pairing->pairs->len; i++) {
 		const Pair *pair = &g_array_index(pairing->pairs, Pair, i);
@@ -263,10 +287,12 @@ name_some(const GPtrArray *groups)
 {
 	GString *names = g_string_new(NULL);
 
-	for (size_t i = 0; i < MIN(groups->len, MOST_NAMED); i++)
-		g_string_append_printf(names, "%s%s (%s)", i ? ", " : "",
-				       group_name(groups->pdata[i]),
-				       ((const RunGroup *)groups->pdata[i])->mode);
+	for (size_t i = 0; i < MIN(groups->len, MOST_NAMED); i++) {
+		const RunGroup *group = groups->pdata[i];
+
+		g_string_append_printf(names, "%s" GROUP_FORMAT " (%s)", i ? ", " : "",
+				       GROUP_NAME(group), group->mode);
+	}
 	if (groups->len > MOST_NAMED)
 		g_string_append_printf(names, " and %u more", groups->len - MOST_NAMED);
 	return g_string_free(names, FALSE);

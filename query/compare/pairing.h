@@ -3,7 +3,7 @@
 
 #include "../questions.h"
 
-#define SETUP_COLUMNS "device workload workload_version variant mode"
+#include "framehouse/comparison.h"
 
 /* The runs of one setup and build. */
 typedef struct {
@@ -11,6 +11,8 @@ typedef struct {
 	int64_t setup, build, position;
 	Labels labels;
 	const char *mode;
+	ModeFlags flags;
+	bool has_calls;
 	GArray *runs;	  /* the ids of those that count */
 	int64_t unusable; /* how many more failed or were cut off */
 } RunGroup;
@@ -18,6 +20,30 @@ typedef struct {
 typedef struct {
 	const RunGroup *base, *other;
 } Pair;
+
+typedef enum {
+	SIDE_BASE,
+	SIDE_OTHER,
+	SIDES,
+} Side;
+
+static inline const Pair *
+pair_at(const GArray *pairs, size_t index)
+{
+	return &g_array_index(pairs, Pair, index);
+}
+
+static inline const RunGroup *
+side_of(const Pair *pair, Side side)
+{
+	return side == SIDE_BASE ? pair->base : pair->other;
+}
+
+static inline bool
+is_one_setup(const Pair *pair)
+{
+	return pair->base->store == pair->other->store && pair->base->setup == pair->other->setup;
+}
 
 typedef struct {
 	GArray *pairs;	    /* Pair */
@@ -43,14 +69,31 @@ Pairing *pairing_for_comparison(const Selection *base, const Selection *other, T
 bool remark_on_differences(const GArray *pairs, const Selection *base, const Selection *other,
 			   Table *remarks, GError **error);
 
-/* "portal on eve"; interned. */
-const char *group_name(const RunGroup *group);
+/* Something besides the build that could make the sides differ. */
+typedef struct {
+	const char *suffix; /* of its metric */
+	const char *title, *unit;
+	int decimals;
+	double least_share, least_amount; /* of a difference */
+} Condition;
+
+/* NULL if the metric is none. */
+const Condition *condition_of_metric(const char *metric);
+bool condition_differs(const Condition *condition, double base, double other);
+/* "1490 MHz against 900 MHz". */
+char *describe_condition(const Condition *condition, double base, double other);
+
+/* In a message, "portal on eve". */
+#define GROUP_FORMAT "%s on %s"
+#define GROUP_NAME(group) (group)->labels.text[LABEL_WORKLOAD], (group)->labels.text[LABEL_DEVICE]
 
 /* Adds a row with SETUP_COLUMNS filled in, and returns its number. */
 size_t add_setup_row(Table *table, const RunGroup *group);
 
-/* The runs of one side of all pairs. */
-GArray *runs_of_side(const GArray *pairs, bool base);
-
+/* Runs a statement with :runs, those of one side of all @pairs. */
+Table *query_side(const GArray *pairs, Side side, const char *statement, GError **error);
 /* Maps each value of a table's run_id to the numbers of its rows, an array of integers. */
 GHashTable *rows_by_run(const Table *table);
+/* The same for each text of a column, among the rows that @by_run has for @runs. */
+GHashTable *rows_by_text(const Table *table, GHashTable *by_run, const GArray *runs,
+			 const char *column);

@@ -1,18 +1,26 @@
 -- name: cells
-SELECT s.device, s.workload,
-       count(*) FILTER (WHERE r.build_id = :build AND r.status = 'complete') AS runs,
-       count(*) FILTER (WHERE r.build_id = :build AND r.status <> 'complete') AS failed_runs
-FROM run_records AS r
-JOIN setups AS s ON s.id = r.setup_id
-WHERE r.build_id IN :builds AND r.setup_id IN :setups AND r.excluded = 0
-GROUP BY s.device, s.workload
-ORDER BY s.workload, s.device
-
--- name: regressions
--- Those that were open at the build, whatever has happened since.
-SELECT c.device, c.workload, c.event_id, c.metric, c.percent
-FROM changes AS c
-LEFT JOIN build_records AS undoing ON undoing.branch = c.branch AND undoing.build = c.undone_by
-WHERE c.branch = :branch AND c.direction = 'worse' AND c.state IN ('new', 'investigating')
-  AND c.position <= :position AND (undoing.position IS NULL OR undoing.position > :position)
-ORDER BY c.clarity, c.metric
+-- A cell shows the worst state of its setups, and their clearest regression that was open then.
+WITH status AS (
+    SELECT * FROM setup_status WHERE build_id = :build AND setup_id IN :setups
+), cells AS (
+    SELECT device, workload, branch, build, sum(runs) AS runs, sum(failed_runs) AS failed_runs,
+           max(CASE state WHEN 'failed' THEN 2 WHEN 'missing' THEN 1 ELSE 0 END) AS absence
+    FROM status
+    GROUP BY device, workload, branch, build
+), regressed AS (
+    SELECT device, workload, event_id, metric, percent,
+           row_number() OVER (PARTITION BY device, workload
+                              ORDER BY CASE WHEN function IS NULL THEN 1 ELSE 0 END, rank,
+                                       clarity DESC, metric) AS place
+    FROM regression_spans
+    WHERE setup_id IN :setups AND branch = :branch AND position <= :position
+      AND (undone_position IS NULL OR undone_position > :position)
+)
+SELECT c.device, c.workload, c.branch, c.build,
+       CASE WHEN c.absence = 2 THEN 'failed' WHEN c.absence = 1 THEN 'missing'
+            WHEN r.event_id IS NULL THEN 'ok' ELSE 'regressed' END AS state,
+       CAST(c.runs AS bigint) AS runs, CAST(c.failed_runs AS bigint) AS failed_runs,
+       r.event_id, r.metric, r.percent
+FROM cells AS c
+LEFT JOIN regressed AS r ON r.device = c.device AND r.workload = c.workload AND r.place = 1
+ORDER BY c.workload, c.device

@@ -52,6 +52,19 @@ lists_all_calls(const Table *profile)
 	       same_text(table_text(profile, 0, "status"), "complete");
 }
 
+static void
+warn_of_filter(Table *remarks, bool in_base, bool in_other)
+{
+	const char *which = "both sides were";
+
+	if (in_base != in_other)
+		which = in_base ? "the first side was" : "the second side was";
+	table_warn(
+		remarks,
+		"%s filtered: calls under 1 µs are missing, with their GPU times; replay with --min-cpu-time=0",
+		which);
+}
+
 bool
 check_same_trace(Store *base_store, int64_t base_run, Store *store, int64_t run, Table *remarks,
 		 GError **error)
@@ -67,12 +80,7 @@ check_same_trace(Store *base_store, int64_t base_run, Store *store, int64_t run,
 	Scan scan = { lists_all_calls(base), lists_all_calls(other), NULL };
 
 	if (base_filtered || filtered)
-		table_warn(
-			remarks,
-			"%s filtered: calls under 1 µs are missing, with their GPU times; replay with --min-cpu-time=0",
-			base_filtered && filtered ? "both sides were"
-			: base_filtered		  ? "the first side was"
-						  : "the second side was");
+		warn_of_filter(remarks, base_filtered, filtered);
 	if (same_text(table_text(base, 0, "sequence_hash"), table_text(other, 0, "sequence_hash")))
 		return true;
 	if (table_integer(base, 0, "pruned") || table_integer(other, 0, "pruned"))

@@ -5,20 +5,14 @@ Table *
 query_runs(const Selection *selection, GError **error)
 {
 	g_autoptr(Table) runs = selection_runs(selection, error);
-	g_autoptr(GArray) ids = runs ? table_integers(runs, "id") : NULL;
-	Table *list = ids ? store_query(selection->store, "query/select/runs:list",
-					BIND({ "runs", integer_list_value(ids) }), error)
-			  : NULL;
-	bool any_excluded = false;
 
-	if (!list)
+	if (!runs)
 		return NULL;
-	for (size_t row = 0; row < list->rows; row++)
-		any_excluded |= table_integer(list, row, "excluded") != 0;
-	table_hide(list, any_excluded ? NULL : "excluded");
-	table_hide_constant(list, "workload_version variant branch");
-	table_hide_empty(list);
-	return list;
+
+	g_autoptr(GArray) ids = table_integers(runs, "id");
+
+	return store_query(selection->store, "query/select/runs:list",
+			   BIND({ "runs", integer_list_value(ids) }), error);
 }
 
 Table *
@@ -47,7 +41,6 @@ query_show(const Selection *selection, GError **error)
 					  none, none, table_row(run, 0)[i]));
 	for (size_t row = 0; row < facts->rows; row++)
 		table_copy_row(shown, facts, row);
-	table_hide(shown, "unit");
 	return g_steal_pointer(&shown);
 }
 

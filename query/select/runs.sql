@@ -36,9 +36,8 @@ ORDER BY place, name, text
 SELECT id FROM (
     SELECT r.id, r.pruned, COALESCE(r.captured_at, r.stored_at) AS time,
            dense_rank() OVER (
-               PARTITION BY r.setup_id, b.branch ORDER BY b.position DESC NULLS FIRST) AS age
-    FROM run_records AS r
-    JOIN build_records AS b ON b.id = r.build_id
+               PARTITION BY r.setup_id, r.branch ORDER BY r.position DESC NULLS FIRST) AS age
+    FROM runs AS r
     WHERE r.setup_id IN :setups
 ) AS aged
 WHERE id IN :runs AND pruned = 0 AND age > :keep_builds AND (:before IS NULL OR time < :before)

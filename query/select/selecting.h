@@ -9,23 +9,24 @@ GArray *selection_setups(const Selection *selection, GError **error);
 /* The same for a question about series, refusing what only runs have, and matching nothing. */
 GArray *selection_setups_alone(const Selection *selection, GError **error);
 
-/* The builds that match, oldest first on each branch: id, branch, build, position. */
-Table *selection_builds(const Selection *selection, GError **error);
+/* A row of `builds`: the one that is named, or else the newest. */
+Table *selection_one_build(const Selection *selection, GError **error);
+/* Refuses a selection that names several. */
+bool require_one_build(const Selection *selection, GError **error);
 
-/* All builds of the selected build's branch, and its row. With none named, it is the newest. */
-Table *selection_branch_builds(const Selection *selection, size_t *chosen, GError **error);
+/* The column of a Label or another key. */
+const char *key_name(int key);
+/* Each "key=value" that is asked for. */
+GPtrArray *selection_terms(const Selection *selection);
 
-/* As selection_runs(), within some builds, and perhaps with no rows. */
-Table *selection_runs_of_builds(const Selection *selection, const GArray *builds, GError **error);
+static inline bool
+is_setup_key(int key)
+{
+	return key <= LABEL_VARIANT || key == KEY_MODE;
+}
 
 /* Says what does exist, and returns false. */
 bool fail_no_match(const Selection *selection, GError **error);
 
-/* Whether a row of selection_runs() is complete and not set aside. */
-bool run_counts(const Table *runs, size_t row);
-
-/* The texts of a column, each once and in version order. They are the table's. */
-GPtrArray *distinct_values(const Table *table, const char *column);
-
-/* The last few of those, with commas between, for a message. */
+/* The last few distinct texts of a column, with commas between, for a message. */
 char *list_values(const Table *table, const char *column);

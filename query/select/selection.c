@@ -1,125 +1,9 @@
+/* The setups, builds and runs that a selection matches. */
 #include "selecting.h"
 
 #include <inttypes.h>
 
 #define MOST_LISTED 12
-
-Selection *
-selection_new(Store *store)
-{
-	Selection *selection = g_new0(Selection, 1);
-
-	selection->store = store;
-	return selection;
-}
-
-void
-selection_free(Selection *selection)
-{
-	if (selection)
-		g_clear_pointer(&selection->tags, g_array_unref);
-	g_free(selection);
-}
-
-bool
-is_selector(const char *text)
-{
-	return g_regex_match_simple("^(\\d+$|[\\w.-]+=)", text, G_REGEX_RAW, 0);
-}
-
-void
-selection_require(Selection *selection, const char *key, const char *value)
-{
-	int label = label_from_name(key);
-
-	if (label >= 0)
-		selection->labels.text[label] = intern(value);
-	else if (same_text(key, "mode"))
-		selection->mode = intern(value);
-	else if (same_text(key, "status"))
-		selection->status = intern(value);
-	else
-		tags_set(&selection->tags, key, value);
-}
-
-bool
-selection_parse(Selection *selection, const char *text, GError **error)
-{
-	/* A comma starts a new term only before "key=", so a value may hold one. */
-	g_auto(GStrv) terms = g_regex_split_simple(",(?=[\\w.-]+=)", text, G_REGEX_RAW, 0);
-
-	selection->text = intern(text);
-	if (parse_integer(text, &selection->run))
-		return selection->run > 0 || fail(error, ERROR_USAGE, "there is no run %s", text);
-	if (!is_selector(text) || !strchr(text, '='))
-		return fail(error, ERROR_USAGE,
-			    "'%s' is not a run's id, a selector such as build=b07, or a file",
-			    text);
-	for (char **term = terms; *term; term++) {
-		char *value = strchr(*term, '=');
-
-		*value++ = '\0';
-		if (!*value)
-			return fail(error, ERROR_USAGE, "'%s=' needs a value", *term);
-		selection_require(selection, *term, value);
-	}
-	return true;
-}
-
-static GArray *
-terms_of(const Selection *selection)
-{
-	GArray *terms = tags_new();
-
-	for (int label = 0; label < LABEL_COUNT; label++)
-		tags_set(&terms, label_names[label], selection->labels.text[label]);
-	tags_set(&terms, "mode", selection->mode);
-	tags_set(&terms, "status", selection->status);
-	tags_set_all(&terms, selection->tags);
-	return terms;
-}
-
-static GPtrArray *
-as_texts(const GArray *terms)
-{
-	GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
-
-	for (size_t i = 0; terms && i < terms->len; i++)
-		g_ptr_array_add(texts, g_strconcat(g_array_index(terms, Tag, i).key, "=",
-						   g_array_index(terms, Tag, i).value, NULL));
-	return texts;
-}
-
-char *
-selection_describe(const Selection *selection)
-{
-	g_autoptr(GArray) terms = terms_of(selection);
-	g_autoptr(GPtrArray) texts = as_texts(terms);
-
-	if (selection->run)
-		return g_strdup(selection->text);
-	g_ptr_array_add(texts, NULL);
-	return terms->len ? g_strjoinv(",", (char **)texts->pdata) : g_strdup("the warehouse");
-}
-
-static int
-compare_names(const void *a, const void *b)
-{
-	return compare_versions(*(const char *const *)a, *(const char *const *)b);
-}
-
-GPtrArray *
-distinct_values(const Table *table, const char *column)
-{
-	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-	GPtrArray *values = g_ptr_array_new();
-
-	for (size_t row = 0; row < table->rows; row++)
-		if (g_hash_table_add(seen, (char *)table_text(table, row, column)))
-			g_ptr_array_add(values, (char *)table_text(table, row, column));
-	g_ptr_array_sort(values, compare_names);
-	return values;
-}
 
 char *
 list_values(const Table *table, const char *column)
@@ -136,30 +20,39 @@ list_values(const Table *table, const char *column)
 	return g_string_free(list, FALSE);
 }
 
-/* Returns false with an error if no run at all has this term. */
 static bool
-check_term(Store *store, const Tag *term, GError **error)
+fail_unknown_key(Store *store, const char *key, GError **error)
 {
-	g_autoptr(Table) values = store_query(store, "query/select/selection:known_values",
-					      BIND({ "key", text_value(term->key) }), error);
-	g_autoptr(Table) keys =
-		values && !values->rows
-			? store_query(store, "query/select/selection:tag_keys", NULL, error)
-			: NULL;
+	g_autoptr(Table) keys = store_query(store, "query/select/selection:tag_keys", NULL, error);
 
-	if (!values || (!values->rows && !keys))
+	if (!keys)
 		return false;
+
+	g_autofree char *known = list_values(keys, "value");
+
+	return fail(error, ERROR_USAGE, "no run has a label or tag '%s'; the tags are: %s", key,
+		    *known ? known : "none");
+}
+
+/* Returns false with an error if no run at all has this "key=value". */
+static bool
+check_term(Store *store, const char *term, GError **error)
+{
+	g_auto(GStrv) parts = g_strsplit(term, "=", 2);
+	g_autoptr(Table) values = store_query(store, "query/select/selection:known_values",
+					      BIND({ "key", text_value(parts[0]) }), error);
+
+	if (!values)
+		return false;
+	if (!values->rows)
+		return fail_unknown_key(store, parts[0], error);
 	for (size_t row = 0; row < values->rows; row++)
-		if (same_text(table_text(values, row, "value"), term->value))
+		if (same_text(table_text(values, row, "value"), parts[1]))
 			return true;
 
-	g_autofree char *known = list_values(keys ? keys : values, "value");
+	g_autofree char *known = list_values(values, "value");
 
-	if (keys)
-		return fail(error, ERROR_USAGE, "no run has a label or tag '%s'; the tags are: %s",
-			    term->key, *known ? known : "none");
-	return fail(error, ERROR_USAGE, "no run has %s=%s; there is: %s", term->key, term->value,
-		    known);
+	return fail(error, ERROR_USAGE, "no run has %s; there is: %s", term, known);
 }
 
 bool
@@ -167,7 +60,7 @@ fail_no_match(const Selection *selection, GError **error)
 {
 	g_autoptr(Table) ids =
 		store_query(selection->store, "query/select/selection:id_range", NULL, error);
-	g_autoptr(GArray) terms = terms_of(selection);
+	g_autoptr(GPtrArray) terms = selection_terms(selection);
 	g_autofree char *description = selection_describe(selection);
 
 	if (!ids)
@@ -176,7 +69,7 @@ fail_no_match(const Selection *selection, GError **error)
 		return fail(error, ERROR_USAGE,
 			    "the warehouse is empty; 'framehouse ingest PATH' stores captures");
 	for (size_t i = 0; i < terms->len; i++)
-		if (!check_term(selection->store, &g_array_index(terms, Tag, i), error))
+		if (!check_term(selection->store, terms->pdata[i], error))
 			return false;
 	if (selection->run)
 		return fail(error, ERROR_USAGE,
@@ -188,112 +81,176 @@ fail_no_match(const Selection *selection, GError **error)
 		    "no run has all of %s; 'framehouse runs' lists what there is", description);
 }
 
-static Table *
-query_labels(const Selection *selection, const char *statement, GError **error)
+Table *
+selection_query(const Selection *selection, const char *statement, const Parameter *more,
+		GError **error)
 {
-	Parameter names[LABEL_COUNT + 2] = { [LABEL_COUNT] = { "mode",
-							       text_value(selection->mode) } };
+	g_autoptr(GArray) parameters = g_array_new(TRUE, FALSE, sizeof(Parameter));
+	g_autoptr(GPtrArray) none = g_ptr_array_new();
+	g_auto(Texts) names = { 0 };
 
-	for (int label = 0; label < LABEL_COUNT; label++)
-		names[label] = (Parameter){ label_names[label],
-					    text_value(selection->labels.text[label]) };
-	return store_query(selection->store, statement, names, error);
+	/* These come first, and so may take the name of a key. */
+	for (; more && more->name; more++)
+		g_array_append_vals(parameters, more, 1);
+	for (int key = 0; key < SELECTION_KEYS; key++) {
+		const GPtrArray *values = selection->values[key];
+		const Parameter pair[] = {
+			{ texts_printf(&names, "any_%s", key_name(key)), integer_value(!values) },
+			{ key_name(key), text_list_value(values ? values : none) },
+		};
+
+		g_array_append_vals(parameters, pair, G_N_ELEMENTS(pair));
+	}
+	return store_query(selection->store, statement, &g_array_index(parameters, Parameter, 0),
+			   error);
 }
 
 GArray *
 selection_setups(const Selection *selection, GError **error)
 {
-	g_autoptr(Table) setups = query_labels(selection, "query/select/selection:setups", error);
+	g_autoptr(Table) setups =
+		selection_query(selection, "query/select/selection:setups", NULL, error);
 
-	return setups ? table_integers(setups, "id") : NULL;
+	if (!setups)
+		return NULL;
+
+	GArray *ids = integers_new();
+
+	for (size_t row = 0; row < setups->rows; row++)
+		if (!selection->setups ||
+		    integers_contain(selection->setups, table_integer(setups, row, "id")))
+			integers_add(ids, table_integer(setups, row, "id"));
+	return ids;
 }
 
-Table *
+/* Oldest first on each branch. */
+static Table *
 selection_builds(const Selection *selection, GError **error)
 {
-	return query_labels(selection, "query/select/selection:builds", error);
+	return selection_query(selection, "query/select/selection:builds", NULL, error);
 }
 
 GArray *
 selection_setups_alone(const Selection *selection, GError **error)
 {
-	if (selection->run || selection->tags || selection->status) {
+	if (selection->run || selection->tags || selection->values[KEY_STATUS]) {
 		fail(error, ERROR_USAGE,
 		     "a series is chosen by device, workload, workload_version, variant, mode and branch, not by a run, status or tag");
 		return NULL;
 	}
 
 	g_autoptr(GArray) setups = selection_setups(selection, error);
-	g_autoptr(Table) builds = setups ? selection_builds(selection, error) : NULL;
 
-	return builds && ((setups->len && builds->rows) || fail_no_match(selection, error))
-		       ? g_steal_pointer(&setups)
-		       : NULL;
+	if (!setups)
+		return NULL;
+
+	g_autoptr(Table) builds = selection_builds(selection, error);
+
+	if (!builds)
+		return NULL;
+	if (!setups->len || !builds->rows) {
+		fail_no_match(selection, error);
+		return NULL;
+	}
+	return g_steal_pointer(&setups);
+}
+
+/* The last row of the default branch, or of the only one. SIZE_MAX if there are several others. */
+static size_t
+newest_build(const Table *builds)
+{
+	for (size_t row = builds->rows; row-- > 0;)
+		if (same_text(table_text(builds, row, "branch"), DEFAULT_BRANCH))
+			return row;
+	return table_end_of_group(builds, 0, "branch") == builds->rows ? builds->rows - 1
+								       : SIZE_MAX;
 }
 
 Table *
-selection_branch_builds(const Selection *selection, size_t *chosen, GError **error)
+selection_one_build(const Selection *selection, GError **error)
 {
-	g_autoptr(Table) matching = selection_builds(selection, error);
-	Selection branch = { .store = selection->store };
-	size_t newest = 0;
-
-	if (!matching || (!matching->rows && !fail_no_match(selection, error)))
+	if (!require_one_build(selection, error))
 		return NULL;
-	for (size_t row = 1; row < matching->rows; row++)
-		if (same_text(table_text(matching, row, "branch"), DEFAULT_BRANCH) ||
-		    !same_text(table_text(matching, newest, "branch"), DEFAULT_BRANCH))
-			newest = row;
-	branch.labels.text[LABEL_BRANCH] = intern(table_text(matching, newest, "branch"));
-	if (!same_text(branch.labels.text[LABEL_BRANCH], DEFAULT_BRANCH) &&
-	    !same_text(branch.labels.text[LABEL_BRANCH], table_text(matching, 0, "branch"))) {
-		g_autofree char *names = list_values(matching, "branch");
+
+	g_autoptr(Table) builds = selection_builds(selection, error);
+
+	if (!builds)
+		return NULL;
+	if (!builds->rows) {
+		fail_no_match(selection, error);
+		return NULL;
+	}
+
+	size_t newest = newest_build(builds);
+
+	if (newest == SIZE_MAX) {
+		g_autofree char *names = list_values(builds, "branch");
 
 		fail(error, ERROR_USAGE, "add branch=NAME to choose among the branches %s", names);
 		return NULL;
 	}
 
-	Table *builds = selection_builds(&branch, error);
+	Table *build = table_new("build_id branch build position");
 
-	for (size_t row = 0; builds && row < builds->rows; row++)
-		if (table_integer(builds, row, "id") == table_integer(matching, newest, "id"))
-			*chosen = row;
-	return builds;
+	table_copy_row(build, builds, newest);
+	return build;
 }
 
-Table *
-selection_runs_of_builds(const Selection *selection, const GArray *builds, GError **error)
+static int64_t
+count_keys(const GPtrArray *tags)
 {
-	g_autoptr(GArray) setups = selection_setups(selection, error);
-	g_autoptr(GPtrArray) tags = as_texts(selection->tags);
+	g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-	return setups ? store_query(selection->store, "query/select/selection:runs",
-				    BIND({ "run", integer_value(selection->run) },
-					 { "setups", integer_list_value(setups) },
-					 { "builds", integer_list_value(builds) },
-					 { "status", text_value(selection->status) },
-					 { "tags", text_list_value(tags) },
-					 { "tag_count", integer_value(tags->len) }),
-				    error)
-		      : NULL;
+	for (size_t i = 0; i < tags->len; i++)
+		g_hash_table_add(keys, g_strndup(tags->pdata[i], strcspn(tags->pdata[i], "=")));
+	return g_hash_table_size(keys);
+}
+
+static Table *
+runs_among(const Selection *selection, const GArray *setups, const Table *builds, GError **error)
+{
+	g_autoptr(GArray) build_ids = table_integers(builds, "build_id");
+	g_autoptr(GPtrArray) tags =
+		selection->tags ? g_ptr_array_ref(selection->tags) : g_ptr_array_new();
+
+	return selection_query(selection, "query/select/selection:runs",
+			       BIND({ "run", integer_value(selection->run) },
+				    { "setups", integer_list_value(setups) },
+				    { "builds", integer_list_value(build_ids) },
+				    { "tags", text_list_value(tags) },
+				    { "tag_count", integer_value(count_keys(tags)) }),
+			       error);
 }
 
 Table *
 selection_runs(const Selection *selection, GError **error)
 {
-	g_autoptr(Table) builds = selection_builds(selection, error);
-	g_autoptr(GArray) ids = builds ? table_integers(builds, "id") : NULL;
-	g_autoptr(Table) runs = ids ? selection_runs_of_builds(selection, ids, error) : NULL;
+	g_autoptr(GArray) setups = selection_setups(selection, error);
 
-	return runs && (runs->rows || fail_no_match(selection, error)) ? g_steal_pointer(&runs)
-								       : NULL;
+	if (!setups)
+		return NULL;
+
+	g_autoptr(Table) builds = selection_builds(selection, error);
+
+	if (!builds)
+		return NULL;
+
+	g_autoptr(Table) runs = runs_among(selection, setups, builds, error);
+
+	if (runs && !runs->rows) {
+		fail_no_match(selection, error);
+		return NULL;
+	}
+	return g_steal_pointer(&runs);
 }
 
-bool
-run_counts(const Table *runs, size_t row)
+/* One that counts, and then that of the later build. Of equals, the one stored last. */
+static bool
+is_preferred(const Table *runs, size_t row, size_t earlier)
 {
-	return same_text(table_text(runs, row, "status"), "complete") &&
-	       !table_integer(runs, row, "excluded");
+	if (table_integer(runs, row, "counted") != table_integer(runs, earlier, "counted"))
+		return table_integer(runs, row, "counted");
+	return table_integer(runs, row, "position") >= table_integer(runs, earlier, "position");
 }
 
 bool
@@ -305,9 +262,7 @@ selection_one_run(const Selection *selection, int64_t *run, Table *remarks, GErr
 	if (!runs)
 		return false;
 	for (size_t row = 1; row < runs->rows; row++)
-		if (run_counts(runs, row) > run_counts(runs, best) ||
-		    (run_counts(runs, row) == run_counts(runs, best) &&
-		     table_integer(runs, row, "position") >= table_integer(runs, best, "position")))
+		if (is_preferred(runs, row, best))
 			best = row;
 	*run = table_integer(runs, best, "id");
 	if (runs->rows > 1)
@@ -318,19 +273,4 @@ selection_one_run(const Selection *selection, int64_t *run, Table *remarks, GErr
 		table_warn(remarks, "run %" PRId64 " is marked %s", *run,
 			   table_text(runs, best, "status"));
 	return true;
-}
-
-bool
-frame_range_parse(const char *text, FrameRange *range, GError **error)
-{
-	g_auto(GStrv) ends = g_strsplit(text, "-", 2);
-
-	range->last = INT64_MAX;
-	if (ends[0] && parse_integer(ends[0], &range->first) &&
-	    (ends[1] ? !*ends[1] || parse_integer(ends[1], &range->last)
-		     : parse_integer(ends[0], &range->last)) &&
-	    range->first <= range->last)
-		return true;
-	return fail(error, ERROR_USAGE,
-		    "'%s' is not a frame or a range of frames, such as 7, 10-20 or 10-", text);
 }

@@ -1,30 +1,25 @@
 -- name: setups
 SELECT id FROM setups
-WHERE (:device IS NULL OR device = :device) AND (:workload IS NULL OR workload = :workload)
-  AND (:workload_version IS NULL OR workload_version = :workload_version)
-  AND (:variant IS NULL OR variant = :variant) AND (:mode IS NULL OR mode = :mode)
+WHERE (:any_device = 1 OR device IN :device) AND (:any_workload = 1 OR workload IN :workload)
+  AND (:any_workload_version = 1 OR workload_version IN :workload_version)
+  AND (:any_variant = 1 OR variant IN :variant) AND (:any_mode = 1 OR mode IN :mode)
 
 -- name: builds
-SELECT id, branch, build, position FROM build_records
-WHERE (:branch IS NULL OR branch = :branch) AND (:build IS NULL OR build = :build)
-ORDER BY branch, position NULLS FIRST, id
+SELECT build_id, branch, build, position FROM builds
+WHERE build_id IS NOT NULL
+  AND (:any_branch = 1 OR branch IN :branch) AND (:any_build = 1 OR build IN :build)
+ORDER BY branch, position NULLS FIRST, build_id
 
 -- name: runs
-SELECT r.id, s.device, s.workload, s.workload_version, s.variant, s.mode, b.branch, b.build,
-       r.status, r.excluded, r.captured_at, r.stored_at, r.pruned, r.note,
-       r.setup_id, r.build_id, b.position
-FROM (
-    SELECT * FROM run_records WHERE id = :run
+SELECT * FROM (
+    SELECT * FROM runs WHERE id = :run AND setup_id IN :setups AND build_id IN :builds
     UNION ALL
-    SELECT * FROM run_records WHERE :run = 0 AND setup_id IN :setups AND build_id IN :builds
+    SELECT * FROM runs WHERE :run = 0 AND setup_id IN :setups AND build_id IN :builds
 ) AS r
-JOIN setups AS s ON s.id = r.setup_id
-JOIN build_records AS b ON b.id = r.build_id
-WHERE (:run = 0 OR (s.id IN :setups AND b.id IN :builds))
-  AND (:status IS NULL OR r.status = :status)
+WHERE (:any_status = 1 OR status IN :status)
   AND (:tag_count = 0 OR :tag_count = (
-      SELECT count(*) FROM tags WHERE run_id = r.id AND key || '=' || value IN :tags))
-ORDER BY r.id
+    SELECT count(*) FROM tags WHERE run_id = r.id AND key || '=' || value IN :tags))
+ORDER BY id
 
 -- name: known_values
 SELECT value FROM (
@@ -32,8 +27,9 @@ SELECT value FROM (
                      WHEN 'workload_version' THEN workload_version WHEN 'variant' THEN variant
                      WHEN 'mode' THEN mode END AS value
     FROM setups
-    UNION SELECT CASE :key WHEN 'branch' THEN branch WHEN 'build' THEN build END FROM build_records
-    UNION SELECT status FROM run_records WHERE :key = 'status'
+    UNION SELECT CASE :key WHEN 'branch' THEN branch WHEN 'build' THEN build END FROM builds
+          WHERE build_id IS NOT NULL
+    UNION SELECT status FROM runs WHERE :key = 'status'
     UNION SELECT value FROM tags WHERE key = :key
 ) AS known
 WHERE value IS NOT NULL
@@ -42,4 +38,5 @@ WHERE value IS NOT NULL
 SELECT DISTINCT key AS value FROM tags
 
 -- name: id_range
-SELECT (SELECT min(id) FROM run_records) AS first, (SELECT max(id) FROM run_records) AS last
+SELECT (SELECT id FROM runs ORDER BY id LIMIT 1) AS first,
+       (SELECT id FROM runs ORDER BY id DESC LIMIT 1) AS last

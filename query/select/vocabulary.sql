@@ -2,7 +2,7 @@
 -- The newest run of each setup stands for the rest, so that the answer comes at once.
 SELECT DISTINCT function AS value
 FROM function_stats
-WHERE run_id IN (SELECT max(id) FROM run_records GROUP BY setup_id)
+WHERE run_id IN (SELECT max(id) FROM runs GROUP BY setup_id)
 
 -- name: metric
 SELECT name AS value FROM metrics

@@ -1,7 +1,5 @@
 /* Sums calls up by frame, and by function and program, in one pass and bounded memory. */
-#include "summary.h"
-
-#include "framehouse/stats.h"
+#include "call_groups.h"
 
 #include <inttypes.h>
 #include <xxhash.h>
@@ -11,29 +9,15 @@
 
 G_STATIC_ASSERT(LONGEST_CALL_NS <= SKETCH_MAX);
 
-enum {
-	CPU,
-	GPU,
-	CLOCKS
-};
+#define FUNCTION_BITS 16
 
-static const CallField clock_fields[CLOCKS] = { CALL_CPU, CALL_GPU };
+G_STATIC_ASSERT(MAX_FUNCTIONS < 1 << FUNCTION_BITS);
 
-typedef struct {
-	Sketch steady, startup;
-	int64_t worst_ns, worst_frame, worst_call_no;
-} Times;
-
-typedef struct {
-	int64_t key; /* program << 16 | function */
-	bool draws;
-	int64_t calls, pixels;
-	Times times[CLOCKS];
-} Group;
+static const CallField clock_fields[CALL_CLOCKS] = { CALL_CPU, CALL_GPU };
 
 typedef struct {
 	int64_t calls, draws, pixels;
-	int64_t time_ns[CLOCKS];
+	int64_t time_ns[CALL_CLOCKS];
 	int64_t first_start_ns, last_end_ns;
 } FrameSums;
 
@@ -42,12 +26,26 @@ struct CallSummariser {
 	GHashTable *pairs;	     /* key -> Group */
 	Group *recent[RECENT_PAIRS]; /* spares the hash table nearly every look-up */
 	bool too_many_pairs;
-	GArray *frames; /* FrameSums */
+	GArray *frames;	  /* FrameSums */
+	int stretch_bits; /* a stretch has two to this many frames */
 	XXH3_state_t *sequence;
 	size_t function_count;
 	int64_t impossible;
 	int64_t first_impossible_call_no, first_impossible_ns;
 };
+
+/* Keys sort by program, and then by function. */
+static inline int64_t
+group_key(int64_t program, int64_t function)
+{
+	return program << FUNCTION_BITS | function;
+}
+
+static int64_t
+function_of(const Group *group)
+{
+	return group->key & ((1 << FUNCTION_BITS) - 1);
+}
 
 static Group *
 group_new(int64_t key)
@@ -55,9 +53,12 @@ group_new(int64_t key)
 	Group *group = g_new0(Group, 1);
 
 	group->key = key;
+	group->program = key >> FUNCTION_BITS;
 	group->pixels = ABSENT;
-	for (int clock = 0; clock < CLOCKS; clock++)
+	for (CallClock clock = 0; clock < CALL_CLOCKS; clock++) {
 		group->times[clock].worst_ns = -1;
+		group->times[clock].long_from_ns = LEAST_STALL_NS;
+	}
 	return group;
 }
 
@@ -66,9 +67,10 @@ group_free(void *data)
 {
 	Group *group = data;
 
-	for (int clock = 0; clock < CLOCKS; clock++) {
+	for (CallClock clock = 0; clock < CALL_CLOCKS; clock++) {
 		sketch_release(&group->times[clock].steady);
 		sketch_release(&group->times[clock].startup);
+		g_clear_pointer(&group->times[clock].long_calls, g_array_unref);
 	}
 	g_free(group);
 }
@@ -126,7 +128,7 @@ static inline Group *
 pair_of(CallSummariser *summariser, const CallBlock *block, size_t row)
 {
 	int64_t function = block->column[CALL_FUNCTION][row];
-	int64_t key = block->column[CALL_PROGRAM][row] << 16 | function;
+	int64_t key = group_key(block->column[CALL_PROGRAM][row], function);
 	Group **recent = &summariser->recent[hash_key(&key) % RECENT_PAIRS];
 
 	if (G_UNLIKELY(!*recent || (*recent)->key != key)) {
@@ -159,9 +161,39 @@ accumulate(int64_t *sum, int64_t value)
 		*sum = INT64_MAX;
 }
 
+static inline size_t
+stretch_of(const CallSummariser *summariser, int64_t frame)
+{
+	return (size_t)(frame - 1) >> summariser->stretch_bits;
+}
+
+static void
+lengthen_stretches(CallSummariser *summariser)
+{
+	GHashTableIter pairs;
+	Group *pair;
+
+	g_hash_table_iter_init(&pairs, summariser->pairs);
+	while (g_hash_table_iter_next(&pairs, NULL, (void **)&pair))
+		for (CallClock clock = 0; clock < CALL_CLOCKS; clock++)
+			stretches_double(&pair->times[clock].stretches);
+	summariser->stretch_bits++;
+}
+
+static inline void
+add_steady_time(Times *times, size_t stretch, LongCall call)
+{
+	sketch_add(&times->steady, call.ns);
+	times->stretches.log2_sums[stretch] += quick_log2(call.ns);
+	times->stretches.calls[stretch]++;
+	if (G_UNLIKELY(call.ns >= times->long_from_ns))
+		times_add_long_call(times, call);
+}
+
 /* Returns whether the call has a possible time on this clock. */
 static inline bool
-add_time(CallSummariser *summariser, const CallBlock *block, size_t row, int clock, Group *pair)
+add_time(CallSummariser *summariser, const CallBlock *block, size_t row, CallClock clock,
+	 Group *pair)
 {
 	int64_t ns = block->column[clock_fields[clock]][row],
 		frame = block->column[CALL_FRAME][row];
@@ -169,14 +201,18 @@ add_time(CallSummariser *summariser, const CallBlock *block, size_t row, int clo
 
 	if (ns == ABSENT)
 		return false;
-	if (G_UNLIKELY(ns < 0 || ns > summariser->longest_allowed_ns)) {
+	if (G_UNLIKELY(!is_possible_time(ns, summariser->longest_allowed_ns))) {
 		if (!summariser->impossible++) {
 			summariser->first_impossible_call_no = block->column[CALL_NO][row];
 			summariser->first_impossible_ns = ns;
 		}
 		return false;
 	}
-	sketch_add(frame ? &times->steady : &times->startup, ns);
+	if (frame)
+		add_steady_time(times, stretch_of(summariser, frame),
+				(LongCall){ ns, frame, block->column[CALL_NO][row] });
+	else
+		sketch_add(&times->startup, ns);
 	if (G_UNLIKELY(ns > times->worst_ns)) {
 		times->worst_ns = ns;
 		times->worst_frame = frame;
@@ -200,11 +236,11 @@ add_call(CallSummariser *summariser, const CallBlock *block, size_t row, FrameSu
 		accumulate(&pair->pixels, pixels);
 		accumulate(&frame->pixels, pixels);
 	}
-	if (add_time(summariser, block, row, GPU, pair))
-		accumulate(&frame->time_ns[GPU], block->column[CALL_GPU][row]);
-	if (!add_time(summariser, block, row, CPU, pair))
+	if (add_time(summariser, block, row, CALL_CLOCK_GPU, pair))
+		accumulate(&frame->time_ns[CALL_CLOCK_GPU], block->column[CALL_GPU][row]);
+	if (!add_time(summariser, block, row, CALL_CLOCK_CPU, pair))
 		return;
-	accumulate(&frame->time_ns[CPU], block->column[CALL_CPU][row]);
+	accumulate(&frame->time_ns[CALL_CLOCK_CPU], block->column[CALL_CPU][row]);
 	if (start_ns >= 0 &&
 	    !__builtin_add_overflow(start_ns, block->column[CALL_CPU][row], &end_ns)) {
 		if (frame->first_start_ns == ABSENT)
@@ -224,6 +260,8 @@ call_summariser_add(CallSummariser *summariser, const CallBlock *block)
 		int64_t number = frames[row];
 		FrameSums sums = *sums_of_frame(summariser->frames, number);
 
+		while (number > 0 && stretch_of(summariser, number) >= STRETCHES)
+			lengthen_stretches(summariser);
 		for (; row < block->rows && frames[row] == number; row++)
 			add_call(summariser, block, row, &sums);
 		*sums_of_frame(summariser->frames, number) = sums;
@@ -243,7 +281,7 @@ call_summariser_longest(const CallSummariser *summariser)
 
 	g_hash_table_iter_init(&pairs, summariser->pairs);
 	while (g_hash_table_iter_next(&pairs, NULL, (void **)&pair))
-		for (int clock = 0; clock < CLOCKS; clock++)
+		for (CallClock clock = 0; clock < CALL_CLOCKS; clock++)
 			longest = MAX(longest, pair->times[clock].worst_ns);
 	return longest;
 }
@@ -253,12 +291,13 @@ group_merge(Group *into, const Group *from)
 {
 	into->calls += from->calls;
 	accumulate(&into->pixels, from->pixels);
-	for (int clock = 0; clock < CLOCKS; clock++) {
+	for (CallClock clock = 0; clock < CALL_CLOCKS; clock++) {
 		Times *times = &into->times[clock];
 		const Times *other = &from->times[clock];
 
 		sketch_merge(&times->steady, &other->steady);
 		sketch_merge(&times->startup, &other->startup);
+		stretches_add_all(&times->stretches, &other->stretches);
 		if (other->worst_ns > times->worst_ns) {
 			times->worst_ns = other->worst_ns;
 			times->worst_frame = other->worst_frame;
@@ -305,15 +344,17 @@ summarise_times(const Times *times, bool measured)
 }
 
 static CallSummary
-record_group(Capture *capture, const Group *group, const char *function, int64_t program)
+record_group(Capture *capture, const Group *group)
 {
 	CallSummary summary = {
-		.function = function,
-		.program = program,
+		.function = group->function,
+		.program = group->program,
 		.calls = group->calls,
 		.pixels = was_measured(capture, CALL_PIXELS) ? group->pixels : ABSENT,
-		.cpu = summarise_times(&group->times[CPU], was_measured(capture, CALL_CPU)),
-		.gpu = summarise_times(&group->times[GPU], was_measured(capture, CALL_GPU)),
+		.cpu = summarise_times(&group->times[CALL_CLOCK_CPU],
+				       was_measured(capture, CALL_CPU)),
+		.gpu = summarise_times(&group->times[CALL_CLOCK_GPU],
+				       was_measured(capture, CALL_GPU)),
 	};
 
 	capture_add(capture, &call_summary_records, &summary);
@@ -323,9 +364,7 @@ record_group(Capture *capture, const Group *group, const char *function, int64_t
 static int
 compare_groups(const void *a, const void *b)
 {
-	int64_t x = ((const Group *)a)->key, y = ((const Group *)b)->key;
-
-	return COMPARE(x, y);
+	return COMPARE(((const Group *)a)->key, ((const Group *)b)->key);
 }
 
 static GList *
@@ -342,39 +381,53 @@ add_cost(double *cost, const ClockSummary *clock)
 			(double)clock->steady_calls * clock->steady_median_ns;
 }
 
+/* Records the pairs of the program that @link starts, and the whole of it. Returns the next link.
+ */
+static const GList *
+record_program(Capture *capture, const GList *link, double *costs)
+{
+	Group *whole = group_new(((const Group *)link->data)->key);
+
+	whole->function = "";
+	for (; link && ((const Group *)link->data)->program == whole->program; link = link->next) {
+		CallSummary summary = record_group(capture, link->data);
+
+		add_cost(&costs[CALL_CLOCK_CPU], &summary.cpu);
+		add_cost(&costs[CALL_CLOCK_GPU], &summary.gpu);
+		group_merge(whole, link->data);
+	}
+	record_group(capture, whole);
+	group_free(whole);
+	return link;
+}
+
 static void
-record_groups(const CallSummariser *summariser, const char *const *functions, Capture *capture)
+record_groups(const CallSummariser *summariser, const char *const *names, Capture *capture)
 {
 	g_autoptr(GList) pairs = groups_in_order(summariser->pairs);
 	g_autoptr(GHashTable) by_function = groups_new();
-	Group *program = NULL;
-	double cpu_cost = NAN, gpu_cost = NAN;
+	double costs[CALL_CLOCKS] = { NAN, NAN };
 	int64_t draws = 0;
 
 	for (const GList *link = pairs; link; link = link->next) {
-		const Group *pair = link->data, *next = link->next ? link->next->data : NULL;
-		CallSummary summary =
-			record_group(capture, pair, functions[pair->key & 0xffff], pair->key >> 16);
+		Group *pair = link->data, *whole = groups_get(by_function, function_of(pair));
 
-		add_cost(&cpu_cost, &summary.cpu);
-		add_cost(&gpu_cost, &summary.gpu);
+		pair->function = whole->function = names[function_of(pair)];
+		whole->program = ALL_PROGRAMS;
+		group_merge(whole, pair);
 		draws += pair->draws ? pair->calls : 0;
-		group_merge(groups_get(by_function, pair->key & 0xffff), pair);
-		program = program ? program : group_new(pair->key >> 16);
-		group_merge(program, pair);
-		if (!next || next->key >> 16 != program->key) {
-			record_group(capture, program, "", program->key);
-			g_clear_pointer(&program, group_free);
-		}
 	}
+	for (const GList *link = pairs; link;)
+		link = record_program(capture, link, costs);
 
-	g_autoptr(GList) whole_functions = groups_in_order(by_function);
+	g_autoptr(GList) functions = groups_in_order(by_function);
 
-	for (const GList *link = whole_functions; link; link = link->next)
-		record_group(capture, link->data, functions[((const Group *)link->data)->key],
-			     ALL_PROGRAMS);
-	capture_measure(capture, "cpu_cost_ns", cpu_cost);
-	capture_measure(capture, "gpu_cost_ns", gpu_cost);
+	for (const GList *link = functions; link; link = link->next)
+		record_group(capture, link->data);
+	record_features(capture, pairs, functions, INT64_C(1) << summariser->stretch_bits,
+			summariser->frames->len);
+	capture_measure(capture, "cpu_cost_ns", costs[CALL_CLOCK_CPU]);
+	capture_measure(capture, "gpu_cost_ns", costs[CALL_CLOCK_GPU]);
 	capture_measure(capture, "calls", (double)capture->call_count);
 	capture_measure(capture, "draws", (double)draws);
 }
@@ -405,8 +458,10 @@ fill_frames(CallSummariser *summariser, Capture *capture)
 
 		frame->calls = sums->calls;
 		frame->draws = sums->draws;
-		fill_if_absent(&frame->cpu_ns, sums->time_ns[CPU], was_measured(capture, CALL_CPU));
-		fill_if_absent(&frame->gpu_ns, sums->time_ns[GPU], was_measured(capture, CALL_GPU));
+		fill_if_absent(&frame->cpu_ns, sums->time_ns[CALL_CLOCK_CPU],
+			       was_measured(capture, CALL_CPU));
+		fill_if_absent(&frame->gpu_ns, sums->time_ns[CALL_CLOCK_GPU],
+			       was_measured(capture, CALL_GPU));
 		fill_if_absent(&frame->pixels, sums->pixels, was_measured(capture, CALL_PIXELS));
 		fill_if_absent(&frame->start_ns, start_ns, timed);
 		if (start_ns != ABSENT && sums->last_end_ns != ABSENT)

@@ -14,7 +14,7 @@ time_of(const Frame *frame, size_t clock)
 static bool
 is_impossible(int64_t ns, int64_t longest_ns)
 {
-	return ns != ABSENT && (ns < 0 || ns > longest_ns);
+	return ns != ABSENT && !is_possible_time(ns, longest_ns);
 }
 
 /* A sum over calls may exceed the replay, since the GPU overlaps them; a reported time may not. */

@@ -4,10 +4,9 @@ static const struct {
 	ModeFlag flag;
 	const char *word;
 } words[] = {
-	{ MODE_EVERY_CALL, "pcalls" },
-	{ MODE_EVERY_DRAW, "pdrawcalls" },
-	{ MODE_FILTERED, "filtered" },
-	{ MODE_LOOPED, "looped" },
+	{ MODE_EVERY_CALL, "pcalls" }, { MODE_EVERY_DRAW, "pdrawcalls" },
+	{ MODE_FILTERED, "filtered" }, { MODE_LOOPED, "looped" },
+	{ MODE_RESULT, "result" },
 };
 
 ModeFlags

@@ -1,4 +1,5 @@
 /* Which member of each record goes to which column. The migrations say what the columns mean. */
+#include "framehouse/call_features.h"
 #include "framehouse/request.h"
 
 const RecordType frame_records = {
@@ -125,18 +126,61 @@ const RecordType call_summary_records = {
 		},
 };
 
+#define STRETCH_COLUMN(number)                                                                     \
+	{                                                                                          \
+		"stretch" #number "_ns", COLUMN_REAL,                                              \
+			offsetof(CallFeature, stretch_ns[(number)-1])                              \
+	}
+
+const RecordType call_feature_records = {
+	.table = "call_features",
+	.size = sizeof(CallFeature),
+	.columns =
+		(const Column[]){
+			COLUMN(CallFeature, clock, TEXT),
+			COLUMN(CallFeature, phase, TEXT),
+			COLUMN(CallFeature, function, TEXT),
+			COLUMN(CallFeature, program, INTEGER),
+			COLUMN(CallFeature, calls, INTEGER),
+			COLUMN(CallFeature, share_pct, REAL),
+			COLUMN(CallFeature, low_ns, REAL),
+			COLUMN(CallFeature, high_ns, REAL),
+			COLUMN(CallFeature, stretch_frames, INTEGER),
+			STRETCH_COLUMN(1),
+			STRETCH_COLUMN(2),
+			STRETCH_COLUMN(3),
+			STRETCH_COLUMN(4),
+			STRETCH_COLUMN(5),
+			STRETCH_COLUMN(6),
+			STRETCH_COLUMN(7),
+			STRETCH_COLUMN(8),
+			{ 0 },
+		},
+};
+
+const RecordType stall_records = {
+	.table = "stalls",
+	.size = sizeof(Stall),
+	.columns =
+		(const Column[]){
+			COLUMN(Stall, clock, TEXT),
+			COLUMN(Stall, frame, INTEGER),
+			COLUMN(Stall, call_no, INTEGER),
+			COLUMN(Stall, function, TEXT),
+			COLUMN(Stall, program, INTEGER),
+			COLUMN(Stall, duration_ns, INTEGER),
+			COLUMN(Stall, usual_ns, REAL),
+			COLUMN(Stall, calls, INTEGER),
+			COLUMN(Stall, severity, REAL),
+			{ 0 },
+		},
+	.numbered = true,
+};
+
 const RecordType *const record_types[] = {
-	&frame_records,
-	&measurement_records,
-	&diagnostic_records,
-	&call_summary_records,
-	&counter_records,
-	&counter_summary_records,
-	&sample_records,
-	&request_records,
-	&request_interval_records,
-	&trace_window_records,
-	&engine_summary_records,
-	&attachment_chunk_records,
-	NULL,
+	&frame_records,		 &measurement_records,	    &diagnostic_records,
+	&call_summary_records,	 &call_feature_records,	    &stall_records,
+	&counter_records,	 &counter_summary_records,  &sample_records,
+	&request_records,	 &request_interval_records, &trace_window_records,
+	&engine_summary_records, &attachment_chunk_records, NULL,
 };

@@ -78,3 +78,8 @@ WHERE setup_id = :setup AND branch = :branch AND NOT EXISTS (
 INSERT INTO unfitted_setups (branch, setup_id)
 SELECT :branch, id FROM setups WHERE id IN :setups
 ON CONFLICT DO NOTHING
+
+-- name: move_device_events
+UPDATE events SET device = :to_device, branch = :to_branch
+WHERE setup_id IS NULL AND device = :device AND branch = :branch AND NOT EXISTS (
+    SELECT 1 FROM runs WHERE device = :device AND branch = :branch)

@@ -152,6 +152,8 @@ revision_settle_run(Revision *revision, int64_t run, const Labels *labels, const
 	const Parameter *move = BIND({ "run", integer_value(run) },
 				     { "setup", *table_cell(captures, 0, "setup_id") },
 				     { "branch", text_value(stored.text[LABEL_BRANCH]) },
+				     { "device", text_value(stored.text[LABEL_DEVICE]) },
+				     { "to_device", text_value(settled.text[LABEL_DEVICE]) },
 				     { "to_setup", integer_value(setup) },
 				     { "to_branch", text_value(settled.text[LABEL_BRANCH]) },
 				     { "to_build", integer_value(build) },
@@ -160,7 +162,9 @@ revision_settle_run(Revision *revision, int64_t run, const Labels *labels, const
 				     { "captured_at", text_value(captured_at) });
 
 	return store_execute(revision->store, "schema/store/catalogue:update_run", move, error) &&
-	       store_execute(revision->store, "schema/store/catalogue:move_events", move, error);
+	       store_execute(revision->store, "schema/store/catalogue:move_events", move, error) &&
+	       store_execute(revision->store, "schema/store/catalogue:move_device_events", move,
+			     error);
 }
 
 static bool

@@ -14,7 +14,13 @@ SELECT r.id,                -- the number by which commands name it
        r.captured_at,       -- when it ran (UTC), if anything said
        r.stored_at,         -- when it was first ingested (UTC)
        r.pruned,            -- 1 if its detail was dropped
-       r.note               -- why it was set aside
+       r.note,              -- why it was set aside
+       CASE WHEN r.status = 'complete' AND r.excluded = 0 THEN 1 ELSE 0 END AS counted,  -- 1 if series and comparisons count it
+       (SELECT CASE WHEN calls > 0 THEN 1 ELSE 0 END FROM captures
+        WHERE id = r.primary_capture_id) AS has_calls,  -- 1 for a replay's profile, pruned or not
+       b.position,          -- its build's place on the branch
+       r.setup_id,          -- in setups
+       r.build_id           -- in builds
 FROM run_records AS r
 JOIN setups AS s ON s.id = r.setup_id
 JOIN build_records AS b ON b.id = r.build_id;
@@ -24,10 +30,11 @@ SELECT branch,    -- where it belongs
        build,     -- its name
        position,  -- from 1, oldest first; NULL if it has no place
        (SELECT count(*) FROM run_records WHERE build_id = b.id) AS runs,  -- 0 if only listed
-       built_at   -- when it was built (UTC), if the user said
+       built_at,  -- when it was built (UTC), if the user said
+       id AS build_id  -- what other relations refer to; NULL if it is only listed
 FROM build_records AS b
 UNION ALL
-SELECT branch, build, position, 0, NULL
+SELECT branch, build, position, 0, NULL, NULL
 FROM listed_builds AS l
 WHERE NOT EXISTS (SELECT 1 FROM build_records WHERE branch = l.branch AND position = l.position);
 

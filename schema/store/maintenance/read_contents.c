@@ -73,6 +73,9 @@ read_checksums(Restoring *restoring, const GArray *runs, GError **error)
 			return fail(error, ERROR_STORE, "capture %" PRId64 " is lost",
 				    value_integer(&cursor->row[0]));
 
+		if (holding->run->pruned && value_integer(&cursor->row[4]))
+			continue;
+
 		Checksum checksum = { holding->run->id, holding->capture->id,
 				      intern(value_text(&cursor->row[1])),
 				      .rows = value_integer(&cursor->row[2]),

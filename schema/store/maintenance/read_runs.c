@@ -129,8 +129,8 @@ slice(const GArray *ids, size_t first, size_t count)
 
 /* Sets @unreadable, and still returns true, if it is the runs that are at fault. */
 static bool
-try_batch(Store *store, const GArray *ids, const RunVisitor *visitor, GError **unreadable,
-	  GError **error)
+try_batch(Store *store, const GArray *ids, const RunChoice *choice, const RunVisitor *visitor,
+	  GError **unreadable, GError **error)
 {
 	g_autoptr(Transaction) snapshot = store_begin_read(store, error);
 
@@ -139,9 +139,13 @@ try_batch(Store *store, const GArray *ids, const RunVisitor *visitor, GError **u
 
 	g_autoptr(GPtrArray) runs = store_read_runs(store, ids, unreadable);
 
-	if (runs && runs->len && visitor->choose && !visitor->choose(runs, visitor->data, error))
+	if (!runs)
+		return true;
+	for (size_t i = 0; i < runs->len; i++)
+		((Run *)runs->pdata[i])->pruned |= choice->without_detail;
+	if (runs->len && visitor->choose && !visitor->choose(runs, visitor->data, error))
 		return false;
-	if (!runs || !runs->len || !store_read_contents(store, runs, unreadable))
+	if (!runs->len || !store_read_contents(store, runs, unreadable))
 		return true;
 	g_clear_pointer(&snapshot, transaction_free);
 	return visitor->use(runs, visitor->data, error);
@@ -149,11 +153,12 @@ try_batch(Store *store, const GArray *ids, const RunVisitor *visitor, GError **u
 
 /* A batch that cannot be read is halved until the runs at fault stand alone. */
 static bool
-visit_batch(Store *store, const GArray *ids, const RunVisitor *visitor, GError **error)
+visit_batch(Store *store, const GArray *ids, const RunChoice *choice, const RunVisitor *visitor,
+	    GError **error)
 {
 	g_autoptr(GError) unreadable = NULL;
 
-	if (!try_batch(store, ids, visitor, &unreadable, error))
+	if (!try_batch(store, ids, choice, visitor, &unreadable, error))
 		return false;
 	if (!unreadable)
 		return true;
@@ -168,8 +173,8 @@ visit_batch(Store *store, const GArray *ids, const RunVisitor *visitor, GError *
 	g_autoptr(GArray) first = slice(ids, 0, ids->len / 2);
 	g_autoptr(GArray) second = slice(ids, first->len, ids->len - first->len);
 
-	return visit_batch(store, first, visitor, error) &&
-	       visit_batch(store, second, visitor, error);
+	return visit_batch(store, first, choice, visitor, error) &&
+	       visit_batch(store, second, choice, visitor, error);
 }
 
 /* Cuts @ids into batches by what their runs hold. */
@@ -191,7 +196,7 @@ visit_by_weight(Store *store, const GArray *ids, const RunChoice *choice, size_t
 
 		if (choice->progress)
 			choice->progress(done + first, choice->runs->len);
-		if (!visit_batch(store, batch, visitor, error))
+		if (!visit_batch(store, batch, choice, visitor, error))
 			return false;
 	}
 	return weights != NULL;
@@ -211,7 +216,8 @@ store_visit_runs(Store *store, const RunChoice *choice, const RunVisitor *visito
 		all = table_integers(stored, "id");
 	}
 
-	const RunChoice listed = { choice->runs ? choice->runs : all, choice->progress };
+	const RunChoice listed = { choice->runs ? choice->runs : all, choice->progress,
+				   choice->without_detail };
 
 	for (size_t done = 0; done < listed.runs->len; done += MOST_RUNS_IN_BATCH) {
 		g_autoptr(GArray) ids =

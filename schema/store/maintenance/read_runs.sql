@@ -32,7 +32,7 @@ ORDER BY id
 SELECT run_id, key, value FROM tags WHERE run_id IN :runs
 
 -- name: checksums
-SELECT capture_id, relation, row_count, checksum FROM checksums WHERE run_id IN :runs
+SELECT capture_id, relation, row_count, checksum, detail FROM checksums WHERE run_id IN :runs
 
 -- name: names
 SELECT id, name FROM names

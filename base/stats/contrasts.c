@@ -1,0 +1,130 @@
+/*
+ * Generalised least squares. If the features' noise has the covariance C, the best estimate of a
+ * change that they show in the proportions v weighs them by w = inv(C) v / (v' inv(C) v).
+ */
+#include "contrasts.h"
+
+#include "segments.h"
+
+/* A feature is taken to scatter by at least this much, so that none gets all the weight. */
+#define LEAST_DEVIATION 0.01
+#define CLIPPED_AT 3
+/* A variance for the shift of all features together, so large that such a shift means nothing. */
+#define COMMON_VARIANCE 100
+
+/* Subtracts from each column its median, and then from each row its own: the run's slowness. */
+static void
+centre(Matrix *runs)
+{
+	for (size_t feature = 0; feature < runs->columns; feature++) {
+		g_autoptr(GArray) values = matrix_column_values(runs, feature);
+		double median = median_of(values);
+
+		for (size_t run = 0; run < runs->rows; run++)
+			matrix_row(runs, run)[feature] -= median;
+	}
+	for (size_t run = 0; run < runs->rows; run++) {
+		g_autoptr(GArray) values = matrix_row_values(runs, run);
+		double median = median_of(values);
+
+		for (size_t feature = 0; feature < runs->columns; feature++)
+			matrix_row(runs, run)[feature] -= median;
+	}
+}
+
+/* A feature that a run lacks is taken to be as it last was, so that a gap makes no step. */
+static void
+fill_gaps(Matrix *runs)
+{
+	for (size_t feature = 0; feature < runs->columns; feature++) {
+		g_autoptr(GArray) known = matrix_column_values(runs, feature);
+		double last = known->len ? reals_data(known)[0] : 0;
+
+		for (size_t run = 0; run < runs->rows; run++) {
+			double *cell = &matrix_row(runs, run)[feature];
+
+			if (isnan(*cell))
+				*cell = last;
+			last = *cell;
+		}
+	}
+}
+
+/*
+ * Draws of one run's noise: each run less the one before, which is of the same build or the next.
+ * A step spoils only one of them.
+ */
+static Matrix *
+noise_samples(const Matrix *runs)
+{
+	Matrix *samples = matrix_new(runs->rows - 1, runs->columns);
+
+	for (size_t row = 0; row < samples->rows; row++)
+		for (size_t i = 0; i < runs->columns; i++)
+			matrix_row(samples, row)[i] =
+				(matrix_row(runs, row + 1)[i] - matrix_row(runs, row)[i]) / G_SQRT2;
+	return samples;
+}
+
+/* Returns the feature's deviation. */
+static double
+clip_outliers(Matrix *samples, size_t feature)
+{
+	g_autoptr(GArray) values = matrix_column_values(samples, feature);
+	double deviation = fmax(robust_deviation(values), LEAST_DEVIATION);
+	double limit = CLIPPED_AT * deviation;
+
+	for (size_t row = 0; row < samples->rows; row++) {
+		double *cell = &matrix_row(samples, row)[feature];
+
+		*cell = CLAMP(*cell, -limit, limit);
+	}
+	return deviation;
+}
+
+/* The inverse of the covariance, which is shrunk toward its diagonal the fewer the runs are. */
+static Matrix *
+precision_of(const Matrix *runs)
+{
+	const size_t features = runs->columns;
+	g_autoptr(Matrix) samples = noise_samples(runs);
+	g_autofree double *deviations = g_new(double, features);
+	double shrinkage = fmax(1, 3 * (double)features / (double)samples->rows);
+
+	for (size_t i = 0; i < features; i++)
+		deviations[i] = clip_outliers(samples, i);
+
+	Matrix *covariance = matrix_second_moments(samples);
+
+	for (size_t i = 0; i < features; i++)
+		matrix_row(covariance, i)[i] += shrinkage * pow(deviations[i], 2);
+	for (size_t i = 0; i < features * features; i++)
+		covariance->cells[i] += COMMON_VARIANCE;
+	matrix_invert(covariance);
+	return covariance;
+}
+
+Contrasts
+contrasts_of(const Panel *panel)
+{
+	const size_t features = panel->runs->columns;
+	g_autoptr(Matrix) runs = matrix_new(panel->runs->rows, features);
+
+	memcpy(runs->cells, panel->runs->cells, runs->rows * features * sizeof(double));
+	centre(runs);
+	fill_gaps(runs);
+
+	g_autoptr(Matrix) precision = precision_of(runs);
+	g_autoptr(Matrix) weights = matrix_row_products(panel->suspects, precision);
+
+	for (size_t suspect = 0; suspect < weights->rows; suspect++) {
+		double *weight = matrix_row(weights, suspect);
+		double response =
+			dot_product(weight, matrix_row(panel->suspects, suspect), features);
+
+		for (size_t i = 0; i < features; i++)
+			weight[i] /= response;
+	}
+	return (Contrasts){ matrix_row_products(weights, runs),
+			    matrix_row_products(weights, panel->suspects) };
+}

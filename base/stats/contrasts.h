@@ -1,0 +1,13 @@
+/* The first half of the joint fit: one number for each suspect and run. */
+#pragma once
+
+#include "framehouse/joint_fit.h"
+
+typedef struct {
+	/* Suspect by run: the best estimate of a change in that suspect alone, up to a constant. */
+	Matrix *values;
+	/* Suspect by suspect: what a change of 1 in the column's adds to the row's estimate. */
+	Matrix *leaks;
+} Contrasts;
+
+Contrasts contrasts_of(const Panel *panel);

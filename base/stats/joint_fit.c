@@ -1,0 +1,460 @@
+/*
+ * A step in one suspect leaks into the contrasts of the others. So steps are taken one at a time,
+ * the clearest first, and what each explains is taken out of all the contrasts before the next is
+ * sought. After each, every step is sized again, may pass to a likelier suspect, or is dropped.
+ */
+#include "contrasts.h"
+#include "segments.h"
+
+/* Low, so that a change that lasts two builds is proposed. Its size and error then decide. */
+#define PROPOSAL_PENALTY 7
+#define Z_TO_ADD 3.5
+#define Z_TO_KEEP 3
+/* A smaller step is drift, and would only use up the fit. */
+#define LEAST_SIZE 0.04
+#define LEAST_BUILD_NOISE 0.005
+/* A step is sized on at most so many builds on each side. */
+#define SIDE_BUILDS 12
+#define MOST_PROPOSALS 100
+#define SIZING_PASSES 3
+
+struct JointFit {
+	size_t suspects, fitted;
+	GArray *builds;
+	Contrasts contrasts;
+	Matrix *overlaps;  /* suspect by suspect: not 0 if they share a feature */
+	Matrix *rests;	   /* suspect by build: the median contrast, less all steps */
+	double *run_noise; /* for each suspect; 0 without repetitions */
+	double *noise;	   /* for each suspect: that of a build's median */
+	GArray *steps;
+};
+
+static JointStep *
+step_at(const JointFit *fit, size_t index)
+{
+	return &g_array_index(fit->steps, JointStep, index);
+}
+
+static double
+z_of(const JointStep *step)
+{
+	return fabs(step->size) / step->error;
+}
+
+static GArray *
+runs_of_build(const JointFit *fit, size_t suspect, size_t build)
+{
+	return g_array_append_vals(reals_new(),
+				   matrix_row(fit->contrasts.values, suspect) +
+					   segment_start(fit->builds, build),
+				   (guint)segment_length(fit->builds, build));
+}
+
+static GArray *
+rests_between(const JointFit *fit, size_t suspect, size_t first, size_t end)
+{
+	return g_array_append_vals(reals_new(), matrix_row(fit->rests, suspect) + first,
+				   (guint)(end - first));
+}
+
+/* The variance that its runs' scatter leaves in a build's median, as a share of one run's. */
+static double
+variance_share(const JointFit *fit, size_t build)
+{
+	size_t runs = segment_length(fit->builds, build);
+
+	return (runs > 2 ? 1.35 : 1) / (double)runs;
+}
+
+static double
+mean_variance_share(const JointFit *fit, size_t first, size_t end)
+{
+	double sum = 0;
+
+	for (size_t build = first; build < end; build++)
+		sum += variance_share(fit, build);
+	return sum / (double)(end - first);
+}
+
+static void
+summarise_builds(JointFit *fit, size_t suspect)
+{
+	g_autoptr(GArray) differences = reals_new();
+
+	for (size_t build = 0; build < segment_count(fit->builds); build++) {
+		g_autoptr(GArray) runs = runs_of_build(fit, suspect, build);
+
+		for (size_t i = 1; i < runs->len; i++)
+			reals_add(differences, reals_data(runs)[i] - reals_data(runs)[i - 1]);
+		matrix_row(fit->rests, suspect)[build] = median_of(runs);
+	}
+	fit->run_noise[suspect] = robust_deviation(differences) / G_SQRT2;
+}
+
+/* Takes a step out of every suspect's contrast or, with a @sign of -1, puts it back. */
+static void
+take_out(JointFit *fit, const JointStep *step, double sign)
+{
+	for (size_t suspect = 0; suspect < fit->suspects; suspect++) {
+		double effect = sign * step->size *
+				matrix_row(fit->contrasts.leaks, suspect)[step->suspect];
+		double *rest = matrix_row(fit->rests, suspect);
+
+		for (size_t build = step->at; build < fit->rests->columns; build++)
+			rest[build] -= effect;
+	}
+}
+
+static double
+least_noise(const JointFit *fit, size_t suspect)
+{
+	return fmax(fit->run_noise[suspect] * sqrt(mean_variance_share(fit, 0, fit->fitted)),
+		    LEAST_BUILD_NOISE);
+}
+
+/* The variance of one of the builds from @first up to @end, which may have fewer runs than usual.
+ */
+static double
+build_variance(const JointFit *fit, size_t suspect, size_t first, size_t end)
+{
+	double lacking =
+		mean_variance_share(fit, first, end) - mean_variance_share(fit, 0, fit->fitted);
+
+	return pow(fit->noise[suspect], 2) + pow(fit->run_noise[suspect], 2) * fmax(lacking, 0);
+}
+
+/* A mean in which nothing counts for more than twice the noise away from the median. */
+static double
+level_between(const JointFit *fit, size_t suspect, size_t first, size_t end)
+{
+	g_autoptr(GArray) values = rests_between(fit, suspect, first, end);
+	double median = median_of(values), limit = 2 * fit->noise[suspect];
+
+	for (size_t i = 0; i < values->len; i++)
+		reals_data(values)[i] =
+			CLAMP(reals_data(values)[i], median - limit, median + limit);
+	return mean_of(values);
+}
+
+typedef struct {
+	size_t first, end;
+} Window;
+
+/* Narrows the builds around @at to those between the steps that touch @suspect. */
+static Window
+between_steps(const JointFit *fit, size_t suspect, size_t at, Window window)
+{
+	for (size_t i = 0; i < fit->steps->len; i++) {
+		const JointStep *step = step_at(fit, i);
+
+		if (matrix_row(fit->overlaps, suspect)[step->suspect] == 0)
+			continue;
+		if (step->at < at)
+			window.first = MAX(window.first, step->at);
+		if (step->at > at)
+			window.end = MIN(window.end, step->at);
+	}
+	return window;
+}
+
+/* The step that the rests show for a suspect at a build. Too short a side gives it no size. */
+static JointStep
+measure_step(const JointFit *fit, size_t suspect, size_t at, Window window)
+{
+	window.first = MAX(window.first, at - MIN(at, SIDE_BUILDS));
+	window.end = MIN(window.end, at + SIDE_BUILDS);
+	window = between_steps(fit, suspect, at, window);
+
+	size_t before = at - window.first, after = window.end - at;
+	JointStep step = { suspect, at, 0, 1, fit->noise[suspect] };
+
+	if (before < SHORTEST_SEGMENT || after < SHORTEST_SEGMENT)
+		return step;
+	step.size = level_between(fit, suspect, at, window.end) -
+		    level_between(fit, suspect, window.first, at);
+	step.error = sqrt(build_variance(fit, suspect, window.first, at) / (double)before +
+			  build_variance(fit, suspect, at, window.end) / (double)after);
+	return step;
+}
+
+static bool
+has_step(const GArray *steps, size_t suspect, size_t at)
+{
+	for (size_t i = 0; i < steps->len; i++)
+		if (g_array_index(steps, JointStep, i).suspect == suspect &&
+		    g_array_index(steps, JointStep, i).at == at)
+			return true;
+	return false;
+}
+
+/* Segments a suspect's rests, and learns its noise from what they leave. */
+static GArray *
+segment_suspect(JointFit *fit, size_t suspect)
+{
+	g_autoptr(GArray) rests = rests_between(fit, suspect, 0, fit->fitted);
+	double noise = fmax(successive_noise(rests), least_noise(fit, suspect));
+	GArray *segments = best_segments(rests, noise, PROPOSAL_PENALTY);
+
+	join_short_segments(rests, segments);
+
+	g_autoptr(GArray) residuals = segment_residuals(rests, segments, RESIDUAL_CAP * noise);
+
+	fit->noise[suspect] = fmax(noise, residual_noise(residuals, segments));
+	return segments;
+}
+
+/* A step, and those beside it without which its sides would be too long. */
+typedef struct {
+	JointStep step, previous, next;
+} Proposal;
+
+static JointStep
+measure_cut(const JointFit *fit, size_t suspect, const GArray *segments, size_t segment)
+{
+	if (segment == 0 || segment == segment_count(segments))
+		return (JointStep){ .error = 1 };
+	return measure_step(fit, suspect, segment_start(segments, segment),
+			    (Window){ segment_start(segments, segment - 1),
+				      segment_start(segments, segment + 1) });
+}
+
+static Proposal
+best_proposal(JointFit *fit, const GArray *tried)
+{
+	Proposal best = { .step.error = 1 };
+
+	for (size_t suspect = 0; suspect < fit->suspects; suspect++) {
+		g_autoptr(GArray) segments = segment_suspect(fit, suspect);
+
+		for (size_t i = 1; i < segment_count(segments); i++) {
+			JointStep step = measure_cut(fit, suspect, segments, i);
+
+			if (fabs(step.size) < LEAST_SIZE || z_of(&step) <= z_of(&best.step) ||
+			    has_step(tried, suspect, step.at))
+				continue;
+			best = (Proposal){ step, measure_cut(fit, suspect, segments, i - 1),
+					   measure_cut(fit, suspect, segments, i + 1) };
+		}
+	}
+	return best;
+}
+
+static void
+add_step(JointFit *fit, const JointStep *step)
+{
+	if (step->size == 0 || has_step(fit->steps, step->suspect, step->at))
+		return;
+	take_out(fit, step, 1);
+	g_array_append_vals(fit->steps, step, 1);
+}
+
+/* Sizes a step again and, if it @may_pass, gives it to the suspect that shows it most clearly. */
+static void
+resize_step(JointFit *fit, JointStep *step, bool may_pass)
+{
+	const Window all = { 0, fit->fitted };
+
+	take_out(fit, step, -1);
+	*step = measure_step(fit, step->suspect, step->at, all);
+	for (size_t suspect = 0; may_pass && suspect < fit->suspects; suspect++) {
+		JointStep rival = measure_step(fit, suspect, step->at, all);
+
+		if (z_of(&rival) > z_of(step) && !has_step(fit->steps, suspect, step->at))
+			*step = rival;
+	}
+	take_out(fit, step, 1);
+}
+
+/* A step reaches no further than its sides do, so only those near @at are sized again. */
+static void
+resize_steps_near(JointFit *fit, size_t at)
+{
+	for (int pass = 0; pass < SIZING_PASSES; pass++) {
+		for (size_t i = 0; i < fit->steps->len; i++) {
+			JointStep *step = step_at(fit, i);
+
+			if (MAX(step->at, at) - MIN(step->at, at) <= (size_t)2 * SIDE_BUILDS)
+				resize_step(fit, step, pass == 1);
+		}
+	}
+}
+
+static void
+drop_weak_steps(JointFit *fit)
+{
+	while (fit->steps->len) {
+		guint weakest = 0;
+
+		for (guint i = 1; i < fit->steps->len; i++)
+			if (z_of(step_at(fit, i)) < z_of(step_at(fit, weakest)))
+				weakest = i;
+
+		JointStep dropped = *step_at(fit, weakest);
+
+		if (z_of(&dropped) >= Z_TO_KEEP)
+			return;
+		take_out(fit, &dropped, -1);
+		g_array_remove_index(fit->steps, weakest);
+		resize_steps_near(fit, dropped.at);
+	}
+}
+
+static int
+compare_steps(const void *a, const void *b)
+{
+	return COMPARE(((const JointStep *)a)->at, ((const JointStep *)b)->at);
+}
+
+static void
+find_steps(JointFit *fit)
+{
+	g_autoptr(GArray) tried = g_array_new(FALSE, FALSE, sizeof(JointStep));
+
+	while (tried->len < MOST_PROPOSALS) {
+		Proposal proposal = best_proposal(fit, tried);
+
+		if (z_of(&proposal.step) < Z_TO_ADD)
+			break;
+		g_array_append_val(tried, proposal.step);
+		add_step(fit, &proposal.step);
+		add_step(fit, &proposal.previous);
+		add_step(fit, &proposal.next);
+		resize_steps_near(fit, proposal.step.at);
+		drop_weak_steps(fit);
+	}
+	/* The noise is known best now that the steps are out of the way. */
+	for (size_t i = 0; i < fit->steps->len; i++)
+		resize_step(fit, step_at(fit, i), true);
+	drop_weak_steps(fit);
+	g_array_sort(fit->steps, compare_steps);
+}
+
+JointFit *
+fit_jointly(const Panel *panel, size_t fitted)
+{
+	JointFit *fit = g_new(JointFit, 1);
+	size_t suspects = panel->suspects->rows;
+
+	*fit = (JointFit){
+		.suspects = suspects,
+		.fitted = fitted,
+		.builds = g_array_copy((GArray *)panel->builds),
+		.contrasts = contrasts_of(panel),
+		.overlaps = matrix_row_products(panel->suspects, panel->suspects),
+		.rests = matrix_new(suspects, segment_count(panel->builds)),
+		.run_noise = g_new0(double, suspects),
+		.noise = g_new0(double, suspects),
+		.steps = g_array_new(FALSE, FALSE, sizeof(JointStep)),
+	};
+	for (size_t suspect = 0; suspect < suspects; suspect++)
+		summarise_builds(fit, suspect);
+	find_steps(fit);
+	return fit;
+}
+
+void
+joint_fit_free(JointFit *fit)
+{
+	if (!fit)
+		return;
+	g_array_unref(fit->builds);
+	g_free(fit->contrasts.values);
+	g_free(fit->contrasts.leaks);
+	g_free(fit->overlaps);
+	g_free(fit->rests);
+	g_free(fit->run_noise);
+	g_free(fit->noise);
+	g_array_unref(fit->steps);
+	g_free(fit);
+}
+
+const GArray *
+joint_fit_steps(const JointFit *fit)
+{
+	return fit->steps;
+}
+
+GArray *
+joint_fit_own_values(const JointFit *fit, size_t suspect)
+{
+	GArray *values = matrix_row_values(fit->contrasts.values, suspect);
+
+	for (size_t i = 0; i < fit->steps->len; i++) {
+		const JointStep *step = step_at(fit, i);
+		double effect =
+			step->size * matrix_row(fit->contrasts.leaks, suspect)[step->suspect];
+
+		if (step->suspect == suspect)
+			continue;
+		for (size_t run = segment_start(fit->builds, step->at); run < values->len; run++)
+			reals_data(values)[run] -= effect;
+	}
+	return values;
+}
+
+static JointChange
+change_in_last(const JointFit *fit, size_t suspect, size_t base_builds)
+{
+	const size_t last = fit->fitted;
+	Window base = between_steps(fit, suspect, last,
+				    (Window){ last - MIN(base_builds, last), last + 1 });
+	double builds = (double)(last - base.first);
+	double of_base = build_variance(fit, suspect, base.first, last) / builds;
+	double of_runs = pow(fit->run_noise[suspect], 2);
+	double shared =
+		fmax(pow(fit->noise[suspect], 2) - of_runs * mean_variance_share(fit, 0, last), 0);
+	double repetitions = (double)(segment_start(fit->builds, last + 1) - (last + 1));
+	JointChange change = {
+		.size = matrix_row(fit->rests, suspect)[last] -
+			level_between(fit, suspect, base.first, last),
+		.error = sqrt(of_base + fmax(shared + of_runs * variance_share(fit, last),
+					     pow(LEAST_BUILD_NOISE, 2))),
+		.least_error = sqrt(of_base + shared),
+		.freedom = (double)last - 1 + repetitions / 2,
+	};
+
+	if (change.freedom < 2)
+		change.error = change.least_error = NAN;
+	return change;
+}
+
+/* The suspect whose change is clearest among those not @settled, or SIZE_MAX if none is clear. */
+static size_t
+clearest_change(const GArray *changes, const bool *settled)
+{
+	size_t clearest = SIZE_MAX;
+	double highest = Z_TO_KEEP;
+
+	for (size_t suspect = 0; suspect < changes->len; suspect++) {
+		const JointChange *change = &g_array_index(changes, JointChange, suspect);
+
+		if (!settled[suspect] && fabs(change->size) / change->error > highest) {
+			highest = fabs(change->size) / change->error;
+			clearest = suspect;
+		}
+	}
+	return clearest;
+}
+
+GArray *
+joint_fit_compare_last(const JointFit *fit, size_t base_builds)
+{
+	GArray *changes = g_array_new(FALSE, FALSE, sizeof(JointChange));
+	g_autofree bool *settled = g_new0(bool, fit->suspects);
+
+	for (size_t suspect = 0; suspect < fit->suspects; suspect++) {
+		JointChange change = change_in_last(fit, suspect, base_builds);
+
+		g_array_append_val(changes, change);
+	}
+	for (size_t clearest; (clearest = clearest_change(changes, settled)) != SIZE_MAX;) {
+		double size = g_array_index(changes, JointChange, clearest).size;
+
+		settled[clearest] = true;
+		for (size_t suspect = 0; suspect < fit->suspects; suspect++)
+			if (!settled[suspect])
+				g_array_index(changes, JointChange, suspect).size -=
+					size * matrix_row(fit->contrasts.leaks, suspect)[clearest];
+	}
+	return changes;
+}

@@ -1,0 +1,111 @@
+/* Two sides compared: `compare`, the gate and `explain`. docs/results.md describes the fields. */
+#pragma once
+
+#include "framehouse/call_changes.h"
+#include "framehouse/query.h"
+
+#define SETUP_COLUMNS "device workload workload_version variant mode"
+
+/* Why the gate cannot pass a comparison that is not surely worse. */
+typedef enum {
+	DOUBT_NONE,
+	DOUBT_FEW_RUNS,	    /* it looks worse, and more repetitions would tell */
+	DOUBT_BUILD_NOISE,  /* it looks worse, but whole builds scatter that much */
+	DOUBT_DEVICE_SHIFT, /* it is worse, and so is all else on its device */
+} Doubt;
+
+/* NULL for DOUBT_NONE. */
+const char *doubt_name(Doubt doubt);
+
+/* One metric of one setup or, with no metric, a setup that failed or is missing. Texts are
+ * interned. */
+typedef struct {
+	int64_t setup;
+	Labels labels;
+	const char *mode, *base_build;
+	const char *metric, *unit;
+	Culprit culprit;
+	double weight; /* with a culprit: see culprit_weight() */
+	int64_t event; /* of a step that was detected here, or 0 */
+	bool leads;    /* it says how fast its setup ran */
+	bool of_replay;
+
+	double base_value, value;
+	int64_t base_runs, runs;
+	Criteria criteria;
+	bool must_be_proven; /* the policy names its threshold */
+	Difference difference;
+	double least_error; /* that repeating the build can reach */
+
+	double p_value; /* corrected */
+	Verdict verdict;
+	Doubt doubt;
+	double detectable_pct; /* the least change that would have been called worse */
+} Compared;
+
+typedef struct {
+	GArray *rows; /* Compared, the most pressing first */
+	Table *remarks;
+} Comparison;
+
+void comparison_free(Comparison *comparison);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
+
+static inline Compared *
+compared_at(const Comparison *comparison, size_t index)
+{
+	return &g_array_index(comparison->rows, Compared, index);
+}
+
+/* Measurements of the setups that two selections share. @pattern picks metrics. */
+Comparison *query_compare(const Selection *base, const Selection *other, const char *pattern,
+			  GError **error);
+/* Its rows and remarks. A metric of several setups also gets the geometric mean of their ratios. */
+Table *comparison_table(const Comparison *comparison);
+
+typedef enum {
+	CHECK_PASSED,
+	CHECK_UNDECIDED,  /* nothing is worse, but something is in doubt */
+	CHECK_INCOMPLETE, /* nothing is worse, but a setup failed or is missing */
+	CHECK_REGRESSED,
+} CheckOutcome;
+
+/* The gate, which judges functions and programs too. With no @baseline, the series give one. */
+Comparison *query_check(const Selection *selection, const Selection *baseline, const char *pattern,
+			GError **error);
+CheckOutcome check_outcome(const Comparison *check);
+/* The rows that @wanted accepts, or all if that is NULL. */
+Table *check_table(const Comparison *check, bool (*wanted)(const Compared *row));
+
+typedef enum {
+	BREAKDOWN_FUNCTION,
+	BREAKDOWN_PROGRAM,
+	BREAKDOWN_FRAME,
+} Breakdown;
+
+/* Total times side by side, the largest difference first. */
+Table *query_breakdown(const Selection *base, const Selection *other, Breakdown by, Clock clock,
+		       const char *pattern, GError **error);
+
+typedef enum {
+	EXPLAIN_BY_PAIR,
+	EXPLAIN_BY_FRAME,
+	EXPLAIN_BY_CALL,
+} Explanation;
+
+typedef struct {
+	Explanation by;
+	Clock clock;
+	const char *pattern; /* a regular expression for functions, or NULL */
+	bool all;	     /* also what is unsure or negligible */
+	int64_t limit;	     /* rows for each setup; 0 for all */
+} ExplainQuestion;
+
+/* What accounts for the difference. */
+Table *query_explain(const Selection *base, const Selection *other, const ExplainQuestion *question,
+		     GError **error);
+
+/* "glDrawArrays, program 7: slower calls (gpu)". */
+char *describe_culprit(const Culprit *culprit, const char *cause);
+/* "slower calls", "shorter spikes" and so on. */
+const char *cause_of_change(CallPhase phase, double change);

@@ -1,0 +1,31 @@
+/*
+ * What people are shown of comparisons and histories. Each layout_*() chooses the columns of the
+ * aligned form, and returns the table that it was given, or NULL for NULL.
+ */
+#pragma once
+
+#include "framehouse/comparison.h"
+#include "framehouse/history.h"
+
+Table *layout_runs(Table *runs);
+Table *layout_show(Table *shown);
+Table *layout_builds(Table *builds);
+Table *layout_comparison(Table *comparison);
+Table *layout_breakdown(Table *breakdown);
+Table *layout_explanation(Table *explanation);
+Table *layout_regressions(Table *events);
+
+/* Each series with a sparkline or, @by_build, each of its builds with a bar. */
+Table *history_table(const Selection *selection, const char *pattern, bool by_build, int64_t limit,
+		     GError **error);
+/* A column for each device. */
+Table *matrix_as_grid(const Table *matrix);
+/* One line for each group of events. */
+Table *regressions_by_cause(const Table *events);
+
+/* The verdict, the build and the culprit, in a line. */
+char *check_headline(const Comparison *check);
+/* What is worse, better or in doubt. */
+Table *check_findings(const Comparison *check);
+char *check_as_markdown(const Comparison *check);
+char *check_as_junit(const Comparison *check);

@@ -1,0 +1,54 @@
+/* What the series of functions and programs are called, and how the policy treats them. */
+#include "call_panel.h"
+
+#include <inttypes.h>
+
+char *
+call_metric_name(const Culprit *culprit, const char *part)
+{
+	GString *name = g_string_new(culprit->function);
+
+	if (culprit->program != ABSENT)
+		g_string_append_printf(name, ".%" PRId64, culprit->program);
+	if (part)
+		g_string_append_printf(name, ".%s", part);
+	g_string_append_printf(name, ".%s_cost_ns", call_clock_name(culprit->clock));
+	return g_string_free(name, FALSE);
+}
+
+char *
+suspect_metric_name(const CallPanel *panel, const Suspect *suspect)
+{
+	const Culprit *culprit = &suspect->culprit;
+
+	if (culprit->phase == CALL_PHASE_STARTUP)
+		return call_metric_name(culprit,
+					panel->aspect == ASPECT_LOW ? "startup" : "startup_total");
+	if (panel->aspect == ASPECT_LOW)
+		return call_metric_name(culprit, NULL);
+	if (panel->aspect == ASPECT_HIGH)
+		return call_metric_name(culprit, "slower_half");
+
+	int64_t before = (panel->aspect - ASPECT_FIRST_STRETCH) * panel->stretch_frames;
+	g_autofree char *frames = g_strdup_printf("frames_%" PRId64 "_%" PRId64, before + 1,
+						  before + panel->stretch_frames);
+
+	return call_metric_name(culprit, frames);
+}
+
+Treatment
+call_treatment(const Table *policy, const char *device, const char *workload, const char *metric,
+	       CallClock clock, double least_pct)
+{
+	const Metric time = { .unit = "ns", .better = BETTER_LOWER };
+	Treatment total =
+		policy_treatment(policy, device, workload,
+				 clock == CALL_CLOCK_CPU ? "cpu_cost_ns" : "gpu_cost_ns", time);
+	Treatment own = policy_treatment(policy, device, workload, metric, time);
+
+	/* A rule that is meant for these calls sets another threshold than their total has. */
+	if (!own.names_threshold || own.threshold_pct == total.threshold_pct)
+		own.threshold_pct = fmax(total.threshold_pct, least_pct);
+	own.ignored |= total.ignored;
+	return own;
+}

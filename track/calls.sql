@@ -1,0 +1,54 @@
+-- name: runs
+-- Those of a setup's series that have features, up to a position. A hash orders a build's runs in
+-- the same way however they arrived.
+SELECT r.id, r.build_id
+FROM build_records AS b
+CROSS JOIN run_records AS r
+JOIN captures AS c ON c.id = r.primary_capture_id
+WHERE b.branch = :branch AND b.position BETWEEN 1 AND :position
+  AND r.setup_id = :setup AND r.build_id = b.id AND r.status = 'complete' AND r.excluded = 0
+  AND EXISTS (SELECT 1 FROM call_features WHERE run_id = r.id)
+ORDER BY b.position, b.id, c.hash
+
+-- name: chosen_runs
+SELECT r.id
+FROM run_records AS r
+JOIN captures AS c ON c.id = r.primary_capture_id
+WHERE r.id IN :runs AND EXISTS (SELECT 1 FROM call_features WHERE run_id = r.id)
+ORDER BY c.hash
+
+-- name: base
+SELECT s.device, s.workload, b.branch, COALESCE(b.position, 0) AS position
+FROM setups AS s, build_records AS b
+WHERE s.id = :setup AND b.id = :base_build
+
+-- name: features
+SELECT run_id, clock, phase, function, program, calls, share_pct, stretch_frames, low_ns, high_ns,
+       stretch1_ns, stretch2_ns, stretch3_ns, stretch4_ns, stretch5_ns, stretch6_ns, stretch7_ns,
+       stretch8_ns
+FROM call_features
+WHERE run_id IN :runs
+
+-- name: stalls
+SELECT s.run_id, s.clock, 'spikes' AS phase, s.function, s.program, s.frame, s.call_no,
+       s.duration_ns, s.usual_ns, s.calls, s.severity, m.value AS whole_ns
+FROM stalls AS s
+LEFT JOIN measurements AS m ON m.run_id = s.run_id AND m.metric = s.clock || '_cost_ns'
+WHERE s.run_id IN :runs
+ORDER BY s.clock, s.frame, s.call_no, s.function, s.program, s.calls
+
+-- name: detected
+-- The steps between two builds of one branch that still stand at the later one.
+SELECT c.function, c.program, c.clock, c.phase, c.metric, c.base_value, c.value, c.share_pct,
+       c.p_value, c.event_id
+FROM build_records AS base
+JOIN build_records AS b ON b.branch = base.branch
+JOIN changes AS c ON c.setup_id = :setup AND c.branch = b.branch
+WHERE base.id = :base_build AND b.id = :build AND c.function IS NOT NULL
+  AND c.position > base.position AND c.position <= b.position
+  AND (c.undone_position IS NULL OR c.undone_position > b.position)
+  AND NOT EXISTS (
+    SELECT 1 FROM changes AS undone
+    WHERE undone.series_id = c.series_id AND undone.undone_position = c.position
+      AND undone.position > base.position)
+ORDER BY c.rank, c.position

@@ -1,0 +1,40 @@
+#include "framehouse/call_changes.h"
+
+/* A stalled CPU inflates the GPU times around it, so those must show much more to come first. */
+#define GPU_WEIGHT 0.2
+
+Culprit
+culprit_of_row(const Table *table, size_t row)
+{
+	return (Culprit){
+		.function = intern(table_text(table, row, "function")),
+		.program = table_integer(table, row, "program"),
+		.clock = call_clock_from_name(table_text(table, row, "clock")),
+		.phase = call_phase_from_name(table_text(table, row, "phase")),
+	};
+}
+
+void
+culprit_set_cells(const Culprit *culprit, Table *table, size_t row)
+{
+	if (!culprit->function)
+		return;
+	table_set(table, row, "function", text_value(culprit->function));
+	table_set(table, row, "program", integer_value(culprit->program));
+	table_set(table, row, "clock", text_value(call_clock_name(culprit->clock)));
+	table_set(table, row, "phase", text_value(call_phase_name(culprit->phase)));
+}
+
+bool
+culprits_overlap(const Culprit *a, const Culprit *b)
+{
+	if (a->function != b->function || a->clock != b->clock || a->phase != b->phase)
+		return false;
+	return a->program == b->program || a->program == ABSENT || b->program == ABSENT;
+}
+
+double
+culprit_weight(CallClock clock, double share_pct)
+{
+	return fabs(share_pct) * (clock == CALL_CLOCK_GPU ? GPU_WEIGHT : 1);
+}
