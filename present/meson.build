@@ -13,6 +13,7 @@ sources += {'present': files(
   'render/gate.c',
   'render/readable.c',
   'render/render.c',
+  'render/run_layouts.c',
   'report/details.c',
   'report/parts.c',
   'report/report.c',

@@ -1,6 +1,6 @@
 #include "../results.h"
 
-#include "framehouse/query.h"
+#include "framehouse/run_layouts.h"
 
 static bool
 read_sort(const Invocation *call, CallsQuestion *question, GError **error)
@@ -37,8 +37,12 @@ run(Invocation *call, GError **error)
 
 	g_autoptr(Selection) selection = open_selection(call, call->arguments[0], error);
 
-	return selection &&
-	       print_limited(call, query_calls(selection, &question, error), 25, error);
+	if (!selection)
+		return false;
+
+	Table *calls = query_calls(selection, &question, error);
+
+	return print_limited(call, layout_calls(calls, question.clock), 25, error);
 }
 
 const Command calls_command = {

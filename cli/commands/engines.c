@@ -1,6 +1,7 @@
 #include "../command.h"
 
 #include "framehouse/kernel_query.h"
+#include "framehouse/run_layouts.h"
 
 static bool
 option_edge(const Invocation *call, const char *name, WindowEdge *edge, GError **error)
@@ -18,8 +19,7 @@ run(Invocation *call, GError **error)
 {
 	g_autofree char *list = g_strjoinv(",", (char **)option_texts(call, "ignore"));
 	g_auto(GStrv) ignored = g_strsplit(list, ",", -1);
-	EngineQuestion question = { .ignored = (const char *const *)ignored,
-				    .latency = option_given(call, "latency") };
+	EngineQuestion question = { .ignored = (const char *const *)ignored };
 	int grouping = GROUP_BY_ENGINE;
 
 	if (!option_choice(call, "by", &grouping, error) ||
@@ -29,8 +29,14 @@ run(Invocation *call, GError **error)
 	question.grouping = (UsageGrouping)grouping;
 
 	g_autoptr(Selection) selection = open_selection(call, call->arguments[0], error);
+	g_autoptr(GArray) windows = g_array_new(FALSE, FALSE, sizeof(TimeRange));
 
-	return selection && print_result(call, query_engines(selection, &question, error));
+	if (!selection)
+		return false;
+
+	Table *engines = query_engines(selection, &question, windows, error);
+
+	return print_result(call, layout_engines(engines, windows, option_given(call, "latency")));
 }
 
 const Command engines_command = {

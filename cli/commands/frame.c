@@ -1,20 +1,31 @@
 #include "../results.h"
 
-#include "framehouse/query.h"
+#include "framehouse/run_layouts.h"
 
 static bool
 run(Invocation *call, GError **error)
 {
 	FrameQuestion question = { .pattern = option_text(call, "function") };
-	g_autoptr(Selection) selection = NULL, other = NULL;
 
 	if (!frame_range_parse(call->arguments[1], &question.frames, error) ||
 	    !option_duration(call, "min-cpu", 1, &question.least_cpu_ns, error) ||
-	    !option_duration(call, "min-gpu", 1, &question.least_gpu_ns, error) ||
-	    !(selection = open_selection(call, call->arguments[0], error)) ||
-	    (call->arguments[2] && !(other = open_selection(call, call->arguments[2], error))))
+	    !option_duration(call, "min-gpu", 1, &question.least_gpu_ns, error))
 		return false;
-	return print_limited(call, query_frame(selection, other, &question, error), 0, error);
+
+	g_autoptr(Selection) selection = open_selection(call, call->arguments[0], error);
+	g_autoptr(Selection) other = NULL;
+
+	if (!selection)
+		return false;
+	if (call->arguments[2]) {
+		other = open_selection(call, call->arguments[2], error);
+		if (!other)
+			return false;
+	}
+
+	Table *calls = query_frame(selection, other, &question, error);
+
+	return print_limited(call, layout_filled_columns(calls), 0, error);
 }
 
 const Command frame_command = {

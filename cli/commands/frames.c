@@ -1,6 +1,6 @@
 #include "../results.h"
 
-#include "framehouse/query.h"
+#include "framehouse/run_layouts.h"
 
 static bool
 run(Invocation *call, GError **error)
@@ -23,15 +23,18 @@ run(Invocation *call, GError **error)
 
 	if (!selection)
 		return false;
-	if (option_given(call, "stats") || option_given(call, "warmup"))
-		return print_result(
-			call, query_frame_statistics(selection, stream,
-						     option_given(call, "frames") ? &range : NULL,
-						     warmup_ns, error));
-	return print_limited(
-		call,
-		query_frames(selection, stream, range, sort == IN_ORDER ? NULL : &clock, error), 25,
-		error);
+	if (option_given(call, "stats") || option_given(call, "warmup")) {
+		const FrameRange *asked = option_given(call, "frames") ? &range : NULL;
+		Table *statistics =
+			query_frame_statistics(selection, stream, asked, warmup_ns, error);
+
+		return print_result(call, layout_frames(statistics));
+	}
+
+	Table *frames =
+		query_frames(selection, stream, range, sort == IN_ORDER ? NULL : &clock, error);
+
+	return print_limited(call, layout_frames(frames), 25, error);
 }
 
 const Command frames_command = {

@@ -1,6 +1,6 @@
 #include "../command.h"
 
-#include "framehouse/samples.h"
+#include "framehouse/run_layouts.h"
 
 static bool
 run(Invocation *call, GError **error)
@@ -15,8 +15,14 @@ run(Invocation *call, GError **error)
 		return fail(error, ERROR_USAGE, "--to must be later than --from");
 
 	g_autoptr(Selection) selection = open_selection(call, call->arguments[0], error);
+	g_auto(SampleFacts) facts = { 0 };
 
-	return selection && print_result(call, sample_statistics(selection, &filter, error));
+	if (!selection)
+		return false;
+
+	Table *samples = sample_statistics(selection, &filter, &facts, error);
+
+	return print_result(call, layout_samples(samples, &facts));
 }
 
 const Command samples_command = {

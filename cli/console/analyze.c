@@ -3,6 +3,7 @@
 #include "habits.h"
 
 #include "framehouse/analyze.h"
+#include "framehouse/run_layouts.h"
 
 #include <inttypes.h>
 
@@ -71,7 +72,7 @@ calls_question(const Habits *habits)
 static Table *
 profiles(const Asking *asking, GError **error)
 {
-	return query_profiles(asking->profiles, error);
+	return layout_filled_columns(query_profiles(asking->profiles, error));
 }
 
 static Table *
@@ -84,15 +85,18 @@ static Table *
 costliest_functions(const Asking *asking, GError **error)
 {
 	CallsQuestion question = calls_question(&asking->habits);
+	Table *calls = query_calls(asking->profiles[0], &question, error);
 
-	return limited(asking, query_calls(asking->profiles[0], &question, error));
+	return limited(asking, layout_calls(calls, question.clock));
 }
 
 static Table *
 costliest_frames(const Asking *asking, GError **error)
 {
-	return limited(asking, query_frames(asking->profiles[0], NULL, ALL_FRAMES,
-					    &asking->habits.clock, error));
+	Table *frames =
+		query_frames(asking->profiles[0], NULL, ALL_FRAMES, &asking->habits.clock, error);
+
+	return limited(asking, layout_frames(frames));
 }
 
 static Table *
@@ -127,12 +131,14 @@ calls_over_thresholds(const Asking *asking, const Selection *other, GError **err
 
 	Table *calls = query_frame(asking->profiles[0], other, &question, error);
 
-	if (calls && (question.least_cpu_ns || question.least_gpu_ns))
+	if (!calls)
+		return NULL;
+	if (question.least_cpu_ns || question.least_gpu_ns)
 		table_note(calls, "only calls that reach both gt=%" PRId64 " and ct=%" PRId64,
 			   question.least_gpu_ns, question.least_cpu_ns);
-	if (calls && other)
+	if (other)
 		table_note(calls, "the base is p1, and the ratios are p2 over p1");
-	return calls;
+	return layout_filled_columns(calls);
 }
 
 static Table *

@@ -15,10 +15,11 @@ typedef struct {
 	UsageGrouping grouping;
 	WindowEdge from, to;
 	const char *const *ignored; /* names of engines; ends with NULL */
-	bool latency; /* the aligned form shows all percentiles in place of the shares */
 } EngineQuestion;
 
-Table *query_engines(const Selection *selection, const EngineQuestion *question, GError **error);
+/* Adds to @windows the TimeRange, on the run's clock, over which each trace was summed up. */
+Table *query_engines(const Selection *selection, const EngineQuestion *question, GArray *windows,
+		     GError **error);
 
 /* A run's attachments or, if @name is given, the one with that capture id or file name. */
 Table *query_attachments(const Selection *selection, const char *name, GError **error);

@@ -23,7 +23,6 @@ query_profiles(const Selection *const *profiles, GError **error)
 		table_set(table, i, "profile", text_value(intern_printf("p%zu", i + 1)));
 		table_set(table, i, "name", text_value(run.name));
 	}
-	table_hide_empty(table);
 	return g_steal_pointer(&table);
 }
 

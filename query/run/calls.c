@@ -178,11 +178,6 @@ arrange(Table *table, const Tally *tally)
 		table_rank_by(table, intern_printf("%s_ns", clock));
 	else if (!same_text(question->statistic, "count"))
 		table_rank_by(table, intern_printf("%s_%s_ns", clock, question->statistic));
-	table_hide(table,
-		   "cpu_min_ns cpu_stddev_ns cpu_p99_ns gpu_min_ns gpu_stddev_ns gpu_p99_ns");
-	table_hide(table, same_text(clock, "cpu") ? "gpu_mean_ns gpu_median_ns gpu_max_ns"
-						  : "cpu_mean_ns cpu_median_ns cpu_max_ns");
-	table_hide_empty(table);
 	if (!table->rows)
 		table_note(table, "no call matches");
 }

@@ -4,7 +4,6 @@
  * order of its RecordType.
  */
 #include "framehouse/kernel_query.h"
-#include "framehouse/render.h"
 
 #include <inttypes.h>
 
@@ -13,6 +12,7 @@ typedef struct {
 	const EngineQuestion *question;
 	int64_t run, capture, clock_offset_ns;
 	TimeRange window;
+	GArray *windows;     /* those of the traces so far */
 	GHashTable *engines; /* the names that were met */
 } Enquiry;
 
@@ -138,9 +138,9 @@ place_edge(const Enquiry *enquiry, WindowEdge edge, int64_t otherwise)
 		       : time_ns;
 }
 
-/* Narrows the stored window as the question asks, and says what it is. */
+/* Narrows the stored window as the question asks. */
 static bool
-choose_window(Enquiry *enquiry, int64_t first_event_ns, Table *result, GError **error)
+choose_window(Enquiry *enquiry, int64_t first_event_ns, GError **error)
 {
 	const EngineQuestion *question = enquiry->question;
 	TimeRange stored = enquiry->window;
@@ -156,13 +156,6 @@ choose_window(Enquiry *enquiry, int64_t first_event_ns, Table *result, GError **
 			    (double)(stored.end_ns - stored.start_ns) / NS_PER_SECOND,
 			    seconds_on_run_clock(enquiry, stored.start_ns));
 	enquiry->window = window;
-
-	g_autofree char *length =
-		readable_quantity((double)(window.end_ns - window.start_ns), "ns");
-
-	table_note(result, "window: %s, from @%.6f to @%.6f", length,
-		   seconds_on_run_clock(enquiry, window.start_ns),
-		   seconds_on_run_clock(enquiry, window.end_ns));
 	return true;
 }
 
@@ -213,21 +206,26 @@ add_doubts(const Enquiry *enquiry, Table *result, GError **error)
 }
 
 static bool
-add_trace(Enquiry *enquiry, const Table *windows, size_t row, Table *result, GError **error)
+add_trace(Enquiry *enquiry, const Table *traces, size_t row, Table *result, GError **error)
 {
 	bool afresh = needs_requests(enquiry->question);
 
-	enquiry->capture = table_integer(windows, row, "capture_id");
-	enquiry->clock_offset_ns = table_integer(windows, row, "clock_offset_ns");
-	enquiry->window = (TimeRange){ table_integer(windows, row, "start_ns"),
-				       table_integer(windows, row, "end_ns") };
-	if (afresh && table_integer(windows, row, "pruned"))
+	enquiry->capture = table_integer(traces, row, "capture_id");
+	enquiry->clock_offset_ns = table_integer(traces, row, "clock_offset_ns");
+	enquiry->window = (TimeRange){ table_integer(traces, row, "start_ns"),
+				       table_integer(traces, row, "end_ns") };
+	if (afresh && table_integer(traces, row, "pruned"))
 		return fail(error, ERROR_USAGE,
 			    "run %" PRId64 " was pruned, and has only its figures by engine and by "
 			    "process over the whole window",
 			    enquiry->run);
-	if (!choose_window(enquiry, table_integer(windows, row, "first_event_ns"), result, error))
+	if (!choose_window(enquiry, table_integer(traces, row, "first_event_ns"), error))
 		return false;
+
+	TimeRange on_run_clock = { enquiry->window.start_ns + enquiry->clock_offset_ns,
+				   enquiry->window.end_ns + enquiry->clock_offset_ns };
+
+	g_array_append_val(enquiry->windows, on_run_clock);
 
 	g_autoptr(GArray) summaries =
 		afresh ? fresh_summaries(enquiry, error) : stored_summaries(enquiry, error);
@@ -251,7 +249,8 @@ check_ignored(const Enquiry *enquiry, GError **error)
 }
 
 Table *
-query_engines(const Selection *selection, const EngineQuestion *question, GError **error)
+query_engines(const Selection *selection, const EngineQuestion *question, GArray *windows,
+	      GError **error)
 {
 	g_autoptr(Table) result = table_new(
 		"capture engine context process requests batches batch_ns busy_pct idle_pct "
@@ -259,33 +258,25 @@ query_engines(const Selection *selection, const EngineQuestion *question, GError
 		"queue_p50_ns queue_p90_ns queue_p99_ns latency_p50_ns latency_p90_ns latency_p99_ns "
 		"preemptions busy_ns wait_ns scope window_start_ns window_ns");
 	g_autoptr(GHashTable) engines = g_hash_table_new(NULL, NULL);
-	Enquiry enquiry = { selection->store, question, .engines = engines };
+	Enquiry enquiry = { selection->store, question, .windows = windows, .engines = engines };
 
 	if (!selection_one_run(selection, &enquiry.run, result, error))
 		return NULL;
 
-	g_autoptr(Table) windows = store_query(selection->store, "query/run/engines:windows",
-					       BIND({ "run", integer_value(enquiry.run) }), error);
+	g_autoptr(Table) traces = store_query(selection->store, "query/run/engines:windows",
+					      BIND({ "run", integer_value(enquiry.run) }), error);
 
-	if (windows && !windows->rows)
+	if (traces && !traces->rows)
 		fail(error, ERROR_USAGE,
 		     "run %" PRId64 " has no kernel trace; ingest a trace.dat, or the text of "
 		     "trace-cmd report, tracefs or perf script",
 		     enquiry.run);
-	if (!windows || !windows->rows)
+	if (!traces || !traces->rows)
 		return NULL;
-	for (size_t row = 0; row < windows->rows; row++)
-		if (!add_trace(&enquiry, windows, row, result, error))
+	for (size_t row = 0; row < traces->rows; row++)
+		if (!add_trace(&enquiry, traces, row, result, error))
 			return NULL;
 	if (!check_ignored(&enquiry, error))
 		return NULL;
-	table_hide(result, "busy_ns wait_ns scope window_start_ns window_ns");
-	table_hide(result, question->latency ? "batches batch_ns busy_pct idle_pct runnable_pct "
-					       "queued_pct wait_pct submit_ns execute_ns save_ns "
-					       "preemptions"
-					     : "queue_latency_ns queue_p50_ns queue_p90_ns "
-					       "queue_p99_ns latency_p90_ns");
-	table_hide_constant(result, "capture");
-	table_hide_empty(result);
 	return g_steal_pointer(&result);
 }

@@ -105,6 +105,5 @@ query_frame(const Selection *selection, const Selection *other, const FrameQuest
 		return NULL;
 	if (!table->rows)
 		table_note(table, "no call matches in those frames");
-	table_hide_empty(table);
 	return g_steal_pointer(&table);
 }

@@ -77,8 +77,6 @@ query_frames(const Selection *selection, const char *stream, FrameRange range,
 						      has_values(frames, "duration_ns")
 					      ? "duration_ns"
 					      : frame_clock_column(frames, *slowest_on));
-	table_hide_constant(frames, "stream");
-	table_hide_empty(frames);
 	return frames;
 }
 
@@ -150,7 +148,5 @@ query_frame_statistics(const Selection *selection, const char *stream, const Fra
 	if (!result->rows)
 		table_note(result, "no frame with a time is left%s",
 			   warmup_ns ? " after the warm-up, which needs wall times" : "");
-	table_hide_constant(result, "stream");
-	table_hide_empty(result);
 	return result;
 }

@@ -1,9 +1,5 @@
 #include "framehouse/samples.h"
 
-#include "framehouse/render.h"
-
-#include <inttypes.h>
-
 /* The columns of query/run/samples:of_run. */
 enum {
 	METRIC,
@@ -158,15 +154,6 @@ add_series(G_GNUC_UNUSED void *key, void *value, void *table)
 }
 
 static bool
-has_sources(const Table *table)
-{
-	for (size_t row = 0; row < table->rows; row++)
-		if (*table_text(table, row, "source"))
-			return true;
-	return false;
-}
-
-static bool
 survey_run(Survey *survey, Store *store, const Parameter *run, GError **error)
 {
 	g_autoptr(Cursor) cursor = store_stream(store, "query/run/samples:of_run", run, error);
@@ -176,48 +163,15 @@ survey_run(Survey *survey, Store *store, const Parameter *run, GError **error)
 	return cursor && cursor_finish(cursor, error);
 }
 
-static bool
-note_energy(Table *table, Store *store, const Parameter *run, GError **error)
+void
+sample_facts_release(SampleFacts *facts)
 {
-	g_autoptr(Table) energy = store_query(store, "query/run/samples:energy", run, error);
-
-	for (size_t row = 0; energy && row < energy->rows; row++) {
-		g_autofree char *joules = readable_quantity(table_real(energy, row, "value"), "J");
-
-		table_note(table, "%s over the whole run: %s", table_text(energy, row, "metric"),
-			   joules);
-	}
-	return energy != NULL;
-}
-
-static bool
-note_why_empty(Table *table, const Survey *survey, Store *store, const Parameter *run,
-	       GError **error)
-{
-	g_autoptr(Table) about = store_query(store, "query/run/samples:pruned", run, error);
-	int64_t id = run->value.integer;
-
-	if (!about)
-		return false;
-	if (g_tree_nnodes(survey->series))
-		table_note(table,
-			   "none of the %d series of run %" PRId64
-			   " has such samples; 'framehouse samples %" PRId64 "' lists them",
-			   g_tree_nnodes(survey->series), id, id);
-	else if (table_integer(about, 0, "pruned"))
-		table_note(table,
-			   "run %" PRId64 " was pruned, which keeps only the means of its samples",
-			   id);
-	else
-		table_note(table,
-			   "run %" PRId64 " has no samples; 'framehouse ingest --run %" PRId64
-			   " LOG' adds a monitor's",
-			   id, id);
-	return true;
+	g_clear_pointer(&facts->energy, table_free);
 }
 
 Table *
-sample_statistics(const Selection *selection, const SampleFilter *filter, GError **error)
+sample_statistics(const Selection *selection, const SampleFilter *filter, SampleFacts *facts,
+		  GError **error)
 {
 	g_autoptr(Table) table = table_new("metric source samples duration_ns mean_value min_value "
 					   "p5_value median_value p95_value p99_value max_value "
@@ -225,26 +179,22 @@ sample_statistics(const Selection *selection, const SampleFilter *filter, GError
 	g_autoptr(GTree) series = g_tree_new_full(compare_series, NULL, NULL, series_free);
 	Survey survey = { filter, series };
 	Store *store = selection->store;
-	int64_t id;
+	int64_t pruned;
 
-	if (!selection_one_run(selection, &id, table, error))
+	if (!selection_one_run(selection, &facts->run, table, error))
 		return NULL;
 
-	const Parameter *run = BIND({ "run", integer_value(id) });
+	const Parameter *run = BIND({ "run", integer_value(facts->run) });
 
-	if (!survey_run(&survey, store, run, error))
+	if (!survey_run(&survey, store, run, error) ||
+	    !store_query_integer(store, "query/run/samples:pruned", run, &pruned, error))
 		return NULL;
+	facts->energy = store_query(store, "query/run/samples:energy", run, error);
+	if (!facts->energy)
+		return NULL;
+	facts->pruned = pruned;
+	facts->series = g_tree_nnodes(series);
+	facts->untimed = survey.untimed;
 	g_tree_foreach(series, add_series, table);
-	table_hide(table, has_sources(table) ? "unit" : "unit source");
-	table_hide_constant(table, "capture_id");
-	table_hide_empty(table);
-	if (survey.untimed)
-		table_warn(table,
-			   "%" PRId64 " sample%s without a time cannot be placed in the window; "
-			   "ingest their log with --period",
-			   survey.untimed, plural(survey.untimed));
-	if (!(table->rows ? note_energy(table, store, run, error)
-			  : note_why_empty(table, &survey, store, run, error)))
-		return NULL;
 	return g_steal_pointer(&table);
 }
