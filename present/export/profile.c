@@ -1,7 +1,6 @@
 /* A run's calls as glretrace printed them. */
 #include "framehouse/export.h"
-
-#include "../../query/run/shown_run.h"
+#include "framehouse/shown_run.h"
 
 #include <inttypes.h>
 

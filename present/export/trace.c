@@ -1,9 +1,9 @@
 /* A run's frames, calls, requests and counters on one time axis. */
-#include "framehouse/export.h"
-
-#include "../../query/run/request_phases.h"
-#include "../../query/run/shown_run.h"
 #include "trace_writer.h"
+
+#include "framehouse/export.h"
+#include "framehouse/request_phases.h"
+#include "framehouse/shown_run.h"
 
 #include <inttypes.h>
 

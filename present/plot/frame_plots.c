@@ -1,9 +1,8 @@
 /* Plots of a number for each frame: its time, the distribution of those, or its calls. */
 #include "figure.h"
 
-#include "../../query/questions.h"
-#include "../../query/run/shown_run.h"
 #include "framehouse/render.h"
+#include "framehouse/shown_run.h"
 #include "framehouse/stats.h"
 
 #include <inttypes.h>

@@ -1,8 +1,7 @@
 /* Monitors' samples over time: a plot for each metric, with a curve for each source and run. */
 #include "figure.h"
 
-#include "../../query/questions.h"
-#include "../../query/run/shown_run.h"
+#include "framehouse/shown_run.h"
 
 /* What is plotted when no metric is named, as far as a run has it. */
 #define USUAL_METRICS                                                                              \

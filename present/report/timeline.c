@@ -1,8 +1,8 @@
 /* A run's requests and GPU frequency, as timeline_model.js reads them. */
-#include "../../query/run/request_phases.h"
 #include "report.h"
 
 #include "framehouse/render.h"
+#include "framehouse/request_phases.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
-#include "framehouse/analyze.h"
-
 #include "../questions.h"
-#include "shown_run.h"
+
+#include "framehouse/analyze.h"
+#include "framehouse/shown_run.h"
 
 Table *
 query_profiles(const Selection *const *profiles, GError **error)

@@ -1,4 +1,4 @@
-#include "shown_run.h"
+#include "framehouse/shown_run.h"
 
 #include <inttypes.h>
 

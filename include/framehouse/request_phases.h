@@ -1,4 +1,4 @@
-/* The rows of request_phases.sql, from which timelines are drawn. */
+/* The rows of query/run/request_phases.sql, from which timelines are drawn. */
 #pragma once
 
 #include "framehouse/store.h"
