@@ -5,6 +5,7 @@
 static bool
 read_sort(const Invocation *call, CallsQuestion *question, GError **error)
 {
+	static const char *const statistics[] = { "count", "mean", "median", "max" };
 	const char *text = option_text(call, "sort");
 	g_autofree char *lower = g_ascii_strdown(text ? text : "total", -1);
 
@@ -14,12 +15,14 @@ read_sort(const Invocation *call, CallsQuestion *question, GError **error)
 			error, ERROR_USAGE,
 			"--sort takes count, or cpu- or gpu- and then total, mean, median or max, not '%s'",
 			text);
-	question->clock = g_str_has_prefix(lower, "cpu")   ? CLOCK_CPU
-			  : g_str_has_prefix(lower, "gpu") ? CLOCK_GPU
-							   : CLOCK_EITHER;
-	question->statistic = intern(question->clock == CLOCK_EITHER ? lower
-				     : lower[3]			     ? lower + strlen("cpu-")
-								     : "total");
+	if (g_str_has_prefix(lower, "cpu"))
+		question->clock = CLOCK_CPU;
+	else if (g_str_has_prefix(lower, "gpu"))
+		question->clock = CLOCK_GPU;
+	question->statistic = "total";
+	for (size_t i = 0; i < G_N_ELEMENTS(statistics); i++)
+		if (g_str_has_suffix(lower, statistics[i]))
+			question->statistic = statistics[i];
 	return true;
 }
 

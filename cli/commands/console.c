@@ -5,7 +5,7 @@
 
 /* A selector is settled now, so that p1 stays one run while others are ingested. */
 static bool
-open_profile(Invocation *call, size_t number, Table *remarks, GError **error)
+open_profile(Invocation *call, size_t number, Texts *ids, Table *remarks, GError **error)
 {
 	const char *argument = call->arguments[number];
 	g_autoptr(Selection) selection = open_selection(call, argument, error);
@@ -14,18 +14,18 @@ open_profile(Invocation *call, size_t number, Table *remarks, GError **error)
 	if (!selection || !selection_one_run(selection, &run, remarks, error))
 		return false;
 	call->session->profiles[number] =
-		is_selector(argument) ? intern_printf("%" PRId64, run) : g_intern_string(argument);
+		is_selector(argument) ? texts_printf(ids, "%" PRId64, run) : argument;
 	return true;
 }
 
 static bool
-open_runs(Invocation *call, GError **error)
+open_runs(Invocation *call, Texts *ids, GError **error)
 {
 	g_autoptr(Table) remarks = table_new(NULL);
 	Session *session = call->session;
 
 	for (size_t i = 0; i < call->argument_count; i++)
-		if (!open_profile(call, i, remarks, error))
+		if (!open_profile(call, i, ids, remarks, error))
 			return false;
 	session->files_only = session->scratch && !session->warehouse && !option_given(call, "db");
 	if (!session->files_only && !open_warehouse(call, STORE_EXISTING, error))
@@ -47,26 +47,36 @@ read_script(Console *console)
 	console_take_line(console, "");
 }
 
-static bool
-run(Invocation *call, GError **error)
+static void
+converse(Invocation *call)
 {
 	g_autoptr(GString) statement = g_string_new(NULL);
 	Console console = { call->session, statement };
 
-	if (!open_runs(call, error))
-		return false;
 	call->session->in_console = true;
 	call->session->format = call->format;
 	if (!isatty(STDIN_FILENO)) {
 		read_script(&console);
 		call->status = console.status;
-		return true;
+		return;
 	}
 	if (call->argument_count)
 		console_take_line(&console, "show-prof");
 	print_note("'help' lists the commands; SQL ends with ';'");
 	console_interact(&console);
-	return true;
+}
+
+static bool
+run(Invocation *call, GError **error)
+{
+	g_auto(Texts) ids = { 0 };
+	bool opened = open_runs(call, &ids, error);
+
+	if (opened)
+		converse(call);
+	/* They point into @ids and the arguments, which the session outlives. */
+	call->session->profiles[0] = call->session->profiles[1] = NULL;
+	return opened;
 }
 
 const Command console_command = {

@@ -51,6 +51,7 @@ ask(Console *console, char **words, Question question, GError **error)
 			print_answer(&call, &asking, question, error);
 
 	transaction_free(call.snapshot);
+	habits_release(&asking.habits);
 	return answered;
 }
 
@@ -169,7 +170,7 @@ static bool
 swap_prof(Console *console, char **words, GError **error)
 {
 	const char **names = console->session->profiles, *first = names[0];
-	Habits none;
+	g_auto(Habits) none = { 0 };
 
 	if (!read_habits(console, words, &none, error) ||
 	    !require_profiles(console->session, 2, error))
@@ -221,7 +222,8 @@ static bool
 plot(Console *console, char **words, const char *kind, const char *option, GError **error)
 {
 	const char *line[8] = { "plot", kind }, **next = line + 2;
-	Habits habits;
+	g_auto(Habits) habits = { 0 };
+	g_auto(Texts) options = { 0 };
 
 	if (!read_habits(console, words, &habits, error))
 		return false;
@@ -229,9 +231,9 @@ plot(Console *console, char **words, const char *kind, const char *option, GErro
 		if (habits.profile < 0 || habits.profile == i)
 			*next++ = i ? "p2" : "p1";
 	if (habits.frames)
-		*next++ = intern_printf("--frames=%s", habits.frames);
+		*next++ = texts_printf(&options, "--frames=%s", habits.frames);
 	if (habits.filter)
-		*next = intern_printf("--%s=%s", option, habits.filter);
+		*next = texts_printf(&options, "--%s=%s", option, habits.filter);
 	console_run(console, line);
 	return true;
 }

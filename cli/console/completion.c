@@ -89,8 +89,11 @@ offer_files(Completion *completion)
 static void
 offer_options(Completion *completion, const Option *options)
 {
-	for (; options && options->name; options++)
-		offer(completion, intern_printf("--%s", options->name), " ");
+	for (; options && options->name; options++) {
+		g_autofree char *word = g_strconcat("--", options->name, NULL);
+
+		offer(completion, word, " ");
+	}
 }
 
 static const Option *

@@ -13,11 +13,11 @@ static const struct {
 GPtrArray *
 habit_orders(void)
 {
-	GPtrArray *orders = g_ptr_array_new();
+	GPtrArray *orders = g_ptr_array_new_with_free_func(g_free);
 
 	for (size_t i = 0; i < 2 * G_N_ELEMENTS(statistics); i++)
-		g_ptr_array_add(orders, (char *)intern_printf("by%s%s", i % 2 ? "Gpu" : "Cpu",
-							      statistics[i / 2].word));
+		g_ptr_array_add(orders, g_strdup_printf("by%s%s", i % 2 ? "Gpu" : "Cpu",
+							statistics[i / 2].word));
 	return orders;
 }
 
@@ -37,14 +37,14 @@ parse_order(Habits *habits, const char *text, GError **error)
 		    "s= takes byCpu or byGpu and then Avg, Max, Total or Median, not '%s'", text);
 }
 
-static const char *
+static char *
 unquoted(const char *text)
 {
 	size_t length = strlen(text);
 
 	if (length >= 2 && strchr("'\"", *text) && text[length - 1] == *text)
-		return intern_printf("%.*s", (int)length - 2, text + 1);
-	return intern(text);
+		return g_strndup(text + 1, length - 2);
+	return g_strdup(text);
 }
 
 static bool
@@ -56,7 +56,7 @@ parse_setting(Habits *habits, const char *key, const char *value, GError **error
 	if (same_text(key, "s="))
 		return parse_order(habits, value, error);
 	if (same_text(key, "f=")) {
-		habits->filter = unquoted(value);
+		habits->filter = texts_take(&habits->texts, unquoted(value));
 		return true;
 	}
 	return parse_duration(value, 1,
@@ -76,7 +76,7 @@ parse_word(Habits *habits, const char *usage, const char *word, GError **error)
 	if (profile_number(word) >= 0 && strstr(usage, "[p1|p2]"))
 		habits->profile = profile_number(word);
 	else if (g_ascii_isdigit(*word) && strstr(usage, "A[-B]") && !habits->frames)
-		habits->frames = intern(word);
+		habits->frames = texts_keep(&habits->texts, word);
 	else
 		return fail(error, ERROR_USAGE, "'%s' is not an argument here; it takes %s", word,
 			    *usage ? usage : "none");
@@ -96,4 +96,10 @@ habits_parse(Habits *habits, const char *usage, char **words, GError **error)
 			return false;
 	return habits->frames || !g_str_has_prefix(usage, "A[-B]") ||
 	       fail(error, ERROR_USAGE, "name a frame or a range; it takes %s", usage);
+}
+
+void
+habits_release(Habits *habits)
+{
+	texts_release(&habits->texts);
 }

@@ -5,16 +5,19 @@
 
 typedef struct {
 	int profile;	    /* 0 for p1 and 1 for p2; -1 if neither is named */
-	const char *frames; /* interned, as are the others; NULL if not given */
-	const char *filter;
+	const char *frames; /* NULL if not given */
+	const char *filter; /* the same */
 	int64_t limit;
 	Clock clock;
 	const char *statistic;
 	int64_t least_cpu_ns, least_gpu_ns; /* ABSENT if not given */
+	Texts texts;
 } Habits;
 
 /* Takes only the arguments that @usage shows. */
 bool habits_parse(Habits *habits, const char *usage, char **words, GError **error);
+void habits_release(Habits *habits);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Habits, habits_release)
 
-/* The values that s= takes; interned. */
+/* The values that s= takes. */
 GPtrArray *habit_orders(void);

@@ -16,31 +16,32 @@ typedef enum {
 } Mark;
 
 typedef struct {
-	const char *name; /* interned */
+	const char *name;
 	Mark mark;
 	int hue;	/* curves of one hue are adjacent, and tell of one thing */
 	GArray *points; /* by ascending x */
 } Curve;
 
 typedef struct {
-	const char *title; /* interned */
-	const char *unit;  /* as for readable_quantity() */
-	GPtrArray *names;  /* if not NULL, the value N stands for the Nth of these, from 0 */
+	const char *title;
+	const char *unit; /* as for readable_quantity() */
+	GPtrArray *names; /* if not NULL, the value N stands for the Nth of these, from 0 */
 	bool from_zero;
 } Axis;
 
 /* Something that happened at an x, such as a regression. */
 typedef struct {
 	double x;
-	const char *text; /* interned */
+	const char *text;
 	bool bad;
 } Marker;
 
 typedef struct {
-	const char *title; /* interned */
+	const char *title;
 	Axis x, y;
 	GPtrArray *curves;
 	GArray *markers;
+	Texts texts; /* all of those above */
 } Plot;
 
 /* Plots to be drawn one below the other. */

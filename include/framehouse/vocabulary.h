@@ -1,4 +1,4 @@
-/* The names that a user may want to type. Each list holds interned texts, in no order. */
+/* The names that a user may want to type. Each list owns its texts, and is in no order. */
 #pragma once
 
 #include "framehouse/store.h"

@@ -59,11 +59,13 @@ bool
 export_profile(const Selection *selection, FrameRange frames, FILE *out, Table *remarks,
 	       GError **error)
 {
-	ShownRun run;
-	g_autoptr(Table) replay = shown_run_open(selection, &run, remarks, error)
-					  ? store_query(run.store, "present/export/profile:replay",
-							BIND_RUN(&run), error)
-					  : NULL;
+	g_auto(ShownRun) run = { 0 };
+
+	if (!shown_run_open(selection, &run, remarks, error))
+		return false;
+
+	g_autoptr(Table) replay =
+		store_query(run.store, "present/export/profile:replay", BIND_RUN(&run), error);
 
 	if (!replay)
 		return false;

@@ -8,14 +8,13 @@
 #include <inttypes.h>
 
 typedef struct {
-	ShownRun run;
+	const ShownRun *run;
 	FrameRange frames;
 	TraceWriter *writer;
 	GArray *frame_starts_ns; /* of the measured frames, by number; ABSENT for one with no place
 				  */
 	int64_t from_ns, to_ns;	 /* the time of the frames asked for */
 	int64_t call_offset_ns, longest_call_ns;
-	const char *cpu_track, *gpu_track;
 	int64_t untimed_calls, impossible_times;
 } Trace;
 
@@ -86,9 +85,9 @@ write_frame(Trace *trace, const char *track, const Value *frame, int64_t start_n
 static bool
 write_frames(Trace *trace, GError **error)
 {
-	g_autoptr(Cursor) cursor = store_stream(trace->run.store, "present/export/trace:frames",
-						BIND_RUN(&trace->run), error);
-	const char *track = NULL;
+	g_autoptr(Cursor) cursor = store_stream(trace->run->store, "present/export/trace:frames",
+						BIND_RUN(trace->run), error);
+	g_autofree char *track = NULL;
 	int64_t streams = 0, end_ns = 0;
 
 	while (cursor && cursor_next(cursor)) {
@@ -96,8 +95,9 @@ write_frames(Trace *trace, GError **error)
 		int64_t length = drawn_length(frame);
 
 		if (frame[FRAME].integer == 0 || !track) {
-			track = intern_printf("frames%s%s", *frame[STREAM].text ? " of " : "",
-					      frame[STREAM].text);
+			g_free(track);
+			track = g_strdup_printf("frames%s%s", *frame[STREAM].text ? " of " : "",
+						frame[STREAM].text);
 			end_ns = frame[OFFSET].integer;
 			streams++;
 		}
@@ -154,8 +154,10 @@ static bool
 write_call(const Call *call, const char *function, void *data, G_GNUC_UNUSED GError **error)
 {
 	Trace *trace = data;
-	bool cpu = write_call_on(trace, trace->cpu_track, call, function, CALL_CPU_START, CALL_CPU);
-	bool gpu = write_call_on(trace, trace->gpu_track, call, function, CALL_GPU_START, CALL_GPU);
+	bool cpu =
+		write_call_on(trace, "calls on the CPU", call, function, CALL_CPU_START, CALL_CPU);
+	bool gpu =
+		write_call_on(trace, "calls on the GPU", call, function, CALL_GPU_START, CALL_GPU);
 
 	trace->untimed_calls += !cpu && !gpu;
 	return true;
@@ -164,8 +166,8 @@ write_call(const Call *call, const char *function, void *data, G_GNUC_UNUSED GEr
 static bool
 write_calls(Trace *trace, GError **error)
 {
-	g_autoptr(Table) profile = store_query(trace->run.store, "present/export/trace:profile",
-					       BIND_RUN(&trace->run), error);
+	g_autoptr(Table) profile = store_query(trace->run->store, "present/export/trace:profile",
+					       BIND_RUN(trace->run), error);
 
 	if (!profile || !profile->rows)
 		return profile != NULL;
@@ -175,7 +177,7 @@ write_calls(Trace *trace, GError **error)
 	trace->call_offset_ns = table_integer(profile, 0, "clock_offset_ns");
 	trace->longest_call_ns =
 		span_ns == ABSENT ? LONGEST_CALL_NS : MIN(span_ns, LONGEST_CALL_NS);
-	return store_each_call(trace->run.store, trace->run.id, trace->frames.first,
+	return store_each_call(trace->run->store, trace->run->id, trace->frames.first,
 			       trace->frames.last, write_call, trace, error);
 }
 
@@ -190,10 +192,10 @@ write_phase(Trace *trace, const Value *phase)
 	const char *process = value_text(&phase[PHASE_PROCESS]);
 	Phase kind = (Phase)phase[PHASE_KIND].integer;
 	const char *engine = virtual && (kind != PHASE_RUNNING || !real) ? virtual : real;
+	g_autofree char *track = g_strconcat(engine ? engine : UNKNOWN, " ", names[kind], NULL);
 
-	trace_slice(trace->writer, intern_printf("%s %s", engine ? engine : UNKNOWN, names[kind]),
-		    process ? process : "request", value_integer(&phase[PHASE_START]),
-		    value_integer(&phase[PHASE_DURATION]),
+	trace_slice(trace->writer, track, process ? process : "request",
+		    value_integer(&phase[PHASE_START]), value_integer(&phase[PHASE_DURATION]),
 		    BIND({ "context", phase[PHASE_CONTEXT] }, { "seqno", phase[PHASE_SEQNO] },
 			 { "virtual_engine", phase[PHASE_VIRTUAL_ENGINE] }));
 }
@@ -201,7 +203,7 @@ write_phase(Trace *trace, const Value *phase)
 static bool
 write_requests(Trace *trace, GError **error)
 {
-	g_autoptr(Cursor) cursor = stream_request_phases(trace->run.store, trace->run.id,
+	g_autoptr(Cursor) cursor = stream_request_phases(trace->run->store, trace->run->id,
 							 trace->from_ns, trace->to_ns, error);
 
 	while (cursor && cursor_next(cursor))
@@ -212,8 +214,8 @@ write_requests(Trace *trace, GError **error)
 static Cursor *
 stream_window(const Trace *trace, const char *statement, GError **error)
 {
-	return store_stream(trace->run.store, statement,
-			    BIND({ "run", integer_value(trace->run.id) },
+	return store_stream(trace->run->store, statement,
+			    BIND({ "run", integer_value(trace->run->id) },
 				 { "first_frame", integer_value(trace->frames.first) },
 				 { "last_frame", integer_value(trace->frames.last) },
 				 { "from_ns", integer_value(trace->from_ns) },
@@ -258,16 +260,13 @@ bool
 export_trace(const Selection *selection, FrameRange frames, FILE *out, Table *remarks,
 	     GError **error)
 {
-	Trace trace = { .frames = frames,
-			.from_ns = INT64_MAX,
-			.to_ns = -INT64_MAX,
-			.cpu_track = intern("calls on the CPU"),
-			.gpu_track = intern("calls on the GPU") };
+	g_auto(ShownRun) run = { 0 };
+	Trace trace = { .run = &run, .frames = frames, .from_ns = INT64_MAX, .to_ns = -INT64_MAX };
 
-	if (!shown_run_open(selection, &trace.run, remarks, error))
+	if (!shown_run_open(selection, &run, remarks, error))
 		return false;
 
-	g_autoptr(TraceWriter) writer = trace.writer = trace_writer_new(out, trace.run.title);
+	g_autoptr(TraceWriter) writer = trace.writer = trace_writer_new(out, run.title);
 	g_autoptr(GArray) starts = trace.frame_starts_ns = integers_new();
 
 	if (!write_frames(&trace, error) || !write_calls(&trace, error) ||
@@ -277,10 +276,9 @@ export_trace(const Selection *selection, FrameRange frames, FILE *out, Table *re
 	if (!trace_writer_finish(writer))
 		return starts->len && frames.first >= starts->len
 			       ? fail(error, ERROR_USAGE, "the frames of %s go from 0 to %u",
-				      trace.run.name, starts->len - 1)
+				      run.name, starts->len - 1)
 			       : shown_run_lacks(
-					 &trace.run,
-					 is_whole_run(&trace) ? "times" : "timed frames",
+					 &run, is_whole_run(&trace) ? "times" : "timed frames",
 					 "the output of 'glretrace --pcpu --pgpu', a kernel trace or a monitor's log",
 					 error);
 	if (trace.untimed_calls)
@@ -289,7 +287,7 @@ export_trace(const Selection *selection, FrameRange frames, FILE *out, Table *re
 	if (trace.impossible_times)
 		table_warn(remarks, "left out %" PRId64 " impossible time%s",
 			   trace.impossible_times, plural(trace.impossible_times));
-	if (trace.run.pruned)
-		table_warn(remarks, "%s was pruned, so only its frames are left", trace.run.name);
+	if (run.pruned)
+		table_warn(remarks, "%s was pruned, so only its frames are left", run.name);
 	return true;
 }

@@ -26,7 +26,8 @@ trace_writer_new(FILE *out, const char *title)
 	writer->out = out;
 	writer->title = title;
 	writer->event = g_string_new(NULL);
-	writer->tracks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+	writer->tracks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+					       (GDestroyNotify)g_array_unref);
 	return writer;
 }
 
@@ -83,7 +84,7 @@ free_lane(TraceWriter *writer, const char *track, int64_t at_ns)
 
 	if (!lanes) {
 		lanes = g_array_new(FALSE, FALSE, sizeof(Lane));
-		g_hash_table_insert(writer->tracks, (char *)track, lanes);
+		g_hash_table_insert(writer->tracks, g_strdup(track), lanes);
 	}
 	for (size_t i = 0; i < lanes->len; i++)
 		if (g_array_index(lanes, Lane, i).free_at_ns <= at_ns)

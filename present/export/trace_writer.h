@@ -13,7 +13,7 @@ void trace_writer_free(TraceWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceWriter, trace_writer_free)
 
 /*
- * Adds a slice to the interned @track. Viewers drop slices that overlap on a thread, so a track has
+ * Adds a slice to @track. Viewers drop slices that overlap on a thread, so a track has
  * as many threads as it needs, and the fewest if its slices come in the order of their starts.
  */
 void trace_slice(TraceWriter *writer, const char *track, const char *name, int64_t start_ns,

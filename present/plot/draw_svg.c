@@ -53,13 +53,13 @@ width_of(const char *text)
 	return (double)g_utf8_strlen(text, -1) * CHARACTER_WIDTH;
 }
 
-static const char *
+static char *
 class_of(const Curve *curve)
 {
 	if (curve->mark == MARK_LEVEL)
-		return "line level";
-	return intern_printf("%s hue%d", curve->mark == MARK_DOTS ? "dots" : "line",
-			     curve->hue % HUES);
+		return g_strdup("line level");
+	return g_strdup_printf("%s hue%d", curve->mark == MARK_DOTS ? "dots" : "line",
+			       curve->hue % HUES);
 }
 
 static void
@@ -69,14 +69,14 @@ add_legend(Sheet *sheet, const Plot *plot)
 
 	for (size_t i = 0; i < plot->curves->len; i++) {
 		const Curve *curve = plot->curves->pdata[i];
+		g_autofree char *class = class_of(curve);
 		bool dots = curve->mark == MARK_DOTS;
 
 		if (i == 0 || x + width_of(curve->name) > RIGHT) {
 			x = LEFT;
 			sheet->top += LINE_HEIGHT;
 		}
-		add_rule(sheet, class_of(curve), x + (dots ? 8 : 0), sheet->top - 4, dots ? 0 : 16,
-			 0);
+		add_rule(sheet, class, x + (dots ? 8 : 0), sheet->top - 4, dots ? 0 : 16, 0);
 		add_text(sheet, x + 22, sheet->top, "start", "legend", curve->name);
 		x += width_of(curve->name) + 36;
 	}
@@ -116,8 +116,9 @@ add_curve(Sheet *sheet, const Curve *curve)
 		curve->mark == MARK_DOTS
 			? g_array_ref(curve->points)
 			: points_thin(curve->points, sheet->x.low, sheet->x.high, RIGHT - LEFT);
+	g_autofree char *class = class_of(curve);
 
-	g_string_append_printf(sheet->svg, "<path class=\"curve %s\" d=\"", class_of(curve));
+	g_string_append_printf(sheet->svg, "<path class=\"curve %s\" d=\"", class);
 	for (size_t i = 0; i < points->len; i++) {
 		Point point = point_at(points, i);
 		bool joined =
@@ -159,6 +160,8 @@ add_plot(Sheet *sheet, const Plot *plot)
 	for (size_t i = 0; i < plot->markers->len; i++)
 		add_marker(sheet, &g_array_index(plot->markers, Marker, i), i);
 	sheet->top += AREA_HEIGHT + 3 * LINE_HEIGHT;
+	scale_release(&sheet->x);
+	scale_release(&sheet->y);
 }
 
 void

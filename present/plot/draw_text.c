@@ -201,6 +201,8 @@ write_plot(const Plot *plot, int columns, int rows, bool colour, FILE *out)
 
 		(void)fprintf(out, "%*s▲ %s\n", canvas.margin, "", text);
 	}
+	scale_release(&canvas.x);
+	scale_release(&canvas.y);
 }
 
 void

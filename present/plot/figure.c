@@ -13,6 +13,7 @@ plot_free(Plot *plot)
 	g_clear_pointer(&plot->x.names, g_ptr_array_unref);
 	g_ptr_array_unref(plot->curves);
 	g_array_unref(plot->markers);
+	texts_release(&plot->texts);
 	g_free(plot);
 }
 
@@ -34,13 +35,24 @@ figure_free(Figure *figure)
 	g_free(figure);
 }
 
+static Axis
+keep_axis(Plot *plot, Axis axis)
+{
+	axis.title = texts_keep(&plot->texts, axis.title);
+	axis.unit = texts_keep(&plot->texts, axis.unit);
+	return axis;
+}
+
 Plot *
 figure_add_plot(Figure *figure, const char *title, Axis x, Axis y)
 {
-	Plot *plot = g_new(Plot, 1);
+	Plot *plot = g_new0(Plot, 1);
 
-	*plot = (Plot){ title, x, y, g_ptr_array_new_with_free_func((GDestroyNotify)curve_free),
-			g_array_new(FALSE, FALSE, sizeof(Marker)) };
+	plot->title = texts_keep(&plot->texts, title);
+	plot->x = keep_axis(plot, x);
+	plot->y = keep_axis(plot, y);
+	plot->curves = g_ptr_array_new_with_free_func((GDestroyNotify)curve_free);
+	plot->markers = g_array_new(FALSE, FALSE, sizeof(Marker));
 	g_ptr_array_add(figure->plots, plot);
 	return plot;
 }
@@ -50,9 +62,26 @@ plot_add_curve(Plot *plot, const char *name, Mark mark, int hue)
 {
 	Curve *curve = g_new(Curve, 1);
 
-	*curve = (Curve){ name, mark, hue, g_array_new(FALSE, FALSE, sizeof(Point)) };
+	*curve = (Curve){ texts_keep(&plot->texts, name), mark, hue,
+			  g_array_new(FALSE, FALSE, sizeof(Point)) };
 	g_ptr_array_add(plot->curves, curve);
 	return curve;
+}
+
+void
+plot_add_marker(Plot *plot, double x, const char *text, bool bad)
+{
+	Marker marker = { x, texts_keep(&plot->texts, text), bad };
+
+	g_array_append_val(plot->markers, marker);
+}
+
+void
+plot_add_x_name(Plot *plot, const char *name)
+{
+	if (!plot->x.names)
+		plot->x.names = g_ptr_array_new();
+	g_ptr_array_add(plot->x.names, (char *)texts_keep(&plot->texts, name));
 }
 
 void

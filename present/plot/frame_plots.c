@@ -29,15 +29,23 @@ typedef struct {
 	Side side[MOST_PLOTTED_RUNS];
 } Sides;
 
+static void
+sides_release(Sides *sides)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(sides->side); i++)
+		shown_run_release(&sides->side[i].run);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sides, sides_release)
+
 static bool
 open_side(Side *side, const Selection *selection, const FrameRange *asked, Table *remarks,
 	  GError **error)
 {
-	g_autoptr(Table) frames =
-		shown_run_open(selection, &side->run, remarks, error)
-			? store_query(selection->store, "present/plot/run_plots:clocks",
-				      BIND_RUN(&side->run), error)
-			: NULL;
+	if (!shown_run_open(selection, &side->run, remarks, error))
+		return false;
+
+	g_autoptr(Table) frames = store_query(selection->store, "present/plot/run_plots:clocks",
+					      BIND_RUN(&side->run), error);
 
 	if (!frames)
 		return false;
@@ -96,10 +104,9 @@ choose_clock(const Sides *sides, Clock *clock, GError **error)
 	*clock = *clock == CLOCK_EITHER ? CLOCK_WALL : *clock;
 
 	const Side *lacking = side_without(sides, *clock);
+	g_autofree char *times = g_strconcat(clocks[*clock].name, " times", NULL);
 
-	return !lacking ||
-	       shown_run_lacks(&lacking->run, intern_printf("%s times", clocks[*clock].name),
-			       clocks[*clock].source, error);
+	return !lacking || shown_run_lacks(&lacking->run, times, clocks[*clock].source, error);
 }
 
 static Cursor *
@@ -133,7 +140,7 @@ plot_frames(const PlotRequest *request, GError **error)
 {
 	g_autoptr(Figure) figure = figure_new();
 	Clock clock = request->clock;
-	Sides sides;
+	g_auto(Sides) sides = { 0 };
 
 	if (!open_sides(&sides, request, figure->remarks, error) ||
 	    !choose_clock(&sides, &clock, error))
@@ -190,13 +197,13 @@ trace_percentiles(Curve *curve, const GArray *sorted)
 		curve_add(curve, permille / 10.0, quantile_of_sorted(sorted, permille / 1000.0));
 }
 
-static const char *
+static char *
 name_with_percentiles(const char *name, const GArray *sorted)
 {
 	g_autofree char *median = readable_quantity(quantile_of_sorted(sorted, 0.5), "ns");
 	g_autofree char *p99 = readable_quantity(quantile_of_sorted(sorted, 0.99), "ns");
 
-	return intern_printf("%s (median %s, p99 %s)", name, median, p99);
+	return g_strdup_printf("%s (median %s, p99 %s)", name, median, p99);
 }
 
 /* One spike squeezes a histogram into a corner, so the percentiles are drawn as well. */
@@ -211,10 +218,11 @@ plot_distribution(const PlotRequest *request, GError **error)
 	const Plot *source = times->plots->pdata[0];
 	g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 	double low = NAN, high = NAN;
-	Plot *histogram = figure_add_plot(
-		times, intern_printf("%s: share of frames", source->title),
-		(Axis){ "time of a frame", "ns" }, (Axis){ .unit = "%", .from_zero = true });
-	Plot *percentiles = figure_add_plot(times, intern_printf("%s: percentiles", source->title),
+	g_autofree char *histogram_title = g_strconcat(source->title, ": share of frames", NULL);
+	g_autofree char *percentiles_title = g_strconcat(source->title, ": percentiles", NULL);
+	Plot *histogram = figure_add_plot(times, histogram_title, (Axis){ "time of a frame", "ns" },
+					  (Axis){ .unit = "%", .from_zero = true });
+	Plot *percentiles = figure_add_plot(times, percentiles_title,
 					    (Axis){ "frames that take no longer", "%" }, source->y);
 
 	for (size_t i = 0; i < source->curves->len; i++) {
@@ -228,12 +236,11 @@ plot_distribution(const PlotRequest *request, GError **error)
 	}
 	for (size_t i = 0; i < source->curves->len; i++) {
 		const Curve *run = source->curves->pdata[i];
+		g_autofree char *name = name_with_percentiles(run->name, values->pdata[i]);
 
 		trace_histogram(plot_add_curve(histogram, run->name, MARK_LINE, run->hue),
 				values->pdata[i], low, high);
-		trace_percentiles(plot_add_curve(percentiles,
-						 name_with_percentiles(run->name, values->pdata[i]),
-						 MARK_LINE, run->hue),
+		trace_percentiles(plot_add_curve(percentiles, name, MARK_LINE, run->hue),
 				  values->pdata[i]);
 	}
 	g_ptr_array_remove_index(times->plots, 0);
@@ -282,7 +289,7 @@ plot_calls(const PlotRequest *request, GError **error)
 	g_autoptr(GRegex) pattern = pattern_new(request->functions, error);
 	bool counting = request->clock != CLOCK_CPU && request->clock != CLOCK_GPU;
 	Clock clock = counting ? CLOCK_WALL : request->clock;
-	Sides sides;
+	g_auto(Sides) sides = { 0 };
 
 	if (!pattern || !open_sides(&sides, request, figure->remarks, error) ||
 	    (!counting && !choose_clock(&sides, &clock, error)))
@@ -296,12 +303,11 @@ plot_calls(const PlotRequest *request, GError **error)
 		return NULL;
 	}
 
-	Plot *plot = figure_add_plot(
-		figure,
-		intern_printf("%s%s%s", counting ? "Calls per frame" : clocks[clock].title,
-			      *text ? ", of functions matching " : "", text),
-		(Axis){ "frame", "count" },
-		(Axis){ .unit = counting ? "count" : "ns", .from_zero = true });
+	g_autofree char *title = g_strconcat(counting ? "Calls per frame" : clocks[clock].title,
+					     *text ? ", of functions matching " : "", text, NULL);
+	Plot *plot =
+		figure_add_plot(figure, title, (Axis){ "frame", "count" },
+				(Axis){ .unit = counting ? "count" : "ns", .from_zero = true });
 
 	for (size_t i = 0; i < sides.count; i++)
 		if (!add_calls(plot, &sides.side[i], clock, functions, error))

@@ -16,6 +16,7 @@ typedef struct {
 static void
 sampled_release(Sampled *sampled)
 {
+	shown_run_release(&sampled->run);
 	table_free(sampled->series);
 }
 
@@ -73,8 +74,8 @@ hue_of(GPtrArray *names, const char *name)
 {
 	guint place = names->len;
 
-	if (!g_ptr_array_find(names, name, &place))
-		g_ptr_array_add(names, (char *)name);
+	if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, &place))
+		g_ptr_array_add(names, g_strdup(name));
 	return (int)place;
 }
 
@@ -90,9 +91,9 @@ add_metric(Figure *figure, const GArray *runs, GPtrArray *names, const char *met
 
 		for (size_t row = 0; row < sampled->series->rows; row++) {
 			const char *source = table_text(sampled->series, row, "source");
-			const char *name =
-				*source ? intern_printf("%s (%s)", source, sampled->run.name)
-					: sampled->run.title;
+			g_autofree char *name =
+				*source ? g_strdup_printf("%s (%s)", source, sampled->run.name)
+					: g_strdup(sampled->run.title);
 
 			if (same_text(table_text(sampled->series, row, "metric"), metric) &&
 			    !add_samples(plot_add_curve(plot, name, MARK_LINE, hue_of(names, name)),
@@ -133,7 +134,7 @@ plot_samples(const PlotRequest *request, GError **error)
 	g_autoptr(GArray) runs = g_array_new(FALSE, TRUE, sizeof(Sampled));
 	g_autoptr(GPtrArray) known = g_ptr_array_new();
 	g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 
 	g_array_set_clear_func(runs, (GDestroyNotify)sampled_release);
 	for (guint i = 0; request->selections[i]; i++)

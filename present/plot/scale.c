@@ -47,7 +47,7 @@ round_step(const Scale *scale, const Axis *axis, int parts)
 
 /* All labels of an axis have one unit, and the decimals that tell them apart. */
 static const char *
-tick_label(const Scale *scale, const Axis *axis, double value, double step)
+tick_label(Scale *scale, const Axis *axis, double value, double step)
 {
 	static const char *const times[] = { "ns", "µs", "ms", "s", NULL };
 	static const char *const sizes[] = { "B", "kB", "MB", "GB", NULL };
@@ -65,8 +65,8 @@ tick_label(const Scale *scale, const Axis *axis, double value, double step)
 	int decimals = (int)fmax(0, ceil(-log10(step / divisor) - 1e-9));
 
 	if (decimals > 9 || largest / divisor >= 1e12)
-		return intern_printf("%.10g%s%s", value / divisor, space, *units);
-	return intern_printf("%.*f%s%s", decimals, value / divisor, space, *units);
+		return texts_printf(&scale->labels, "%.10g%s%s", value / divisor, space, *units);
+	return texts_printf(&scale->labels, "%.*f%s%s", decimals, value / divisor, space, *units);
 }
 
 static void
@@ -104,6 +104,12 @@ plot_y_scale(const Plot *plot, int ticks)
 	scale.high = ceil(scale.high / step) * step;
 	add_ticks(&scale, &plot->y, step);
 	return scale;
+}
+
+void
+scale_release(Scale *scale)
+{
+	texts_release(&scale->labels);
 }
 
 double

@@ -11,7 +11,7 @@ typedef struct {
 } Declaration;
 
 static GArray *
-declarations_of(const char *sql)
+declarations_of(const char *sql, Texts *texts)
 {
 	g_autoptr(GRegex) line =
 		g_regex_new("^-- :(\\w+) (\\w+)(?: = (\\S+))?", G_REGEX_MULTILINE, 0, NULL);
@@ -21,7 +21,9 @@ declarations_of(const char *sql)
 	for (g_regex_match(line, sql, 0, &match); g_match_info_matches(match);
 	     g_match_info_next(match, NULL)) {
 		g_auto(GStrv) parts = g_match_info_fetch_all(match);
-		Declaration declaration = { intern(parts[1]), intern(parts[2]), intern(parts[3]) };
+		Declaration declaration = { texts_keep(texts, parts[1]),
+					    texts_keep(texts, parts[2]),
+					    texts_keep(texts, parts[3]) };
 
 		g_array_append_val(declarations, declaration);
 	}
@@ -31,7 +33,8 @@ declarations_of(const char *sql)
 static char *
 usage_of(const char *sql)
 {
-	g_autoptr(GArray) declarations = declarations_of(sql);
+	g_auto(Texts) texts = { 0 };
+	g_autoptr(GArray) declarations = declarations_of(sql, &texts);
 	GString *usage = g_string_new(NULL);
 
 	for (size_t i = 0; i < declarations->len; i++) {
@@ -118,7 +121,8 @@ query_canned(Store *store, const char *name, const char *const *assignments, GEr
 		return NULL;
 	}
 
-	g_autoptr(GArray) declarations = declarations_of(sql);
+	g_auto(Texts) texts = { 0 };
+	g_autoptr(GArray) declarations = declarations_of(sql, &texts);
 	g_autofree Parameter *parameters = g_new0(Parameter, declarations->len + 1);
 	g_autofree char *usage = usage_of(sql);
 

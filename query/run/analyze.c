@@ -10,17 +10,19 @@ query_profiles(const Selection *const *profiles, GError **error)
 		"profile name device workload build mode status frames calls cpu_ns gpu_ns");
 
 	for (size_t i = 0; profiles[i]; i++) {
-		ShownRun run;
+		g_auto(ShownRun) run = { 0 };
+
+		if (!shown_run_open(profiles[i], &run, table, error))
+			return NULL;
+
 		g_autoptr(Table) facts =
-			shown_run_open(profiles[i], &run, table, error)
-				? store_query(run.store, "query/run/analyze:profile",
-					      BIND_RUN(&run), error)
-				: NULL;
+			store_query(run.store, "query/run/analyze:profile", BIND_RUN(&run), error);
+		g_autofree char *profile = g_strdup_printf("p%zu", i + 1);
 
 		if (!facts)
 			return NULL;
 		table_copy_row(table, facts, 0);
-		table_set(table, i, "profile", text_value(intern_printf("p%zu", i + 1)));
+		table_set(table, i, "profile", text_value(profile));
 		table_set(table, i, "name", text_value(run.name));
 	}
 	return g_steal_pointer(&table);
@@ -111,6 +113,9 @@ static void
 add_profile(Table *table, GHashTable *rows, const char *profile, const Table *functions,
 	    const char *column)
 {
+	g_autofree char *calls_column = g_strconcat(profile, "_calls", NULL);
+	g_autofree char *time_column = g_strconcat(profile, "_ns", NULL);
+
 	for (size_t from = 0; from < functions->rows; from++) {
 		const char *function = intern(table_text(functions, from, "function"));
 
@@ -123,10 +128,8 @@ add_profile(Table *table, GHashTable *rows, const char *profile, const Table *fu
 
 		size_t row = GPOINTER_TO_SIZE(g_hash_table_lookup(rows, function));
 
-		table_set(table, row, intern_printf("%s_calls", profile),
-			  *table_cell(functions, from, "calls"));
-		table_set(table, row, intern_printf("%s_ns", profile),
-			  *table_cell(functions, from, column));
+		table_set(table, row, calls_column, *table_cell(functions, from, "calls"));
+		table_set(table, row, time_column, *table_cell(functions, from, column));
 	}
 	table_take_remarks(table, functions);
 }
@@ -147,9 +150,9 @@ query_profiles_compared(const Selection *p1, const Selection *p2, const CallsQue
 	bool on_gpu = question->clock == CLOCK_GPU ||
 		      (question->clock == CLOCK_EITHER && !has_any(first, "cpu_ns"));
 	const char *clock = on_gpu ? "gpu" : "cpu";
-	const char *column = same_text(question->statistic, "total")
-				     ? intern_printf("%s_ns", clock)
-				     : intern_printf("%s_%s_ns", clock, question->statistic);
+	g_autofree char *column = same_text(question->statistic, "total")
+					  ? g_strdup_printf("%s_ns", clock)
+					  : g_strdup_printf("%s_%s_ns", clock, question->statistic);
 
 	add_profile(table, rows, "p1", first, column);
 	add_profile(table, rows, "p2", second, column);

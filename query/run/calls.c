@@ -116,10 +116,14 @@ add_group_row(void *key, G_GNUC_UNUSED void *value, void *table)
 			{ "p99_ns", real_value(sketch_quantile(times, 0.99)) },
 		};
 
-		for (size_t i = 0; times->count && i < G_N_ELEMENTS(figures); i++)
-			table_set(table, row,
-				  intern_printf("%s_%s", clock_names[clock], figures[i].name),
-				  figures[i].value);
+		if (!times->count)
+			continue;
+		for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+			g_autofree char *column =
+				g_strdup_printf("%s_%s", clock_names[clock], figures[i].name);
+
+			table_set(table, row, column, figures[i].value);
+		}
 	}
 	return FALSE;
 }
@@ -159,13 +163,23 @@ read_summaries(Store *store, int64_t run, const Tally *tally, Table *table, GErr
 	return stored != NULL;
 }
 
+static char *
+column_of_statistic(const char *clock, const char *statistic)
+{
+	if (same_text(statistic, "count"))
+		return g_strdup("calls");
+	if (same_text(statistic, "total"))
+		return g_strdup_printf("%s_ns", clock);
+	return g_strdup_printf("%s_%s_ns", clock, statistic);
+}
+
 static void
 arrange(Table *table, const Tally *tally)
 {
 	const CallsQuestion *question = tally->question;
-	const char *clock =
-		clock_names[question->clock == CLOCK_GPU ||
-			    (question->clock == CLOCK_EITHER && !(tally->whole_ns[0] > 0))];
+	bool on_gpu = question->clock == CLOCK_GPU ||
+		      (question->clock == CLOCK_EITHER && !(tally->whole_ns[0] > 0));
+	g_autofree char *key = column_of_statistic(on_gpu ? "gpu" : "cpu", question->statistic);
 
 	for (size_t row = 0; row < table->rows; row++) {
 		table_set(table, row, "cpu_pct",
@@ -174,10 +188,7 @@ arrange(Table *table, const Tally *tally)
 			  real_value(100 * table_real(table, row, "gpu_ns") / tally->whole_ns[1]));
 	}
 	table_rank_by(table, "calls");
-	if (same_text(question->statistic, "total"))
-		table_rank_by(table, intern_printf("%s_ns", clock));
-	else if (!same_text(question->statistic, "count"))
-		table_rank_by(table, intern_printf("%s_%s_ns", clock, question->statistic));
+	table_rank_by(table, key);
 	if (!table->rows)
 		table_note(table, "no call matches");
 }

@@ -241,7 +241,7 @@ static bool
 check_ignored(const Enquiry *enquiry, GError **error)
 {
 	for (const char *const *name = enquiry->question->ignored; *name; name++)
-		if (!g_hash_table_contains(enquiry->engines, intern(*name)))
+		if (!g_hash_table_contains(enquiry->engines, *name))
 			return fail(error, ERROR_USAGE,
 				    "run %" PRId64 " has no engine '%s' to ignore", enquiry->run,
 				    *name);
@@ -257,7 +257,7 @@ query_engines(const Selection *selection, const EngineQuestion *question, GArray
 		"runnable_pct queued_pct wait_pct submit_ns execute_ns save_ns queue_latency_ns "
 		"queue_p50_ns queue_p90_ns queue_p99_ns latency_p50_ns latency_p90_ns latency_p99_ns "
 		"preemptions busy_ns wait_ns scope window_start_ns window_ns");
-	g_autoptr(GHashTable) engines = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) engines = g_hash_table_new(g_str_hash, g_str_equal);
 	Enquiry enquiry = { selection->store, question, .windows = windows, .engines = engines };
 
 	if (!selection_one_run(selection, &enquiry.run, result, error))

@@ -16,14 +16,20 @@ shown_run_open(const Selection *selection, ShownRun *run, Table *remarks, GError
 	run->mode = intern(table_text(row, 0, "mode"));
 	run->pruned = table_integer(row, 0, "pruned");
 	if (selection->text && !is_selector(selection->text)) {
-		run->name = run->title = selection->text;
+		run->name = run->title = texts_keep(&run->texts, selection->text);
 		return true;
 	}
-	run->name = intern_printf("run %" PRId64, run->id);
-	run->title =
-		intern_printf("%s: %s on %s, build %s", run->name, table_text(row, 0, "workload"),
-			      table_text(row, 0, "device"), table_text(row, 0, "build"));
+	run->name = texts_printf(&run->texts, "run %" PRId64, run->id);
+	run->title = texts_printf(&run->texts, "%s: %s on %s, build %s", run->name,
+				  table_text(row, 0, "workload"), table_text(row, 0, "device"),
+				  table_text(row, 0, "build"));
 	return true;
+}
+
+void
+shown_run_release(ShownRun *run)
+{
+	texts_release(&run->texts);
 }
 
 bool
