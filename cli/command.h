@@ -64,6 +64,8 @@ struct Command {
 	const char *description; /* paragraphs, wrapped by hand at 80 columns */
 	const char *examples;	 /* a command line on each line */
 	size_t least_arguments, most_arguments;
+	size_t implied_runs;   /* how many first arguments a console fills in with p1 and p2 */
+	const char *kinds;     /* "a|b|c", if the first argument is one of some words */
 	const Option *options; /* ends with a NULL name; may be NULL */
 	bool writes;
 	bool (*run)(Invocation *call, GError **error);

@@ -119,12 +119,9 @@ implied_runs(const Invocation *call)
 	size_t missing =
 		command->least_arguments - MIN(call->argument_count, command->least_arguments);
 
-	if (g_str_has_prefix(command->arguments, "RUN") && missing == 1)
-		return call->session->profiles[0] ? 1 : 0;
-	return g_str_has_prefix(command->arguments, "A B") && missing == 2 &&
-			       call->session->profiles[1]
-		       ? 2
-		       : 0;
+	if (!missing || missing != command->implied_runs)
+		return 0;
+	return call->session->profiles[missing - 1] ? missing : 0;
 }
 
 static bool

@@ -56,6 +56,7 @@ const Command attachment_command = {
 		    "framehouse attachment 12 -o counters.i915-dat",
 	.least_arguments = 1,
 	.most_arguments = 2,
+	.implied_runs = 1,
 	.options =
 		(const Option[]){
 			{ "output", "FILE", "write it here; - is standard output", 'o' },

@@ -61,6 +61,7 @@ const Command calls_command = {
 		    "framehouse calls portal.prof --function '^glDraw'",
 	.least_arguments = 1,
 	.most_arguments = 1,
+	.implied_runs = 1,
 	.options =
 		(const Option[]){
 			{ "by", "function|program|pair", "what a row is" },

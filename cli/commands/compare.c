@@ -44,6 +44,7 @@ const Command compare_command = {
 		    "framehouse compare 12 15 --by function",
 	.least_arguments = 2,
 	.most_arguments = 2,
+	.implied_runs = 2,
 	.options =
 		(const Option[]){
 			{ "by", "function|program|frame|metric", "what a row is; else a metric" },

@@ -57,6 +57,7 @@ const Command engines_command = {
 		    "framehouse engines 12 --from 0.5s --to 1s --ignore sdma0 --latency",
 	.least_arguments = 1,
 	.most_arguments = 1,
+	.implied_runs = 1,
 	.options =
 		(const Option[]){
 			{ "by", "engine|process|context", "what each row stands for" },

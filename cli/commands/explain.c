@@ -35,6 +35,7 @@ const Command explain_command = {
 		    "framehouse explain build=b07 build=b08 --workload desktop --by call",
 	.least_arguments = 2,
 	.most_arguments = 2,
+	.implied_runs = 2,
 	.options =
 		(const Option[]){
 			{ "by", "function|frame|call", "what a row is" },

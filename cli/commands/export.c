@@ -101,9 +101,11 @@ run(Invocation *call, GError **error)
 	return true;
 }
 
+#define KINDS "trace|profile|sqlite"
+
 const Command export_command = {
 	.name = "export",
-	.arguments = "trace|profile|sqlite [RUN...]",
+	.arguments = KINDS " [RUN...]",
 	.summary = "write runs for Perfetto, apitrace's tools or plain SQLite",
 	.description =
 		"Writes runs in another tool's format.\n"
@@ -118,6 +120,7 @@ const Command export_command = {
 		    "framehouse export sqlite build=b06 build=b07 -o builds.db",
 	.least_arguments = 1,
 	.most_arguments = ANY_NUMBER,
+	.kinds = KINDS,
 	.options =
 		(const Option[]){
 			{ "output", "FILE", "where to write; else standard output", 'o' },

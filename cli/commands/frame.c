@@ -40,6 +40,7 @@ const Command frame_command = {
 		    "framehouse frame 12 7-9 15 --min-cpu 10us",
 	.least_arguments = 2,
 	.most_arguments = 3,
+	.implied_runs = 1,
 	.options =
 		(const Option[]){
 			{ "function", "REGEX", "only calls of these functions", 'f' },

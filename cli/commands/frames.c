@@ -49,6 +49,7 @@ const Command frames_command = {
 		    "framehouse frames 12 --stats --frames 10-",
 	.least_arguments = 1,
 	.most_arguments = 1,
+	.implied_runs = 1,
 	.options =
 		(const Option[]){
 			{ "sort", "frame|cpu|gpu|wall", "in order, or slowest first on a clock",

@@ -125,9 +125,11 @@ run(Invocation *call, GError **error)
 	return true;
 }
 
+#define KINDS "frames|distribution|calls|samples|history"
+
 const Command plot_command = {
 	.name = "plot",
-	.arguments = "frames|distribution|calls|samples|history [RUN [RUN2]]",
+	.arguments = KINDS " [RUN [RUN2]]",
 	.summary = "draw frame times, calls, samples or a history",
 	.description =
 		"Draws in the terminal, or as SVG with -o. A long series is thinned so that its\n"
@@ -146,6 +148,7 @@ const Command plot_command = {
 		    "framehouse plot history workload=desktop --metric cpu_cost_ns",
 	.least_arguments = 1,
 	.most_arguments = 1 + MOST_PLOTTED_RUNS,
+	.kinds = KINDS,
 	.options =
 		(const Option[]){
 			{ "output", "FILE", "write SVG; - for standard output", 'o' },

@@ -40,6 +40,7 @@ const Command samples_command = {
 		    "framehouse samples gpu-top.json --metric 'engine_*' --source 'rcs*'",
 	.least_arguments = 1,
 	.most_arguments = 1,
+	.implied_runs = 1,
 	.options =
 		(const Option[]){
 			NARROWING_OPTIONS,

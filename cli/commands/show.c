@@ -40,6 +40,7 @@ const Command show_command = {
 		    "framehouse show portal.prof",
 	.least_arguments = 1,
 	.most_arguments = 1,
+	.implied_runs = 1,
 	.options =
 		(const Option[]){
 			NARROWING_OPTIONS,

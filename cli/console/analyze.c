@@ -34,7 +34,7 @@ print_answer(Invocation *call, Asking *asking, Question question, GError **error
 static bool
 read_habits(Console *console, char **words, Habits *habits, GError **error)
 {
-	return habits_parse(habits, find_verb(words[0])->arguments, words + 1, error) &&
+	return habits_parse(habits, find_verb(words[0]), words + 1, error) &&
 	       require_profiles(console->session, MAX(habits->profile, 0) + 1, error);
 }
 
@@ -253,20 +253,24 @@ plot_frame_time(Console *console, char **words, GError **error)
 const Verb analyze_verbs[] = {
 	{ "show-prof", "", "say what p1 and p2 are, with their frames and calls", show_prof },
 	{ "swap-prof", "", "exchange p1 and p2", swap_prof },
-	{ "call-stats", "[p1|p2] [f=REGEX]", "sum up all matching calls together", call_stats },
+	{ "call-stats", "[p1|p2] [f=REGEX]", "sum up all matching calls together", call_stats,
+	  TAKES_PROFILE | TAKES_FILTER },
 	{ "show-calls", "[p1|p2] [n=N] [s=ORDER] [f=REGEX]", "rank the functions by their cost",
-	  show_calls },
+	  show_calls, TAKES_PROFILE | TAKES_LIMIT | TAKES_ORDER | TAKES_FILTER },
 	{ "show-frames", "[p1|p2] [n=N] [s=ORDER]", "rank the frames by the sum of their calls",
-	  show_frames },
+	  show_frames, TAKES_PROFILE | TAKES_LIMIT | TAKES_ORDER },
 	{ "show-frame-details", "A[-B] [p1|p2] [gt=NS] [ct=NS] [f=REGEX]",
-	  "list the costly calls of some frames, side by side", show_frame_details },
+	  "list the costly calls of some frames, side by side", show_frame_details,
+	  TAKES_FRAMES | NEEDS_FRAMES | TAKES_PROFILE | TAKES_THRESHOLDS | TAKES_FILTER },
 	{ "list-calls", "A[-B] [p1|p2] [gt=NS] [ct=NS] [f=REGEX]",
-	  "number the costly calls of some frames that match", list_calls },
+	  "number the costly calls of some frames that match", list_calls,
+	  TAKES_FRAMES | NEEDS_FRAMES | TAKES_PROFILE | TAKES_THRESHOLDS | TAKES_FILTER },
 	{ "compare-profiles", "[n=N] [s=ORDER] [f=REGEX]",
-	  "give each function's time in both, and p1 over p2", compare_profiles },
+	  "give each function's time in both, and p1 over p2", compare_profiles,
+	  TAKES_LIMIT | TAKES_ORDER | TAKES_FILTER },
 	{ "plot-calls", "[p1|p2] [A[-B]] [f=REGEX]", "plot the matching calls per frame",
-	  plot_calls },
+	  plot_calls, TAKES_PROFILE | TAKES_FRAMES | TAKES_FILTER },
 	{ "plot-frame-time", "[p1|p2] [A[-B]] [f=cpu|gpu|wall]", "plot the time of each frame",
-	  plot_frame_time },
+	  plot_frame_time, TAKES_PROFILE | TAKES_FRAMES | TAKES_FILTER },
 	{ 0 },
 };

@@ -29,26 +29,19 @@ offer_all(Completion *completion, GPtrArray *choices)
 	g_ptr_array_unref(choices);
 }
 
-/* Offers what the first group of @pattern matches in @text. */
-static void
-offer_matches(Completion *completion, const char *pattern, const char *text, const char *ending)
-{
-	g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
-	g_autoptr(GMatchInfo) match = NULL;
-
-	for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
-	     g_match_info_next(match, NULL)) {
-		g_autofree char *choice = g_match_info_fetch(match, 1);
-
-		offer(completion, choice, ending);
-	}
-}
-
 /* The words of a usage such as "wall|cpu|gpu". */
 static void
 offer_alternatives(Completion *completion, const char *usage)
 {
-	offer_matches(completion, "(?:^|\\G\\|)([a-z][a-z-]*)", usage, " ");
+	g_autoptr(GRegex) regex = g_regex_new("(?:^|\\G\\|)([a-z][a-z-]*)", 0, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+
+	for (g_regex_match(regex, usage, 0, &match); g_match_info_matches(match);
+	     g_match_info_next(match, NULL)) {
+		g_autofree char *choice = g_match_info_fetch(match, 1);
+
+		offer(completion, choice, " ");
+	}
 }
 
 static void
@@ -123,8 +116,8 @@ offer_for_command(Completion *completion, const Command *command, const char *pr
 		offer_options(completion, global_options);
 	} else if (first && same_text(command->name, "query")) {
 		offer_queries(completion);
-	} else if (first && g_ascii_islower(*command->arguments)) {
-		offer_alternatives(completion, command->arguments);
+	} else if (first && command->kinds) {
+		offer_alternatives(completion, command->kinds);
 	} else {
 		for (int label = 0; label < LABEL_COUNT; label++)
 			offer(completion, label_names[label], "=");
@@ -132,6 +125,18 @@ offer_for_command(Completion *completion, const Command *command, const char *pr
 			offer(completion, i ? "p2" : "p1", " ");
 		if (*completion->typed)
 			offer_files(completion);
+	}
+}
+
+static void
+offer_for_verb(Completion *completion, const Verb *verb)
+{
+	for (const Setting *setting = habit_settings; setting->key; setting++)
+		if (verb->takes & setting->flag)
+			offer(completion, setting->key, "");
+	if (verb->takes & TAKES_PROFILE) {
+		offer(completion, "p1", " ");
+		offer(completion, "p2", " ");
 	}
 }
 
@@ -179,8 +184,7 @@ offer_for_words(Completion *completion, char **words)
 		else
 			offer_values(completion, key);
 	} else if (verb) {
-		offer_matches(completion, "\\b([a-z]+=)", verb->arguments, "");
-		offer_matches(completion, "\\b(p[12])\\b", verb->arguments, " ");
+		offer_for_verb(completion, verb);
 	} else if (find_command(name)) {
 		offer_for_command(completion, find_command(name), words[last - 1], last == 1);
 	}

@@ -24,8 +24,9 @@ typedef struct {
 	const char *name;
 	const char *arguments;
 	const char *summary;
-	bool (*run)(Console *console, char **words,
-		    GError **error); /* the first word is its name */
+	/* The first word is its name. A verb without this function leaves the console. */
+	bool (*run)(Console *console, char **words, GError **error);
+	unsigned takes; /* the TAKES_ flags of habits.h, for a verb of `analyze` */
 } Verb;
 
 /* Both end with a NULL name. */

@@ -1,8 +1,11 @@
 #include "habits.h"
 
-#include "../command.h"
-
 #define USUAL_LIMIT 25
+
+const Setting habit_settings[] = {
+	{ "n=", TAKES_LIMIT },	     { "s=", TAKES_ORDER },	  { "f=", TAKES_FILTER },
+	{ "gt=", TAKES_THRESHOLDS }, { "ct=", TAKES_THRESHOLDS }, { 0 },
+};
 
 static const struct {
 	const char *word, *statistic;
@@ -66,25 +69,27 @@ parse_setting(Habits *habits, const char *key, const char *value, GError **error
 }
 
 static bool
-parse_word(Habits *habits, const char *usage, const char *word, GError **error)
+parse_word(Habits *habits, const Verb *verb, const char *word, GError **error)
 {
-	const char *equals = strchr(word, '=');
-	g_autofree char *key = equals ? g_ascii_strdown(word, equals + 1 - word) : NULL;
+	for (const Setting *setting = habit_settings; setting->key; setting++) {
+		size_t length = strlen(setting->key);
 
-	if (key && strstr(usage, intern_printf("[%s", key)))
-		return parse_setting(habits, key, equals + 1, error);
-	if (profile_number(word) >= 0 && strstr(usage, "[p1|p2]"))
+		if ((verb->takes & setting->flag) &&
+		    g_ascii_strncasecmp(word, setting->key, length) == 0)
+			return parse_setting(habits, setting->key, word + length, error);
+	}
+	if (profile_number(word) >= 0 && (verb->takes & TAKES_PROFILE))
 		habits->profile = profile_number(word);
-	else if (g_ascii_isdigit(*word) && strstr(usage, "A[-B]") && !habits->frames)
+	else if (g_ascii_isdigit(*word) && (verb->takes & TAKES_FRAMES) && !habits->frames)
 		habits->frames = texts_keep(&habits->texts, word);
 	else
 		return fail(error, ERROR_USAGE, "'%s' is not an argument here; it takes %s", word,
-			    *usage ? usage : "none");
+			    *verb->arguments ? verb->arguments : "none");
 	return true;
 }
 
 bool
-habits_parse(Habits *habits, const char *usage, char **words, GError **error)
+habits_parse(Habits *habits, const Verb *verb, char **words, GError **error)
 {
 	*habits = (Habits){ .profile = -1,
 			    .limit = USUAL_LIMIT,
@@ -92,10 +97,10 @@ habits_parse(Habits *habits, const char *usage, char **words, GError **error)
 			    .least_cpu_ns = ABSENT,
 			    .least_gpu_ns = ABSENT };
 	for (; *words; words++)
-		if (!parse_word(habits, usage, *words, error))
+		if (!parse_word(habits, verb, *words, error))
 			return false;
-	return habits->frames || !g_str_has_prefix(usage, "A[-B]") ||
-	       fail(error, ERROR_USAGE, "name a frame or a range; it takes %s", usage);
+	return habits->frames || !(verb->takes & NEEDS_FRAMES) ||
+	       fail(error, ERROR_USAGE, "name a frame or a range; it takes %s", verb->arguments);
 }
 
 void

@@ -110,17 +110,10 @@ help(G_GNUC_UNUSED Console *console, char **words, GError **error)
 	return true;
 }
 
-static bool
-quit(Console *console, G_GNUC_UNUSED char **words, G_GNUC_UNUSED GError **error)
-{
-	console->finished = true;
-	return true;
-}
-
 const Verb console_verbs[] = {
 	{ "help", "[COMMAND]", "list the commands, or explain one", help },
-	{ "quit", "", "leave, as does Ctrl-D", quit },
-	{ "exit", "", "the same", quit },
+	{ "quit", "", "leave, as does Ctrl-D" },
+	{ "exit", "", "the same" },
 	{ 0 },
 };
 
@@ -200,6 +193,10 @@ run_line(Console *console, const char *line, GError **error)
 	const char *rest = line + strlen(name);
 	const Verb *verb = find_verb(name);
 
+	if (verb && !verb->run) {
+		console->finished = true;
+		return true;
+	}
 	if (verb)
 		return verb->run(console, words, error);
 	if (same_text(name, "framehouse") && words[1])
