@@ -21,14 +21,17 @@ find_command(const char *name)
 	return NULL;
 }
 
+/* Whether @word is "--name" or "-x" for one of @options that takes a value. */
 static bool
 is_among(const Option *options, const char *word)
 {
-	for (; options && options->name; options++)
-		if (options->argument &&
-		    (word[1] == '-' ? same_text(word + 2, options->name)
-				    : word[1] && word[1] == options->letter && !word[2]))
+	for (; options && options->name; options++) {
+		bool by_name = word[1] == '-' && same_text(word + 2, options->name);
+		bool by_letter = word[1] && word[1] == options->letter && !word[2];
+
+		if (options->argument && (by_name || by_letter))
 			return true;
+	}
 	return false;
 }
 
@@ -47,7 +50,8 @@ static const char *
 command_word(const char *const *words)
 {
 	for (; *words && **words == '-'; words++)
-		words += words[1] && takes_next_word(*words);
+		if (words[1] && takes_next_word(*words))
+			words++;
 	return *words;
 }
 
@@ -66,7 +70,7 @@ add_entries(GOptionContext *context, const Option *options, GPtrArray *slots)
 					      .short_name = options->letter } };
 
 		given->name = options->name;
-		/* As file names, values pass through whatever the locale. */
+		/* GLib converts other values from the locale, but leaves file names as they are. */
 		entries[0].arg =
 			options->argument ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE;
 		entries[0].arg_data =
@@ -106,7 +110,9 @@ parse_words(Invocation *call, const char *const *words, GError **error)
 		if (given->values || given->flag)
 			g_hash_table_insert(call->options, (char *)given->name, given->values);
 	}
-	call->arguments = (GStrv)option_texts(call, G_OPTION_REMAINING) + (call->command != NULL);
+	call->arguments = (GStrv)option_texts(call, G_OPTION_REMAINING);
+	if (call->command)
+		call->arguments++; /* past its name */
 	call->argument_count = g_strv_length(call->arguments);
 	return true;
 }

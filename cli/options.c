@@ -69,18 +69,20 @@ option_choice(const Invocation *call, const char *name, int *value, GError **err
 	const char *text = option_text(call, name);
 	const Option *option = find_option(global_options, name);
 
-	option = option ? option : find_option(call->command->options, name);
+	if (!text)
+		return true;
+	if (!option)
+		option = find_option(call->command->options, name);
 
 	g_auto(GStrv) choices = g_strsplit(option->argument, "|", -1);
 
-	for (int i = 0; text && choices[i]; i++) {
+	for (int i = 0; choices[i]; i++) {
 		if (g_ascii_strcasecmp(text, choices[i]) == 0) {
 			*value = i;
 			return true;
 		}
 	}
-	return !text ||
-	       fail(error, ERROR_USAGE, "--%s takes %s, not '%s'", name, option->argument, text);
+	return fail(error, ERROR_USAGE, "--%s takes %s, not '%s'", name, option->argument, text);
 }
 
 Labels

@@ -25,8 +25,11 @@ run(Invocation *call, GError **error)
 {
 	const char *path = option_text(call, "output");
 	g_autoptr(Selection) selection = open_selection(call, call->arguments[0], error);
-	g_autoptr(Table) attachments =
-		selection ? query_attachments(selection, call->arguments[1], error) : NULL;
+
+	if (!selection)
+		return false;
+
+	g_autoptr(Table) attachments = query_attachments(selection, call->arguments[1], error);
 
 	if (!attachments || !path)
 		return print_result(call, g_steal_pointer(&attachments));
@@ -39,9 +42,9 @@ run(Invocation *call, GError **error)
 			    table_text(attachments, 0, "name"));
 	for (guint i = 0; i < attachments->notes->len; i++)
 		print_note("%s", (char *)attachments->notes->pdata[i]);
-	return same_text(path, "-")
-		       ? write_attachment(selection->store, attachments, 0, stdout, error)
-		       : write_to_file(selection->store, attachments, path, error);
+	if (same_text(path, "-"))
+		return write_attachment(selection->store, attachments, 0, stdout, error);
+	return write_to_file(selection->store, attachments, path, error);
 }
 
 const Command attachment_command = {

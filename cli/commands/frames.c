@@ -5,6 +5,7 @@
 static bool
 run(Invocation *call, GError **error)
 {
+	/* The first choice of --sort. The others are numbered as the clocks are. */
 	enum {
 		IN_ORDER
 	};

@@ -62,7 +62,8 @@ make_figure(Invocation *call, const Kind *kind, GError **error)
 
 	for (size_t i = 0; i < MAX(call->argument_count - 1, 1); i++) {
 		g_ptr_array_add(selections, open_selection(call, call->arguments[i + 1], error));
-		if (!(request.selections[i] = selections->pdata[i]))
+		request.selections[i] = selections->pdata[i];
+		if (!request.selections[i])
 			return NULL;
 	}
 	return kind->make(&request, error);
@@ -115,9 +116,10 @@ run(Invocation *call, GError **error)
 
 	while (kind->name && !same_text(kind->name, call->arguments[0]))
 		kind++;
+	if (!check_usage(call, kind, error))
+		return false;
 
-	g_autoptr(Figure) figure =
-		check_usage(call, kind, error) ? make_figure(call, kind, error) : NULL;
+	g_autoptr(Figure) figure = make_figure(call, kind, error);
 
 	if (!figure || !draw(call, figure, error))
 		return false;

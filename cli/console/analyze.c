@@ -21,11 +21,16 @@ print_answer(Invocation *call, Asking *asking, Question question, GError **error
 {
 	const char *const *names = call->session->profiles;
 	const int named = asking->habits.profile;
-	g_autoptr(Selection) first = open_selection(call, names[MAX(named, 0)], error),
-			     second = NULL;
+	g_autoptr(Selection) first = open_selection(call, names[MAX(named, 0)], error);
+	g_autoptr(Selection) second = NULL;
 
-	if (!first || (named < 0 && names[1] && !(second = open_selection(call, names[1], error))))
+	if (!first)
 		return false;
+	if (named < 0 && names[1]) {
+		second = open_selection(call, names[1], error);
+		if (!second)
+			return false;
+	}
 	asking->profiles[0] = first;
 	asking->profiles[1] = second;
 	return print_result(call, question(asking, error));
@@ -153,9 +158,10 @@ numbered_calls(const Asking *asking, GError **error)
 {
 	Table *calls = calls_over_thresholds(asking, NULL, error);
 
-	if (calls)
-		table_add_column(calls, "match");
-	for (size_t row = 0; calls && row < calls->rows; row++)
+	if (!calls)
+		return NULL;
+	table_add_column(calls, "match");
+	for (size_t row = 0; row < calls->rows; row++)
 		table_set(calls, row, "match", integer_value((int64_t)row + 1));
 	return calls;
 }

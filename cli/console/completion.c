@@ -72,7 +72,9 @@ offer_files(Completion *completion)
 		g_strndup(completion->typed, slash ? (size_t)(slash + 1 - completion->typed) : 0);
 	g_autoptr(GDir) listing = g_dir_open(*folder ? folder : ".", 0, NULL);
 
-	for (const char *name; listing && (name = g_dir_read_name(listing));) {
+	if (!listing)
+		return;
+	for (const char *name = g_dir_read_name(listing); name; name = g_dir_read_name(listing)) {
 		g_autofree char *path = g_strconcat(folder, name, NULL);
 
 		offer(completion, path, g_file_test(path, G_FILE_TEST_IS_DIR) ? "/" : " ");
@@ -92,11 +94,14 @@ offer_options(Completion *completion, const Option *options)
 static const Option *
 option_written(const Option *options, const char *word)
 {
-	for (; options && options->name; options++)
-		if (options->argument && word[0] == '-' &&
-		    (word[1] == '-' ? same_text(word + 2, options->name)
-				    : word[1] && word[1] == options->letter))
+	if (word[0] != '-' || !word[1])
+		return NULL;
+	for (; options && options->name; options++) {
+		bool by_name = word[1] == '-' && same_text(word + 2, options->name);
+
+		if (options->argument && (by_name || word[1] == options->letter))
 			return options;
+	}
 	return NULL;
 }
 
@@ -105,7 +110,8 @@ offer_for_command(Completion *completion, const Command *command, const char *pr
 {
 	const Option *option = option_written(command->options, previous);
 
-	option = option ? option : option_written(global_options, previous);
+	if (!option)
+		option = option_written(global_options, previous);
 	if (option && g_str_has_prefix(option->argument, "FILE")) {
 		offer_files(completion);
 	} else if (option) {
@@ -159,6 +165,7 @@ offer_for_sql(Completion *completion, const char *line)
 
 	if (parts[1])
 		offer_values(completion, parts[1]);
+	/* Each choice closes the text, in place of ending with a space. */
 	for (size_t i = 0; i < completion->choices->len; i++)
 		*strrchr(completion->choices->pdata[i], ' ') = '\'';
 }
@@ -193,7 +200,7 @@ offer_for_words(Completion *completion, char **words)
 GPtrArray *
 completions(Session *session, const char *line, size_t *typed)
 {
-	/* The mark keeps a last word that is empty. */
+	/* A "|" is added and later cut off, so that a line that ends in a space has a last word. */
 	g_autofree char *marked = g_strconcat(line + strspn(line, " "), "|", NULL);
 	g_auto(GStrv) words = g_regex_split_simple("[ \t\n]+", marked, G_REGEX_RAW, 0);
 	Completion completion = { session, line + strlen(line),

@@ -10,7 +10,7 @@
 #define HISTORY_LINES 2000
 #define MOST_LISTED 200
 
-/* The signal handler has no other way to it. */
+/* Global, because a signal handler is given no data. */
 static const Session *volatile interrupted_session;
 
 static void
@@ -107,7 +107,7 @@ editor_new(Console *console, History *past)
 	el_set(editor, EL_EDITOR, "emacs");
 	el_set(editor, EL_SIGNAL, 1);
 	el_set(editor, EL_HIST, history, past);
-	/* The narrow form leaks its copies of the names. */
+	/* el_set() would leak its wide copies of these two texts. */
 	el_wset(editor, EL_ADDFN, L"complete", L"Complete a word", complete);
 	el_set(editor, EL_BIND, "^I", "complete", NULL);
 	el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);

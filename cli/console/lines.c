@@ -13,9 +13,10 @@ starts_sql(const char *line)
 const Verb *
 find_verb(const char *name)
 {
-	for (const Verb *const *verbs = (const Verb *[]){ console_verbs, analyze_verbs, NULL };
-	     *verbs; verbs++)
-		for (const Verb *verb = *verbs; verb->name; verb++)
+	const Verb *const lists[] = { console_verbs, analyze_verbs };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+		for (const Verb *verb = lists[i]; verb->name; verb++)
 			if (g_ascii_strcasecmp(verb->name, name) == 0)
 				return verb;
 	return NULL;
@@ -25,9 +26,9 @@ find_verb(const char *name)
 static bool
 runs_in_console(const Command *command)
 {
-	return command->writes ? g_strv_contains((const char *[]){ "builds", "policy", NULL },
-						 command->name)
-			       : !same_text(command->name, "console");
+	if (command->writes)
+		return same_text(command->name, "builds") || same_text(command->name, "policy");
+	return !same_text(command->name, "console");
 }
 
 GPtrArray *
@@ -120,7 +121,8 @@ const Verb console_verbs[] = {
 static void
 remember_status(Console *console, int status)
 {
-	console->status = console->status ? console->status : status;
+	if (!console->status)
+		console->status = status;
 }
 
 void

@@ -48,6 +48,7 @@ static void
 write_summary(const Table *replay, FILE *out)
 {
 	double frames = table_real(replay, 0, "rendered"), fps = table_real(replay, 0, "fps");
+	/* The reader lengthened the span by this much, to allow for the line's rounding. */
 	double seconds = table_real(replay, 0, "span_ns") / (1 + 1e-5) / NS_PER_SECOND;
 
 	if (same_text(table_text(replay, 0, "status"), "complete") && !isnan(frames + seconds))

@@ -1,6 +1,6 @@
 -- name: replay
 SELECT c.mode, c.status,
-       c.span_ns,  -- the seconds of the 'Rendered' line, and a hundred-thousandth more
+       c.span_ns,  -- the 'Rendered' line's seconds, with the margin that the reader adds
        (SELECT value FROM measurement_records
         WHERE run_id = :run AND capture_id = c.id AND metric = 'frames') AS rendered,
        (SELECT value FROM measurement_records

@@ -11,8 +11,7 @@ typedef struct {
 	const ShownRun *run;
 	FrameRange frames;
 	TraceWriter *writer;
-	GArray *frame_starts_ns; /* of the measured frames, by number; ABSENT for one with no place
-				  */
+	GArray *frame_starts_ns; /* of the measured frames, by number; ABSENT if not known */
 	int64_t from_ns, to_ns;	 /* the time of the frames asked for */
 	int64_t call_offset_ns, longest_call_ns;
 	int64_t untimed_calls, impossible_times;
@@ -24,9 +23,9 @@ later_by(int64_t time_ns, int64_t ns)
 {
 	int64_t sum;
 
-	return time_ns == ABSENT || ns == ABSENT || __builtin_add_overflow(time_ns, ns, &sum)
-		       ? ABSENT
-		       : sum;
+	if (time_ns == ABSENT || ns == ABSENT || __builtin_add_overflow(time_ns, ns, &sum))
+		return ABSENT;
+	return sum;
 }
 
 static bool
@@ -82,6 +81,15 @@ write_frame(Trace *trace, const char *track, const Value *frame, int64_t start_n
 			 { "pixels", frame[PIXELS] }));
 }
 
+/* The range is of the measured stream's frames. Those of other streams are chosen by their time. */
+static bool
+is_wanted(const Trace *trace, bool measured, int64_t frame, int64_t start_ns)
+{
+	if (measured)
+		return frame >= trace->frames.first && frame <= trace->frames.last;
+	return is_whole_run(trace) || (start_ns >= trace->from_ns && start_ns <= trace->to_ns);
+}
+
 static bool
 write_frames(Trace *trace, GError **error)
 {
@@ -106,16 +114,16 @@ write_frames(Trace *trace, GError **error)
 					   ? end_ns
 					   : later_by(frame[START].integer, frame[OFFSET].integer);
 		bool placed = later_by(start_ns, length) != ABSENT;
-		bool wanted = streams == 1 ? frame[FRAME].integer >= trace->frames.first &&
-						     frame[FRAME].integer <= trace->frames.last
-					   : is_whole_run(trace) || (start_ns >= trace->from_ns &&
-								     start_ns <= trace->to_ns);
+		bool measured = streams == 1;
+		bool wanted = is_wanted(trace, measured, frame[FRAME].integer, start_ns);
 
-		end_ns = placed ? start_ns + length : end_ns;
-		trace->impossible_times += wanted && frame[IMPOSSIBLE].integer;
-		if (streams == 1)
+		if (placed)
+			end_ns = start_ns + length;
+		if (wanted && frame[IMPOSSIBLE].integer)
+			trace->impossible_times++;
+		if (measured)
 			integers_add(trace->frame_starts_ns, placed ? start_ns : ABSENT);
-		if (streams == 1 && placed && wanted) {
+		if (measured && placed && wanted) {
 			trace->from_ns = MIN(trace->from_ns, start_ns);
 			trace->to_ns = MAX(trace->to_ns, end_ns);
 		}
@@ -256,6 +264,20 @@ write_samples(Trace *trace, GError **error)
 	return cursor && cursor_finish(cursor, error);
 }
 
+static bool
+fail_empty(const Trace *trace, GError **error)
+{
+	guint frames = trace->frame_starts_ns->len;
+
+	if (frames && trace->frames.first >= frames)
+		return fail(error, ERROR_USAGE, "the frames of %s go from 0 to %u",
+			    trace->run->name, frames - 1);
+	return shown_run_lacks(
+		trace->run, is_whole_run(trace) ? "times" : "timed frames",
+		"the output of 'glretrace --pcpu --pgpu', a kernel trace or a monitor's log",
+		error);
+}
+
 bool
 export_trace(const Selection *selection, FrameRange frames, FILE *out, Table *remarks,
 	     GError **error)
@@ -266,21 +288,17 @@ export_trace(const Selection *selection, FrameRange frames, FILE *out, Table *re
 	if (!shown_run_open(selection, &run, remarks, error))
 		return false;
 
-	g_autoptr(TraceWriter) writer = trace.writer = trace_writer_new(out, run.title);
-	g_autoptr(GArray) starts = trace.frame_starts_ns = integers_new();
+	g_autoptr(TraceWriter) writer = trace_writer_new(out, run.title);
+	g_autoptr(GArray) starts = integers_new();
 
+	trace.writer = writer;
+	trace.frame_starts_ns = starts;
 	if (!write_frames(&trace, error) || !write_calls(&trace, error) ||
 	    !write_requests(&trace, error) || !write_counters(&trace, error) ||
 	    !write_samples(&trace, error))
 		return false;
 	if (!trace_writer_finish(writer))
-		return starts->len && frames.first >= starts->len
-			       ? fail(error, ERROR_USAGE, "the frames of %s go from 0 to %u",
-				      run.name, starts->len - 1)
-			       : shown_run_lacks(
-					 &run, is_whole_run(&trace) ? "times" : "timed frames",
-					 "the output of 'glretrace --pcpu --pgpu', a kernel trace or a monitor's log",
-					 error);
+		return fail_empty(&trace, error);
 	if (trace.untimed_calls)
 		table_note(remarks, "left out %" PRId64 " call%s without a start time",
 			   trace.untimed_calls, plural(trace.untimed_calls));

@@ -194,7 +194,8 @@ write_plot(const Plot *plot, int columns, int rows, bool colour, FILE *out)
 		const Curve *curve = plot->curves->pdata[i];
 
 		if (curve->hue != drawn)
-			write_panel(&canvas, plot, drawn = curve->hue);
+			write_panel(&canvas, plot, curve->hue);
+		drawn = curve->hue;
 	}
 	for (size_t i = 0; i < plot->markers->len; i++) {
 		g_autofree char *text = printable(g_array_index(plot->markers, Marker, i).text);

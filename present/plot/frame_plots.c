@@ -101,7 +101,8 @@ choose_clock(const Sides *sides, Clock *clock, GError **error)
 	for (size_t i = 0; *clock == CLOCK_EITHER && i < G_N_ELEMENTS(preferred); i++)
 		if (!side_without(sides, preferred[i]))
 			*clock = preferred[i];
-	*clock = *clock == CLOCK_EITHER ? CLOCK_WALL : *clock;
+	if (*clock == CLOCK_EITHER)
+		*clock = CLOCK_WALL;
 
 	const Side *lacking = side_without(sides, *clock);
 	g_autofree char *times = g_strconcat(clocks[*clock].name, " times", NULL);

@@ -24,9 +24,11 @@ static bool
 open_sampled(Sampled *sampled, const Selection *selection, GPtrArray *metrics, Table *remarks,
 	     GError **error)
 {
-	if (!shown_run_open(selection, &sampled->run, remarks, error) ||
-	    !(sampled->series = store_query(selection->store, "present/plot/run_plots:sampled",
-					    BIND_RUN(&sampled->run), error)))
+	if (!shown_run_open(selection, &sampled->run, remarks, error))
+		return false;
+	sampled->series = store_query(selection->store, "present/plot/run_plots:sampled",
+				      BIND_RUN(&sampled->run), error);
+	if (!sampled->series)
 		return false;
 	sampled->origin_ns = NAN;
 	for (size_t row = 0; row < sampled->series->rows; row++) {
@@ -137,10 +139,12 @@ plot_samples(const PlotRequest *request, GError **error)
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 
 	g_array_set_clear_func(runs, (GDestroyNotify)sampled_release);
-	for (guint i = 0; request->selections[i]; i++)
-		if (!open_sampled(&g_array_index(g_array_set_size(runs, i + 1), Sampled, i),
-				  request->selections[i], known, figure->remarks, error))
+	for (guint i = 0; request->selections[i]; i++) {
+		g_array_set_size(runs, i + 1);
+		if (!open_sampled(&g_array_index(runs, Sampled, i), request->selections[i], known,
+				  figure->remarks, error))
 			return NULL;
+	}
 	if (!choose_metrics(request->metrics, known, chosen, figure->remarks, error))
 		return NULL;
 	for (size_t i = 0; i < chosen->len; i++)

@@ -37,10 +37,14 @@ round_step(const Scale *scale, const Axis *axis, int parts)
 {
 	double least = (scale->high - scale->low) / CLAMP(parts, 2, MOST_TICKS - 3);
 	double power = pow(10, floor(log10(least)));
-	double step = power * (least <= power	    ? 1
-			       : least <= 2 * power ? 2
-			       : least <= 5 * power ? 5
-						    : 10);
+	double step = 10 * power;
+
+	if (least <= power)
+		step = power;
+	else if (least <= 2 * power)
+		step = 2 * power;
+	else if (least <= 5 * power)
+		step = 5 * power;
 
 	return same_text(axis->unit, "count") || axis->names ? fmax(step, 1) : step;
 }
@@ -51,13 +55,14 @@ tick_label(Scale *scale, const Axis *axis, double value, double step)
 {
 	static const char *const times[] = { "ns", "µs", "ms", "s", NULL };
 	static const char *const sizes[] = { "B", "kB", "MB", "GB", NULL };
-	const char *const *units = same_text(axis->unit, "ns")	    ? times
-				   : same_text(axis->unit, "bytes") ? sizes
-				   : same_text(axis->unit, "count")
-					   ? (const char *const[]){ "", NULL }
-					   : (const char *const[]){ axis->unit, NULL };
+	const char *const unscaled[] = { same_text(axis->unit, "count") ? "" : axis->unit, NULL };
+	const char *const *units = unscaled;
 	double largest = fmax(fabs(scale->low), fabs(scale->high)), divisor = 1;
 
+	if (same_text(axis->unit, "ns"))
+		units = times;
+	else if (same_text(axis->unit, "bytes"))
+		units = sizes;
 	for (; units[1] && largest / divisor >= 1000; units++)
 		divisor *= 1000;
 

@@ -166,10 +166,13 @@ write_record(Renderer *renderer, const Value *row)
 	for (size_t i = 0; i < renderer->keys->len; i++) {
 		if (i > 0)
 			g_string_append(renderer->line, json ? ", " : ",");
-		if (json)
-			g_string_append(g_string_append(renderer->line, renderer->keys->pdata[i]),
-					": ");
-		(json ? append_json : append_csv)(renderer->line, &row[i]);
+		if (json) {
+			g_string_append(renderer->line, renderer->keys->pdata[i]);
+			g_string_append(renderer->line, ": ");
+			append_json(renderer->line, &row[i]);
+		} else {
+			append_csv(renderer->line, &row[i]);
+		}
 	}
 	write_line(renderer, json ? "}" : "\n");
 	renderer->rows_written++;
@@ -180,10 +183,14 @@ display_width(const char *text)
 {
 	size_t width = 0;
 
-	for (; *text; text = g_utf8_next_char(text))
-		width += g_unichar_iswide(g_utf8_get_char(text))
-				 ? 2
-				 : !g_unichar_iszerowidth(g_utf8_get_char(text));
+	for (; *text; text = g_utf8_next_char(text)) {
+		gunichar character = g_utf8_get_char(text);
+
+		if (g_unichar_iswide(character))
+			width += 2;
+		else if (!g_unichar_iszerowidth(character))
+			width++;
+	}
 	return width;
 }
 
@@ -248,8 +255,9 @@ render_table(const Table *table, RenderFormat format, FILE *out)
 
 	if (format == RENDER_ALIGNED)
 		write_aligned(&renderer, table);
-	for (size_t row = 0; format != RENDER_ALIGNED && row < table->rows; row++)
-		write_record(&renderer, table_row(table, row));
+	else
+		for (size_t row = 0; row < table->rows; row++)
+			write_record(&renderer, table_row(table, row));
 	renderer_finish(&renderer, true);
 }
 
@@ -273,10 +281,13 @@ render_cursor(Cursor *cursor, RenderFormat format, FILE *out, GError **error)
 {
 	Renderer renderer = renderer_start(cursor->columns, format, out);
 
-	while (format == RENDER_ALIGNED && write_page(&renderer, cursor))
-		continue;
-	while (format != RENDER_ALIGNED && cursor_next(cursor))
-		write_record(&renderer, cursor->row);
+	if (format == RENDER_ALIGNED) {
+		while (write_page(&renderer, cursor))
+			continue;
+	} else {
+		while (cursor_next(cursor))
+			write_record(&renderer, cursor->row);
+	}
 	renderer_finish(&renderer, !cursor->error);
 	return cursor_finish(cursor, error);
 }

@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-/* Those of about 300,000 requests. A browser draws more, but takes seconds to load them. */
+/* Enough for about 300,000 requests. A browser could draw more, but would take seconds to load. */
 #define MOST_PHASES 1000000
 
 typedef struct {
@@ -76,7 +76,9 @@ frequencies(const Timeline *timeline, Store *store, int64_t run, GError **error)
 	Table *samples = store_query(store, "present/report/report:frequencies",
 				     BIND({ "run", integer_value(run) }), error);
 
-	for (size_t row = 0; samples && row < samples->rows; row++)
+	if (!samples)
+		return NULL;
+	for (size_t row = 0; row < samples->rows; row++)
 		table_set(samples, row, "time_ns",
 			  real_value(table_real(samples, row, "time_ns") -
 				     (double)timeline->origin_ns));

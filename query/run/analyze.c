@@ -142,7 +142,11 @@ query_profiles_compared(const Selection *p1, const Selection *p2, const CallsQue
 		table_new("function p1_calls p2_calls p1_ns p2_ns ratio difference_ns");
 	g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
 	g_autoptr(Table) first = query_calls(p1, question, error);
-	g_autoptr(Table) second = first ? query_calls(p2, question, error) : NULL;
+
+	if (!first)
+		return NULL;
+
+	g_autoptr(Table) second = query_calls(p2, question, error);
 
 	if (!second || !check_same_trace(p1->store, p1->run, p2->store, p2->run, table, error))
 		return NULL;

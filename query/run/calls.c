@@ -32,7 +32,7 @@ compare_groups(const void *a, const void *b, G_GNUC_UNUSED void *data)
 
 	if (x->function != y->function)
 		return strcmp(x->function, y->function);
-	return (x->program > y->program) - (x->program < y->program);
+	return COMPARE(x->program, y->program);
 }
 
 static void
@@ -154,13 +154,15 @@ read_summaries(Store *store, int64_t run, const Tally *tally, Table *table, GErr
 				 { "grouped_by", text_value(groupings[tally->question->by]) }),
 			    error);
 
-	for (size_t row = 0; stored && row < stored->rows; row++) {
+	if (!stored)
+		return false;
+	for (size_t row = 0; row < stored->rows; row++) {
 		const char *function = table_text(stored, row, "function");
 
 		if (!function || g_regex_match(tally->pattern, function, 0, NULL))
 			table_copy_row(table, stored, row);
 	}
-	return stored != NULL;
+	return true;
 }
 
 static char *
@@ -221,8 +223,9 @@ query_calls(const Selection *selection, const CallsQuestion *question, GError **
 		.whole_ns = { table_real(whole, 0, "cpu_ns"), table_real(whole, 0, "gpu_ns") },
 	};
 
-	if (!(scan ? read_calls(store, run, &tally, table, error)
-		   : read_summaries(store, run, &tally, table, error)))
+	if (scan && !read_calls(store, run, &tally, table, error))
+		return NULL;
+	if (!scan && !read_summaries(store, run, &tally, table, error))
 		return NULL;
 	arrange(table, &tally);
 	return g_steal_pointer(&table);

@@ -63,6 +63,7 @@ is_ignored(const Enquiry *enquiry, const char *engine)
 	return g_strv_contains(enquiry->question->ignored, engine);
 }
 
+/* Both names are looked at, so that check_ignored() knows that they exist. */
 static bool
 is_wanted(const Enquiry *enquiry, const char *engine, const char *virtual_engine)
 {
@@ -105,9 +106,9 @@ fresh_summaries(const Enquiry *enquiry, GError **error)
 	g_autoptr(EngineUsage) usage =
 		engine_usage_new(enquiry->window, enquiry->question->grouping);
 
-	return add_requests(enquiry, usage, error) && add_intervals(enquiry, usage, error)
-		       ? engine_usage_summarise(usage)
-		       : NULL;
+	if (!add_requests(enquiry, usage, error) || !add_intervals(enquiry, usage, error))
+		return NULL;
+	return engine_usage_summarise(usage);
 }
 
 static bool
@@ -230,11 +231,13 @@ add_trace(Enquiry *enquiry, const Table *traces, size_t row, Table *result, GErr
 	g_autoptr(GArray) summaries =
 		afresh ? fresh_summaries(enquiry, error) : stored_summaries(enquiry, error);
 
-	for (guint i = 0; summaries && i < summaries->len; i++)
+	if (!summaries)
+		return false;
+	for (guint i = 0; i < summaries->len; i++)
 		if (is_asked_for(&g_array_index(summaries, EngineSummary, i),
 				 enquiry->question->grouping))
 			add_row(result, enquiry, &g_array_index(summaries, EngineSummary, i));
-	return summaries && add_doubts(enquiry, result, error);
+	return add_doubts(enquiry, result, error);
 }
 
 static bool
@@ -266,13 +269,15 @@ query_engines(const Selection *selection, const EngineQuestion *question, GArray
 	g_autoptr(Table) traces = store_query(selection->store, "query/run/engines:windows",
 					      BIND({ "run", integer_value(enquiry.run) }), error);
 
-	if (traces && !traces->rows)
+	if (!traces)
+		return NULL;
+	if (!traces->rows) {
 		fail(error, ERROR_USAGE,
 		     "run %" PRId64 " has no kernel trace; ingest a trace.dat, or the text of "
 		     "trace-cmd report, tracefs or perf script",
 		     enquiry.run);
-	if (!traces || !traces->rows)
 		return NULL;
+	}
 	for (size_t row = 0; row < traces->rows; row++)
 		if (!add_trace(&enquiry, traces, row, result, error))
 			return NULL;

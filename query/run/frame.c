@@ -83,6 +83,20 @@ find_run(const Selection *selection, StoredRun *run, Table *remarks, GError **er
 	       require_calls(run->store, run->id, true, error);
 }
 
+static bool
+list_calls(Listing *listing, StoredRun a, const Selection *other, GError **error)
+{
+	FrameRange range = listing->question->frames;
+	StoredRun b;
+
+	if (!other)
+		return store_each_call(a.store, a.id, range.first, range.last, list_call, listing,
+				       error);
+	return find_run(other, &b, listing->table, error) &&
+	       check_same_trace(a.store, a.id, b.store, b.id, listing->table, error) &&
+	       join_calls(a, b, range.first, range.last, list_joined, listing, error);
+}
+
 Table *
 query_frame(const Selection *selection, const Selection *other, const FrameQuestion *question,
 	    GError **error)
@@ -92,16 +106,10 @@ query_frame(const Selection *selection, const Selection *other, const FrameQuest
 		other ? "frame call_no function program base_cpu_ns cpu_ns cpu_ratio base_gpu_ns gpu_ns gpu_ratio"
 		      : "frame call_no function program cpu_ns gpu_ns pixels");
 	Listing listing = { question, pattern, table };
-	FrameRange range = question->frames;
-	StoredRun a, b;
+	StoredRun run;
 
-	if (!pattern || !find_run(selection, &a, table, error))
-		return NULL;
-	if (other ? !find_run(other, &b, table, error) ||
-			    !check_same_trace(a.store, a.id, b.store, b.id, table, error) ||
-			    !join_calls(a, b, range.first, range.last, list_joined, &listing, error)
-		  : !store_each_call(a.store, a.id, range.first, range.last, list_call, &listing,
-				     error))
+	if (!pattern || !find_run(selection, &run, table, error) ||
+	    !list_calls(&listing, run, other, error))
 		return NULL;
 	if (!table->rows)
 		table_note(table, "no call matches in those frames");

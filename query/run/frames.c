@@ -59,9 +59,20 @@ frame_clock_column(const Table *frames, Clock clock)
 {
 	if (clock != CLOCK_EITHER)
 		return clock_columns[clock];
-	for (clock = CLOCK_CPU; clock < CLOCK_WALL && !has_values(frames, clock_columns[clock]);)
-		clock++;
+	for (clock = CLOCK_CPU; clock < CLOCK_WALL; clock++)
+		if (has_values(frames, clock_columns[clock]))
+			break;
 	return clock_columns[clock];
+}
+
+/* Unless a clock is named, frames without calls, such as a monitor's, are ranked by wall time. */
+static const char *
+ranking_column(const Table *frames, Clock clock)
+{
+	if (clock == CLOCK_EITHER && !has_values(frames, "calls") &&
+	    has_values(frames, "duration_ns"))
+		return "duration_ns";
+	return frame_clock_column(frames, clock);
 }
 
 Table *
@@ -70,13 +81,8 @@ query_frames(const Selection *selection, const char *stream, FrameRange range,
 {
 	Table *frames = read_frames(selection, stream, range, error);
 
-	if (!frames)
-		return NULL;
-	if (slowest_on)
-		table_rank_by(frames, *slowest_on == CLOCK_EITHER && !has_values(frames, "calls") &&
-						      has_values(frames, "duration_ns")
-					      ? "duration_ns"
-					      : frame_clock_column(frames, *slowest_on));
+	if (frames && slowest_on)
+		table_rank_by(frames, ranking_column(frames, *slowest_on));
 	return frames;
 }
 

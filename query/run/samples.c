@@ -36,7 +36,7 @@ compare_series(const void *a, const void *b, G_GNUC_UNUSED void *data)
 
 	if (!order && !same_text(x->source, y->source))
 		order = compare_versions(x->source, y->source);
-	return order ? order : (x->capture > y->capture) - (x->capture < y->capture);
+	return order ? order : COMPARE(x->capture, y->capture);
 }
 
 static void
@@ -99,7 +99,8 @@ survey_sample(Survey *survey, const Value *row)
 	Point point = { value_real(&row[VALUE]),
 			weight_in_window(survey->filter, start, duration) };
 
-	survey->untimed += series->wanted && isnan(start) && has_window(survey->filter);
+	if (series->wanted && isnan(start) && has_window(survey->filter))
+		survey->untimed++;
 	if (!series->wanted || point.weight <= 0)
 		return;
 	g_array_append_val(series->points, point);
@@ -113,7 +114,7 @@ compare_points(const void *a, const void *b)
 {
 	const Point *x = a, *y = b;
 
-	return (x->value > y->value) - (x->value < y->value);
+	return COMPARE(x->value, y->value);
 }
 
 /* The least value that the series stays at or below for @percent of its time. */
@@ -122,10 +123,12 @@ percentile(const Series *sorted, double percent)
 {
 	const Point *point = &g_array_index(sorted->points, Point, 0);
 	const Point *last = point + sorted->points->len - 1;
+	double weight = point->weight;
 
-	for (double weight = point->weight;
-	     point < last && 100 * weight < percent * sorted->weight;)
-		weight += (++point)->weight;
+	while (point < last && 100 * weight < percent * sorted->weight) {
+		point++;
+		weight += point->weight;
+	}
 	return real_value(point->value);
 }
 
