@@ -1,9 +1,9 @@
 -- name: replay
 SELECT c.mode, c.status,
        c.span_ns,  -- the 'Rendered' line's seconds, with the margin that the reader adds
-       (SELECT value FROM measurement_records
+       (SELECT value FROM capture_measurements
         WHERE run_id = :run AND capture_id = c.id AND metric = 'frames') AS rendered,
-       (SELECT value FROM measurement_records
+       (SELECT value FROM capture_measurements
         WHERE run_id = :run AND capture_id = c.id AND metric = 'fps') AS fps,
        (SELECT count(*) FROM frames
         WHERE run_id = :run AND capture_id = c.id AND partial = 0) AS whole_frames,

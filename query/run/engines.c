@@ -1,7 +1,7 @@
 /*
  * How a kernel trace's engines were used: from its stored summaries if they answer the question,
  * and otherwise by summing up its requests again. The statements give each record's columns in the
- * order of its RecordType.
+ * order of its RecordType. All times are on the run's clock.
  */
 #include "framehouse/kernel_query.h"
 
@@ -10,7 +10,7 @@
 typedef struct {
 	Store *store;
 	const EngineQuestion *question;
-	int64_t run, capture, clock_offset_ns;
+	int64_t run, capture;
 	TimeRange window;
 	GArray *windows;     /* those of the traces so far */
 	GHashTable *engines; /* the names that were met */
@@ -118,12 +118,6 @@ needs_requests(const EngineQuestion *question)
 	       question->to.ns != ABSENT || *question->ignored;
 }
 
-static double
-seconds_on_run_clock(const Enquiry *enquiry, int64_t time_ns)
-{
-	return ((double)time_ns + (double)enquiry->clock_offset_ns) / NS_PER_SECOND;
-}
-
 static int64_t
 place_edge(const Enquiry *enquiry, WindowEdge edge, int64_t otherwise)
 {
@@ -131,12 +125,11 @@ place_edge(const Enquiry *enquiry, WindowEdge edge, int64_t otherwise)
 
 	if (edge.ns == ABSENT)
 		return otherwise;
-	return __builtin_sub_overflow(edge.ns,
-				      edge.absolute ? enquiry->clock_offset_ns
-						    : -enquiry->window.start_ns,
-				      &time_ns)
-		       ? INT64_MAX
-		       : time_ns;
+	if (edge.absolute)
+		return edge.ns;
+	if (__builtin_add_overflow(enquiry->window.start_ns, edge.ns, &time_ns))
+		return INT64_MAX;
+	return time_ns;
 }
 
 /* Narrows the stored window as the question asks. */
@@ -155,7 +148,7 @@ choose_window(Enquiry *enquiry, int64_t first_event_ns, GError **error)
 		return fail(error, ERROR_USAGE,
 			    "nothing is left of the window, which lasts %.6f s from @%.6f",
 			    (double)(stored.end_ns - stored.start_ns) / NS_PER_SECOND,
-			    seconds_on_run_clock(enquiry, stored.start_ns));
+			    (double)stored.start_ns / NS_PER_SECOND);
 	enquiry->window = window;
 	return true;
 }
@@ -189,8 +182,7 @@ add_row(Table *result, const Enquiry *enquiry, const EngineSummary *summary)
 		table_set(result, row, column->name, member_value(summary, column));
 	if (!summary->engine)
 		table_set(result, row, "engine", text_value("GPU"));
-	table_set(result, row, "window_start_ns",
-		  integer_value(enquiry->window.start_ns + enquiry->clock_offset_ns));
+	table_set(result, row, "window_start_ns", integer_value(enquiry->window.start_ns));
 	table_set(result, row, "window_ns",
 		  integer_value(enquiry->window.end_ns - enquiry->window.start_ns));
 	table_set(result, row, "capture", integer_value(enquiry->capture));
@@ -212,7 +204,6 @@ add_trace(Enquiry *enquiry, const Table *traces, size_t row, Table *result, GErr
 	bool afresh = needs_requests(enquiry->question);
 
 	enquiry->capture = table_integer(traces, row, "capture_id");
-	enquiry->clock_offset_ns = table_integer(traces, row, "clock_offset_ns");
 	enquiry->window = (TimeRange){ table_integer(traces, row, "start_ns"),
 				       table_integer(traces, row, "end_ns") };
 	if (afresh && table_integer(traces, row, "pruned"))
@@ -222,11 +213,7 @@ add_trace(Enquiry *enquiry, const Table *traces, size_t row, Table *result, GErr
 			    enquiry->run);
 	if (!choose_window(enquiry, table_integer(traces, row, "first_event_ns"), error))
 		return false;
-
-	TimeRange on_run_clock = { enquiry->window.start_ns + enquiry->clock_offset_ns,
-				   enquiry->window.end_ns + enquiry->clock_offset_ns };
-
-	g_array_append_val(enquiry->windows, on_run_clock);
+	g_array_append_val(enquiry->windows, enquiry->window);
 
 	g_autoptr(GArray) summaries =
 		afresh ? fresh_summaries(enquiry, error) : stored_summaries(enquiry, error);

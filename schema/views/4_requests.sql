@@ -19,12 +19,34 @@ SELECT r.run_id,                  -- in runs
        r.retired_at_ns + c.clock_offset_ns AS retired_at_ns,      -- the kernel freed it
        r.estimated,               -- 1 if gpu_ns is a share of what several requests took
        r.pid,                     -- the id of the task that queued it
-       r.capture_id               -- in captures
-FROM request_records AS r
-JOIN captures AS c ON c.id = r.capture_id
+       r.capture_id,              -- in captures
+       r.spans,                   -- its rows in request_spans
+       r.position                 -- from 0, roughly in the order they ended
+-- With captures first, PostgreSQL looks a chosen capture up once, not for each row of a shard.
+FROM captures AS c
+JOIN request_records AS r ON r.capture_id = c.id
 LEFT JOIN names AS e ON e.id = r.engine_id
 LEFT JOIN names AS v ON v.id = r.virtual_engine_id
 LEFT JOIN names AS p ON p.id = r.process_id;
+
+-- What a request's row in requests cannot hold: its spans if it has several, the times between
+-- them, and its waits.
+CREATE VIEW request_parts AS
+SELECT i.run_id,
+       e.name AS engine,          -- the engine concerned, if the trace names it
+       v.name AS virtual_engine,  -- the request's, as in requests
+       p.name AS process,
+       i.context,
+       i.seqno,
+       i.kind,
+       i.start_ns + c.clock_offset_ns AS start_ns,
+       i.end_ns + c.clock_offset_ns AS end_ns,
+       i.capture_id
+FROM captures AS c
+JOIN request_intervals AS i ON i.capture_id = c.id
+LEFT JOIN names AS e ON e.id = i.engine_id
+LEFT JOIN names AS v ON v.id = i.virtual_engine_id
+LEFT JOIN names AS p ON p.id = i.process_id;
 
 -- When each request had an engine. The spans of one engine never overlap.
 CREATE VIEW request_spans AS
@@ -77,12 +99,19 @@ SELECT w.run_id,       -- in runs
 FROM trace_window_records AS w
 JOIN captures AS c ON c.id = w.capture_id;
 
+CREATE VIEW grouped_request_stats AS
+SELECT run_id, capture_id, position, scope, engine, context, process, requests, batches, batch_ns,
+       busy_ns, wait_ns, busy_pct, idle_pct, runnable_pct, queued_pct, wait_pct, submit_ns,
+       execute_ns, save_ns, queue_latency_ns, queue_p50_ns, queue_p90_ns, queue_p99_ns,
+       latency_p50_ns, latency_p90_ns, latency_p99_ns, preemptions
+FROM engine_summaries;
+
 CREATE VIEW engine_stats AS
 SELECT run_id, engine, requests, busy_ns, busy_pct, wait_ns, batches, batch_ns, idle_pct,
        runnable_pct, queued_pct, wait_pct, submit_ns, execute_ns, save_ns, queue_latency_ns,
        queue_p50_ns, queue_p90_ns, queue_p99_ns, latency_p50_ns, latency_p90_ns, latency_p99_ns,
        preemptions, capture_id  -- as in engine_summaries
-FROM engine_summaries
+FROM grouped_request_stats
 WHERE scope = 'engine';
 
 CREATE VIEW process_stats AS
@@ -96,5 +125,13 @@ SELECT run_id,             -- in runs
        batch_ns,           -- the mean GPU time of a request
        queue_latency_ns,   -- the mean time from queued to started
        capture_id          -- in captures
-FROM engine_summaries
+FROM grouped_request_stats
 WHERE scope = 'process';
+
+-- The files that are stored as they are, in pieces. Pruning drops them.
+CREATE VIEW attachment_pieces AS
+SELECT run_id,
+       capture_id,
+       position,  -- from 0, in the order of the file
+       content    -- up to 64 KiB of it
+FROM attachment_chunks;
