@@ -1,7 +1,7 @@
 -- Views are made in the order of their files' names, after any migration.
 
 CREATE VIEW runs AS
-SELECT r.id,                -- the number by which commands name it
+SELECT r.id,                -- the number by which commands name it; never used again
        s.device,            -- a machine, or machine/guest
        s.workload,          -- a trace, game or benchmark
        s.workload_version,  -- changes when a trace is recorded again

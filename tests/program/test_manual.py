@@ -9,7 +9,6 @@ import pytest
 from harness import CAPTURES, PROGRAM, ROOT, environment
 
 DOCS = ROOT / "docs"
-INTERNAL_VIEWS = {"grouped_call_stats"}
 
 
 def generated(form, source):
@@ -28,19 +27,40 @@ def test_the_command_reference_is_current():
     assert (DOCS / "commands.md").read_text() == generated("markdown", PROGRAM), "run ./dev format"
 
 
-def test_every_relation_and_column_is_described(warehouse):
+def test_the_schema_page_is_current():
+    page = subprocess.check_output([ROOT / "scripts/schema_doc.py"], text=True)
+    assert (DOCS / "schema.md").read_text() == page, "run ./dev format"
+
+
+def described_columns():
+    """By relation."""
+    sections = re.findall(r"^## (.*)\n((?:(?!#).*\n)*)", (DOCS / "schema.md").read_text(), re.M)
+    return {name: re.findall(r"\w+", " ".join(re.findall(r"^\| (`.*?) \|", body, re.M)))
+            for names, body in sections for name in names.split(", ")}
+
+
+def test_the_described_columns_are_the_real_ones(warehouse):
     warehouse.run("ingest", CAPTURES / "glretrace/modes/benchmark.txt")
-    sections = {name: body
-                for names, body in re.findall(r"^## (.*)\n((?:(?!#).*\n)*)",
-                                              (DOCS / "schema.md").read_text(), re.M)
-                for name in names.split(", ")}
-    views = {name for path in (ROOT / "schema/views").glob("*.sql")
-             for name in re.findall(r"^CREATE VIEW (\w+)", path.read_text(), re.M)}
-    for name in (views | set(sections)) - INTERNAL_VIEWS:
-        page = sections.get(name) or (DOCS / "kernel-traces.md").read_text()
-        assert name in sections or f"`{name}`" in page
+    for name, columns in described_columns().items():
         header = warehouse.run("sql", f"SELECT * FROM {name} LIMIT 0", "--format", "csv").stdout
-        assert [column for column in header.strip().split(",") if f"`{column}`" not in page] == []
+        assert header.strip().split(",") == columns, name
+
+
+def relations_named(statement):
+    code = re.sub(r"--.*|'[^']*'|IS (NOT )?DISTINCT FROM", "", statement)
+    lists = re.findall(r"\b(?:FROM|JOIN)\s+((?:\w+(?: AS \w+)?,\s*)*\w+)", code)
+    own = re.findall(r"(\w+)(?: ?\([\w, ]*\))? AS (?:(?:NOT )?MATERIALIZED )?\(", code)
+    return {entry.split()[0] for entries in lists for entry in entries.split(",")} - set(own)
+
+
+def test_questions_read_only_what_is_described():
+    """So a dashboard can ask whatever a command does."""
+    described, internal = set(described_columns()), {}
+    for path in [*(ROOT / "query").rglob("*.sql"), *(ROOT / "present").rglob("*.sql")]:
+        statements = path.read_text().split("\n-- name: ")
+        if names := set().union(*map(relations_named, statements)) - described:
+            internal[path.relative_to(ROOT).as_posix()] = sorted(names)
+    assert not internal, "\n".join(f"{path}: {names}" for path, names in sorted(internal.items()))
 
 
 def test_links_lead_somewhere():
