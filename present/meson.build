@@ -16,6 +16,7 @@ sources += {'present': files(
   'render/readable.c',
   'render/regressions.c',
   'render/render.c',
+  'render/run_layouts.c',
   'report/details.c',
   'report/parts.c',
   'report/report.c',

@@ -1,10 +1,11 @@
 #include "../results.h"
 
-#include "framehouse/query.h"
+#include "framehouse/run_layouts.h"
 
 static bool
 read_sort(const Invocation *call, CallsQuestion *question, GError **error)
 {
+	static const char *const statistics[] = { "count", "mean", "median", "max" };
 	const char *text = option_text(call, "sort");
 	g_autofree char *lower = g_ascii_strdown(text ? text : "total", -1);
 
@@ -14,12 +15,14 @@ read_sort(const Invocation *call, CallsQuestion *question, GError **error)
 			error, ERROR_USAGE,
 			"--sort takes count, or cpu- or gpu- and then total, mean, median or max, not '%s'",
 			text);
-	question->clock = g_str_has_prefix(lower, "cpu")   ? CLOCK_CPU
-			  : g_str_has_prefix(lower, "gpu") ? CLOCK_GPU
-							   : CLOCK_EITHER;
-	question->statistic = intern(question->clock == CLOCK_EITHER ? lower
-				     : lower[3]			     ? lower + strlen("cpu-")
-								     : "total");
+	if (g_str_has_prefix(lower, "cpu"))
+		question->clock = CLOCK_CPU;
+	else if (g_str_has_prefix(lower, "gpu"))
+		question->clock = CLOCK_GPU;
+	question->statistic = "total";
+	for (size_t i = 0; i < G_N_ELEMENTS(statistics); i++)
+		if (g_str_has_suffix(lower, statistics[i]))
+			question->statistic = statistics[i];
 	return true;
 }
 
@@ -37,8 +40,12 @@ run(Invocation *call, GError **error)
 
 	g_autoptr(Selection) selection = open_selection(call, call->arguments[0], error);
 
-	return selection &&
-	       print_limited(call, query_calls(selection, &question, error), 25, error);
+	if (!selection)
+		return false;
+
+	Table *calls = query_calls(selection, &question, error);
+
+	return print_limited(call, layout_calls(calls, question.clock), 25, error);
 }
 
 const Command calls_command = {
@@ -54,6 +61,7 @@ const Command calls_command = {
 		    "framehouse calls portal.prof --function '^glDraw'",
 	.least_arguments = 1,
 	.most_arguments = 1,
+	.implied_runs = 1,
 	.options =
 		(const Option[]){
 			{ "by", "function|program|pair", "what a row is" },

@@ -3,6 +3,7 @@
 #include "habits.h"
 
 #include "framehouse/analyze.h"
+#include "framehouse/run_layouts.h"
 
 #include <inttypes.h>
 
@@ -20,11 +21,16 @@ print_answer(Invocation *call, Asking *asking, Question question, GError **error
 {
 	const char *const *names = call->session->profiles;
 	const int named = asking->habits.profile;
-	g_autoptr(Selection) first = open_selection(call, names[MAX(named, 0)], error),
-			     second = NULL;
+	g_autoptr(Selection) first = open_selection(call, names[MAX(named, 0)], error);
+	g_autoptr(Selection) second = NULL;
 
-	if (!first || (named < 0 && names[1] && !(second = open_selection(call, names[1], error))))
+	if (!first)
 		return false;
+	if (named < 0 && names[1]) {
+		second = open_selection(call, names[1], error);
+		if (!second)
+			return false;
+	}
 	asking->profiles[0] = first;
 	asking->profiles[1] = second;
 	return print_result(call, question(asking, error));
@@ -33,7 +39,7 @@ print_answer(Invocation *call, Asking *asking, Question question, GError **error
 static bool
 read_habits(Console *console, char **words, Habits *habits, GError **error)
 {
-	return habits_parse(habits, find_verb(words[0])->arguments, words + 1, error) &&
+	return habits_parse(habits, find_verb(words[0]), words + 1, error) &&
 	       require_profiles(console->session, MAX(habits->profile, 0) + 1, error);
 }
 
@@ -50,6 +56,7 @@ ask(Console *console, char **words, Question question, GError **error)
 			print_answer(&call, &asking, question, error);
 
 	transaction_free(call.snapshot);
+	habits_release(&asking.habits);
 	return answered;
 }
 
@@ -71,7 +78,7 @@ calls_question(const Habits *habits)
 static Table *
 profiles(const Asking *asking, GError **error)
 {
-	return query_profiles(asking->profiles, error);
+	return layout_filled_columns(query_profiles(asking->profiles, error));
 }
 
 static Table *
@@ -84,15 +91,18 @@ static Table *
 costliest_functions(const Asking *asking, GError **error)
 {
 	CallsQuestion question = calls_question(&asking->habits);
+	Table *calls = query_calls(asking->profiles[0], &question, error);
 
-	return limited(asking, query_calls(asking->profiles[0], &question, error));
+	return limited(asking, layout_calls(calls, question.clock));
 }
 
 static Table *
 costliest_frames(const Asking *asking, GError **error)
 {
-	return limited(asking, query_frames(asking->profiles[0], NULL, ALL_FRAMES,
-					    &asking->habits.clock, error));
+	Table *frames =
+		query_frames(asking->profiles[0], NULL, ALL_FRAMES, &asking->habits.clock, error);
+
+	return limited(asking, layout_frames(frames));
 }
 
 static Table *
@@ -127,12 +137,14 @@ calls_over_thresholds(const Asking *asking, const Selection *other, GError **err
 
 	Table *calls = query_frame(asking->profiles[0], other, &question, error);
 
-	if (calls && (question.least_cpu_ns || question.least_gpu_ns))
+	if (!calls)
+		return NULL;
+	if (question.least_cpu_ns || question.least_gpu_ns)
 		table_note(calls, "only calls that reach both gt=%" PRId64 " and ct=%" PRId64,
 			   question.least_gpu_ns, question.least_cpu_ns);
-	if (calls && other)
+	if (other)
 		table_note(calls, "the base is p1, and the ratios are p2 over p1");
-	return calls;
+	return layout_filled_columns(calls);
 }
 
 static Table *
@@ -146,9 +158,10 @@ numbered_calls(const Asking *asking, GError **error)
 {
 	Table *calls = calls_over_thresholds(asking, NULL, error);
 
-	if (calls)
-		table_add_column(calls, "match");
-	for (size_t row = 0; calls && row < calls->rows; row++)
+	if (!calls)
+		return NULL;
+	table_add_column(calls, "match");
+	for (size_t row = 0; row < calls->rows; row++)
 		table_set(calls, row, "match", integer_value((int64_t)row + 1));
 	return calls;
 }
@@ -163,7 +176,7 @@ static bool
 swap_prof(Console *console, char **words, GError **error)
 {
 	const char **names = console->session->profiles, *first = names[0];
-	Habits none;
+	g_auto(Habits) none = { 0 };
 
 	if (!read_habits(console, words, &none, error) ||
 	    !require_profiles(console->session, 2, error))
@@ -215,7 +228,8 @@ static bool
 plot(Console *console, char **words, const char *kind, const char *option, GError **error)
 {
 	const char *line[8] = { "plot", kind }, **next = line + 2;
-	Habits habits;
+	g_auto(Habits) habits = { 0 };
+	g_auto(Texts) options = { 0 };
 
 	if (!read_habits(console, words, &habits, error))
 		return false;
@@ -223,9 +237,9 @@ plot(Console *console, char **words, const char *kind, const char *option, GErro
 		if (habits.profile < 0 || habits.profile == i)
 			*next++ = i ? "p2" : "p1";
 	if (habits.frames)
-		*next++ = intern_printf("--frames=%s", habits.frames);
+		*next++ = texts_printf(&options, "--frames=%s", habits.frames);
 	if (habits.filter)
-		*next = intern_printf("--%s=%s", option, habits.filter);
+		*next = texts_printf(&options, "--%s=%s", option, habits.filter);
 	console_run(console, line);
 	return true;
 }
@@ -245,20 +259,24 @@ plot_frame_time(Console *console, char **words, GError **error)
 const Verb analyze_verbs[] = {
 	{ "show-prof", "", "say what p1 and p2 are, with their frames and calls", show_prof },
 	{ "swap-prof", "", "exchange p1 and p2", swap_prof },
-	{ "call-stats", "[p1|p2] [f=REGEX]", "sum up all matching calls together", call_stats },
+	{ "call-stats", "[p1|p2] [f=REGEX]", "sum up all matching calls together", call_stats,
+	  TAKES_PROFILE | TAKES_FILTER },
 	{ "show-calls", "[p1|p2] [n=N] [s=ORDER] [f=REGEX]", "rank the functions by their cost",
-	  show_calls },
+	  show_calls, TAKES_PROFILE | TAKES_LIMIT | TAKES_ORDER | TAKES_FILTER },
 	{ "show-frames", "[p1|p2] [n=N] [s=ORDER]", "rank the frames by the sum of their calls",
-	  show_frames },
+	  show_frames, TAKES_PROFILE | TAKES_LIMIT | TAKES_ORDER },
 	{ "show-frame-details", "A[-B] [p1|p2] [gt=NS] [ct=NS] [f=REGEX]",
-	  "list the costly calls of some frames, side by side", show_frame_details },
+	  "list the costly calls of some frames, side by side", show_frame_details,
+	  TAKES_FRAMES | NEEDS_FRAMES | TAKES_PROFILE | TAKES_THRESHOLDS | TAKES_FILTER },
 	{ "list-calls", "A[-B] [p1|p2] [gt=NS] [ct=NS] [f=REGEX]",
-	  "number the costly calls of some frames that match", list_calls },
+	  "number the costly calls of some frames that match", list_calls,
+	  TAKES_FRAMES | NEEDS_FRAMES | TAKES_PROFILE | TAKES_THRESHOLDS | TAKES_FILTER },
 	{ "compare-profiles", "[n=N] [s=ORDER] [f=REGEX]",
-	  "give each function's time in both, and p1 over p2", compare_profiles },
+	  "give each function's time in both, and p1 over p2", compare_profiles,
+	  TAKES_LIMIT | TAKES_ORDER | TAKES_FILTER },
 	{ "plot-calls", "[p1|p2] [A[-B]] [f=REGEX]", "plot the matching calls per frame",
-	  plot_calls },
+	  plot_calls, TAKES_PROFILE | TAKES_FRAMES | TAKES_FILTER },
 	{ "plot-frame-time", "[p1|p2] [A[-B]] [f=cpu|gpu|wall]", "plot the time of each frame",
-	  plot_frame_time },
+	  plot_frame_time, TAKES_PROFILE | TAKES_FRAMES | TAKES_FILTER },
 	{ 0 },
 };

@@ -29,26 +29,19 @@ offer_all(Completion *completion, GPtrArray *choices)
 	g_ptr_array_unref(choices);
 }
 
-/* Offers what the first group of @pattern matches in @text. */
-static void
-offer_matches(Completion *completion, const char *pattern, const char *text, const char *ending)
-{
-	g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
-	g_autoptr(GMatchInfo) match = NULL;
-
-	for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
-	     g_match_info_next(match, NULL)) {
-		g_autofree char *choice = g_match_info_fetch(match, 1);
-
-		offer(completion, choice, ending);
-	}
-}
-
 /* The words of a usage such as "wall|cpu|gpu". */
 static void
 offer_alternatives(Completion *completion, const char *usage)
 {
-	offer_matches(completion, "(?:^|\\G\\|)([a-z][a-z-]*)", usage, " ");
+	g_autoptr(GRegex) regex = g_regex_new("(?:^|\\G\\|)([a-z][a-z-]*)", 0, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+
+	for (g_regex_match(regex, usage, 0, &match); g_match_info_matches(match);
+	     g_match_info_next(match, NULL)) {
+		g_autofree char *choice = g_match_info_fetch(match, 1);
+
+		offer(completion, choice, " ");
+	}
 }
 
 static void
@@ -79,7 +72,9 @@ offer_files(Completion *completion)
 		g_strndup(completion->typed, slash ? (size_t)(slash + 1 - completion->typed) : 0);
 	g_autoptr(GDir) listing = g_dir_open(*folder ? folder : ".", 0, NULL);
 
-	for (const char *name; listing && (name = g_dir_read_name(listing));) {
+	if (!listing)
+		return;
+	for (const char *name = g_dir_read_name(listing); name; name = g_dir_read_name(listing)) {
 		g_autofree char *path = g_strconcat(folder, name, NULL);
 
 		offer(completion, path, g_file_test(path, G_FILE_TEST_IS_DIR) ? "/" : " ");
@@ -89,18 +84,24 @@ offer_files(Completion *completion)
 static void
 offer_options(Completion *completion, const Option *options)
 {
-	for (; options && options->name; options++)
-		offer(completion, intern_printf("--%s", options->name), " ");
+	for (; options && options->name; options++) {
+		g_autofree char *word = g_strconcat("--", options->name, NULL);
+
+		offer(completion, word, " ");
+	}
 }
 
 static const Option *
 option_written(const Option *options, const char *word)
 {
-	for (; options && options->name; options++)
-		if (options->argument && word[0] == '-' &&
-		    (word[1] == '-' ? same_text(word + 2, options->name)
-				    : word[1] && word[1] == options->letter))
+	if (word[0] != '-' || !word[1])
+		return NULL;
+	for (; options && options->name; options++) {
+		bool by_name = word[1] == '-' && same_text(word + 2, options->name);
+
+		if (options->argument && (by_name || word[1] == options->letter))
 			return options;
+	}
 	return NULL;
 }
 
@@ -109,7 +110,8 @@ offer_for_command(Completion *completion, const Command *command, const char *pr
 {
 	const Option *option = option_written(command->options, previous);
 
-	option = option ? option : option_written(global_options, previous);
+	if (!option)
+		option = option_written(global_options, previous);
 	if (option && g_str_has_prefix(option->argument, "FILE")) {
 		offer_files(completion);
 	} else if (option) {
@@ -120,8 +122,8 @@ offer_for_command(Completion *completion, const Command *command, const char *pr
 		offer_options(completion, global_options);
 	} else if (first && same_text(command->name, "query")) {
 		offer_queries(completion);
-	} else if (first && g_ascii_islower(*command->arguments)) {
-		offer_alternatives(completion, command->arguments);
+	} else if (first && command->kinds) {
+		offer_alternatives(completion, command->kinds);
 	} else {
 		for (int label = 0; label < LABEL_COUNT; label++)
 			offer(completion, label_names[label], "=");
@@ -129,6 +131,18 @@ offer_for_command(Completion *completion, const Command *command, const char *pr
 			offer(completion, i ? "p2" : "p1", " ");
 		if (*completion->typed)
 			offer_files(completion);
+	}
+}
+
+static void
+offer_for_verb(Completion *completion, const Verb *verb)
+{
+	for (const Setting *setting = habit_settings; setting->key; setting++)
+		if (verb->takes & setting->flag)
+			offer(completion, setting->key, "");
+	if (verb->takes & TAKES_PROFILE) {
+		offer(completion, "p1", " ");
+		offer(completion, "p2", " ");
 	}
 }
 
@@ -151,6 +165,7 @@ offer_for_sql(Completion *completion, const char *line)
 
 	if (parts[1])
 		offer_values(completion, parts[1]);
+	/* Each choice closes the text, in place of ending with a space. */
 	for (size_t i = 0; i < completion->choices->len; i++)
 		*strrchr(completion->choices->pdata[i], ' ') = '\'';
 }
@@ -176,8 +191,7 @@ offer_for_words(Completion *completion, char **words)
 		else
 			offer_values(completion, key);
 	} else if (verb) {
-		offer_matches(completion, "\\b([a-z]+=)", verb->arguments, "");
-		offer_matches(completion, "\\b(p[12])\\b", verb->arguments, " ");
+		offer_for_verb(completion, verb);
 	} else if (find_command(name)) {
 		offer_for_command(completion, find_command(name), words[last - 1], last == 1);
 	}
@@ -186,7 +200,7 @@ offer_for_words(Completion *completion, char **words)
 GPtrArray *
 completions(Session *session, const char *line, size_t *typed)
 {
-	/* The mark keeps a last word that is empty. */
+	/* A "|" is added and later cut off, so that a line that ends in a space has a last word. */
 	g_autofree char *marked = g_strconcat(line + strspn(line, " "), "|", NULL);
 	g_auto(GStrv) words = g_regex_split_simple("[ \t\n]+", marked, G_REGEX_RAW, 0);
 	Completion completion = { session, line + strlen(line),

@@ -1,7 +1,6 @@
 /* A run's calls as glretrace printed them. */
 #include "framehouse/export.h"
-
-#include "../../query/run/shown_run.h"
+#include "framehouse/shown_run.h"
 
 #include <inttypes.h>
 
@@ -49,6 +48,7 @@ static void
 write_summary(const Table *replay, FILE *out)
 {
 	double frames = table_real(replay, 0, "rendered"), fps = table_real(replay, 0, "fps");
+	/* The reader lengthened the span by this much, to allow for the line's rounding. */
 	double seconds = table_real(replay, 0, "span_ns") / (1 + 1e-5) / NS_PER_SECOND;
 
 	if (same_text(table_text(replay, 0, "status"), "complete") && !isnan(frames + seconds))
@@ -60,11 +60,13 @@ bool
 export_profile(const Selection *selection, FrameRange frames, FILE *out, Table *remarks,
 	       GError **error)
 {
-	ShownRun run;
-	g_autoptr(Table) replay = shown_run_open(selection, &run, remarks, error)
-					  ? store_query(run.store, "present/export/profile:replay",
-							BIND_RUN(&run), error)
-					  : NULL;
+	g_auto(ShownRun) run = { 0 };
+
+	if (!shown_run_open(selection, &run, remarks, error))
+		return false;
+
+	g_autoptr(Table) replay =
+		store_query(run.store, "present/export/profile:replay", BIND_RUN(&run), error);
 
 	if (!replay)
 		return false;

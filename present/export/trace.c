@@ -1,21 +1,19 @@
 /* A run's frames, calls, requests and counters on one time axis. */
-#include "framehouse/export.h"
-
-#include "../../query/run/request_phases.h"
-#include "../../query/run/shown_run.h"
 #include "trace_writer.h"
+
+#include "framehouse/export.h"
+#include "framehouse/request_phases.h"
+#include "framehouse/shown_run.h"
 
 #include <inttypes.h>
 
 typedef struct {
-	ShownRun run;
+	const ShownRun *run;
 	FrameRange frames;
 	TraceWriter *writer;
-	GArray *frame_starts_ns; /* of the measured frames, by number; ABSENT for one with no place
-				  */
+	GArray *frame_starts_ns; /* of the measured frames, by number; ABSENT if not known */
 	int64_t from_ns, to_ns;	 /* the time of the frames asked for */
 	int64_t call_offset_ns, longest_call_ns;
-	const char *cpu_track, *gpu_track;
 	int64_t untimed_calls, impossible_times;
 } Trace;
 
@@ -25,9 +23,9 @@ later_by(int64_t time_ns, int64_t ns)
 {
 	int64_t sum;
 
-	return time_ns == ABSENT || ns == ABSENT || __builtin_add_overflow(time_ns, ns, &sum)
-		       ? ABSENT
-		       : sum;
+	if (time_ns == ABSENT || ns == ABSENT || __builtin_add_overflow(time_ns, ns, &sum))
+		return ABSENT;
+	return sum;
 }
 
 static bool
@@ -83,12 +81,21 @@ write_frame(Trace *trace, const char *track, const Value *frame, int64_t start_n
 			 { "pixels", frame[PIXELS] }));
 }
 
+/* The range is of the measured stream's frames. Those of other streams are chosen by their time. */
+static bool
+is_wanted(const Trace *trace, bool measured, int64_t frame, int64_t start_ns)
+{
+	if (measured)
+		return frame >= trace->frames.first && frame <= trace->frames.last;
+	return is_whole_run(trace) || (start_ns >= trace->from_ns && start_ns <= trace->to_ns);
+}
+
 static bool
 write_frames(Trace *trace, GError **error)
 {
-	g_autoptr(Cursor) cursor = store_stream(trace->run.store, "present/export/trace:frames",
-						BIND_RUN(&trace->run), error);
-	const char *track = NULL;
+	g_autoptr(Cursor) cursor = store_stream(trace->run->store, "present/export/trace:frames",
+						BIND_RUN(trace->run), error);
+	g_autofree char *track = NULL;
 	int64_t streams = 0, end_ns = 0;
 
 	while (cursor && cursor_next(cursor)) {
@@ -96,8 +103,9 @@ write_frames(Trace *trace, GError **error)
 		int64_t length = drawn_length(frame);
 
 		if (frame[FRAME].integer == 0 || !track) {
-			track = intern_printf("frames%s%s", *frame[STREAM].text ? " of " : "",
-					      frame[STREAM].text);
+			g_free(track);
+			track = g_strdup_printf("frames%s%s", *frame[STREAM].text ? " of " : "",
+						frame[STREAM].text);
 			end_ns = frame[OFFSET].integer;
 			streams++;
 		}
@@ -106,16 +114,16 @@ write_frames(Trace *trace, GError **error)
 					   ? end_ns
 					   : later_by(frame[START].integer, frame[OFFSET].integer);
 		bool placed = later_by(start_ns, length) != ABSENT;
-		bool wanted = streams == 1 ? frame[FRAME].integer >= trace->frames.first &&
-						     frame[FRAME].integer <= trace->frames.last
-					   : is_whole_run(trace) || (start_ns >= trace->from_ns &&
-								     start_ns <= trace->to_ns);
+		bool measured = streams == 1;
+		bool wanted = is_wanted(trace, measured, frame[FRAME].integer, start_ns);
 
-		end_ns = placed ? start_ns + length : end_ns;
-		trace->impossible_times += wanted && frame[IMPOSSIBLE].integer;
-		if (streams == 1)
+		if (placed)
+			end_ns = start_ns + length;
+		if (wanted && frame[IMPOSSIBLE].integer)
+			trace->impossible_times++;
+		if (measured)
 			integers_add(trace->frame_starts_ns, placed ? start_ns : ABSENT);
-		if (streams == 1 && placed && wanted) {
+		if (measured && placed && wanted) {
 			trace->from_ns = MIN(trace->from_ns, start_ns);
 			trace->to_ns = MAX(trace->to_ns, end_ns);
 		}
@@ -154,8 +162,10 @@ static bool
 write_call(const Call *call, const char *function, void *data, G_GNUC_UNUSED GError **error)
 {
 	Trace *trace = data;
-	bool cpu = write_call_on(trace, trace->cpu_track, call, function, CALL_CPU_START, CALL_CPU);
-	bool gpu = write_call_on(trace, trace->gpu_track, call, function, CALL_GPU_START, CALL_GPU);
+	bool cpu =
+		write_call_on(trace, "calls on the CPU", call, function, CALL_CPU_START, CALL_CPU);
+	bool gpu =
+		write_call_on(trace, "calls on the GPU", call, function, CALL_GPU_START, CALL_GPU);
 
 	trace->untimed_calls += !cpu && !gpu;
 	return true;
@@ -164,8 +174,8 @@ write_call(const Call *call, const char *function, void *data, G_GNUC_UNUSED GEr
 static bool
 write_calls(Trace *trace, GError **error)
 {
-	g_autoptr(Table) profile = store_query(trace->run.store, "present/export/trace:profile",
-					       BIND_RUN(&trace->run), error);
+	g_autoptr(Table) profile = store_query(trace->run->store, "present/export/trace:profile",
+					       BIND_RUN(trace->run), error);
 
 	if (!profile || !profile->rows)
 		return profile != NULL;
@@ -175,7 +185,7 @@ write_calls(Trace *trace, GError **error)
 	trace->call_offset_ns = table_integer(profile, 0, "clock_offset_ns");
 	trace->longest_call_ns =
 		span_ns == ABSENT ? LONGEST_CALL_NS : MIN(span_ns, LONGEST_CALL_NS);
-	return store_each_call(trace->run.store, trace->run.id, trace->frames.first,
+	return store_each_call(trace->run->store, trace->run->id, trace->frames.first,
 			       trace->frames.last, write_call, trace, error);
 }
 
@@ -190,10 +200,10 @@ write_phase(Trace *trace, const Value *phase)
 	const char *process = value_text(&phase[PHASE_PROCESS]);
 	Phase kind = (Phase)phase[PHASE_KIND].integer;
 	const char *engine = virtual && (kind != PHASE_RUNNING || !real) ? virtual : real;
+	g_autofree char *track = g_strconcat(engine ? engine : UNKNOWN, " ", names[kind], NULL);
 
-	trace_slice(trace->writer, intern_printf("%s %s", engine ? engine : UNKNOWN, names[kind]),
-		    process ? process : "request", value_integer(&phase[PHASE_START]),
-		    value_integer(&phase[PHASE_DURATION]),
+	trace_slice(trace->writer, track, process ? process : "request",
+		    value_integer(&phase[PHASE_START]), value_integer(&phase[PHASE_DURATION]),
 		    BIND({ "context", phase[PHASE_CONTEXT] }, { "seqno", phase[PHASE_SEQNO] },
 			 { "virtual_engine", phase[PHASE_VIRTUAL_ENGINE] }));
 }
@@ -201,7 +211,7 @@ write_phase(Trace *trace, const Value *phase)
 static bool
 write_requests(Trace *trace, GError **error)
 {
-	g_autoptr(Cursor) cursor = stream_request_phases(trace->run.store, trace->run.id,
+	g_autoptr(Cursor) cursor = stream_request_phases(trace->run->store, trace->run->id,
 							 trace->from_ns, trace->to_ns, error);
 
 	while (cursor && cursor_next(cursor))
@@ -212,8 +222,8 @@ write_requests(Trace *trace, GError **error)
 static Cursor *
 stream_window(const Trace *trace, const char *statement, GError **error)
 {
-	return store_stream(trace->run.store, statement,
-			    BIND({ "run", integer_value(trace->run.id) },
+	return store_stream(trace->run->store, statement,
+			    BIND({ "run", integer_value(trace->run->id) },
 				 { "first_frame", integer_value(trace->frames.first) },
 				 { "last_frame", integer_value(trace->frames.last) },
 				 { "from_ns", integer_value(trace->from_ns) },
@@ -254,42 +264,48 @@ write_samples(Trace *trace, GError **error)
 	return cursor && cursor_finish(cursor, error);
 }
 
+static bool
+fail_empty(const Trace *trace, GError **error)
+{
+	guint frames = trace->frame_starts_ns->len;
+
+	if (frames && trace->frames.first >= frames)
+		return fail(error, ERROR_USAGE, "the frames of %s go from 0 to %u",
+			    trace->run->name, frames - 1);
+	return shown_run_lacks(
+		trace->run, is_whole_run(trace) ? "times" : "timed frames",
+		"the output of 'glretrace --pcpu --pgpu', a kernel trace or a monitor's log",
+		error);
+}
+
 bool
 export_trace(const Selection *selection, FrameRange frames, FILE *out, Table *remarks,
 	     GError **error)
 {
-	Trace trace = { .frames = frames,
-			.from_ns = INT64_MAX,
-			.to_ns = -INT64_MAX,
-			.cpu_track = intern("calls on the CPU"),
-			.gpu_track = intern("calls on the GPU") };
+	g_auto(ShownRun) run = { 0 };
+	Trace trace = { .run = &run, .frames = frames, .from_ns = INT64_MAX, .to_ns = -INT64_MAX };
 
-	if (!shown_run_open(selection, &trace.run, remarks, error))
+	if (!shown_run_open(selection, &run, remarks, error))
 		return false;
 
-	g_autoptr(TraceWriter) writer = trace.writer = trace_writer_new(out, trace.run.title);
-	g_autoptr(GArray) starts = trace.frame_starts_ns = integers_new();
+	g_autoptr(TraceWriter) writer = trace_writer_new(out, run.title);
+	g_autoptr(GArray) starts = integers_new();
 
+	trace.writer = writer;
+	trace.frame_starts_ns = starts;
 	if (!write_frames(&trace, error) || !write_calls(&trace, error) ||
 	    !write_requests(&trace, error) || !write_counters(&trace, error) ||
 	    !write_samples(&trace, error))
 		return false;
 	if (!trace_writer_finish(writer))
-		return starts->len && frames.first >= starts->len
-			       ? fail(error, ERROR_USAGE, "the frames of %s go from 0 to %u",
-				      trace.run.name, starts->len - 1)
-			       : shown_run_lacks(
-					 &trace.run,
-					 is_whole_run(&trace) ? "times" : "timed frames",
-					 "the output of 'glretrace --pcpu --pgpu', a kernel trace or a monitor's log",
-					 error);
+		return fail_empty(&trace, error);
 	if (trace.untimed_calls)
 		table_note(remarks, "left out %" PRId64 " call%s without a start time",
 			   trace.untimed_calls, plural(trace.untimed_calls));
 	if (trace.impossible_times)
 		table_warn(remarks, "left out %" PRId64 " impossible time%s",
 			   trace.impossible_times, plural(trace.impossible_times));
-	if (trace.run.pruned)
-		table_warn(remarks, "%s was pruned, so only its frames are left", trace.run.name);
+	if (run.pruned)
+		table_warn(remarks, "%s was pruned, so only its frames are left", run.name);
 	return true;
 }

@@ -1,8 +1,7 @@
 /* Monitors' samples over time: a plot for each metric, with a curve for each source and run. */
 #include "figure.h"
 
-#include "../../query/questions.h"
-#include "../../query/run/shown_run.h"
+#include "framehouse/shown_run.h"
 
 /* What is plotted when no metric is named, as far as a run has it. */
 #define USUAL_METRICS                                                                              \
@@ -17,6 +16,7 @@ typedef struct {
 static void
 sampled_release(Sampled *sampled)
 {
+	shown_run_release(&sampled->run);
 	table_free(sampled->series);
 }
 
@@ -24,9 +24,11 @@ static bool
 open_sampled(Sampled *sampled, const Selection *selection, GPtrArray *metrics, Table *remarks,
 	     GError **error)
 {
-	if (!shown_run_open(selection, &sampled->run, remarks, error) ||
-	    !(sampled->series = store_query(selection->store, "present/plot/run_plots:sampled",
-					    BIND_RUN(&sampled->run), error)))
+	if (!shown_run_open(selection, &sampled->run, remarks, error))
+		return false;
+	sampled->series = store_query(selection->store, "present/plot/run_plots:sampled",
+				      BIND_RUN(&sampled->run), error);
+	if (!sampled->series)
 		return false;
 	sampled->origin_ns = NAN;
 	for (size_t row = 0; row < sampled->series->rows; row++) {
@@ -74,8 +76,8 @@ hue_of(GPtrArray *names, const char *name)
 {
 	guint place = names->len;
 
-	if (!g_ptr_array_find(names, name, &place))
-		g_ptr_array_add(names, (char *)name);
+	if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, &place))
+		g_ptr_array_add(names, g_strdup(name));
 	return (int)place;
 }
 
@@ -91,9 +93,9 @@ add_metric(Figure *figure, const GArray *runs, GPtrArray *names, const char *met
 
 		for (size_t row = 0; row < sampled->series->rows; row++) {
 			const char *source = table_text(sampled->series, row, "source");
-			const char *name =
-				*source ? intern_printf("%s (%s)", source, sampled->run.name)
-					: sampled->run.title;
+			g_autofree char *name =
+				*source ? g_strdup_printf("%s (%s)", source, sampled->run.name)
+					: g_strdup(sampled->run.title);
 
 			if (same_text(table_text(sampled->series, row, "metric"), metric) &&
 			    !add_samples(plot_add_curve(plot, name, MARK_LINE, hue_of(names, name)),
@@ -134,13 +136,15 @@ plot_samples(const PlotRequest *request, GError **error)
 	g_autoptr(GArray) runs = g_array_new(FALSE, TRUE, sizeof(Sampled));
 	g_autoptr(GPtrArray) known = g_ptr_array_new();
 	g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 
 	g_array_set_clear_func(runs, (GDestroyNotify)sampled_release);
-	for (guint i = 0; request->selections[i]; i++)
-		if (!open_sampled(&g_array_index(g_array_set_size(runs, i + 1), Sampled, i),
-				  request->selections[i], known, figure->remarks, error))
+	for (guint i = 0; request->selections[i]; i++) {
+		g_array_set_size(runs, i + 1);
+		if (!open_sampled(&g_array_index(runs, Sampled, i), request->selections[i], known,
+				  figure->remarks, error))
 			return NULL;
+	}
 	if (!choose_metrics(request->metrics, known, chosen, figure->remarks, error))
 		return NULL;
 	for (size_t i = 0; i < chosen->len; i++)

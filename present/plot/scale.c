@@ -37,27 +37,32 @@ round_step(const Scale *scale, const Axis *axis, int parts)
 {
 	double least = (scale->high - scale->low) / CLAMP(parts, 2, MOST_TICKS - 3);
 	double power = pow(10, floor(log10(least)));
-	double step = power * (least <= power	    ? 1
-			       : least <= 2 * power ? 2
-			       : least <= 5 * power ? 5
-						    : 10);
+	double step = 10 * power;
+
+	if (least <= power)
+		step = power;
+	else if (least <= 2 * power)
+		step = 2 * power;
+	else if (least <= 5 * power)
+		step = 5 * power;
 
 	return same_text(axis->unit, "count") || axis->names ? fmax(step, 1) : step;
 }
 
 /* All labels of an axis have one unit, and the decimals that tell them apart. */
 static const char *
-tick_label(const Scale *scale, const Axis *axis, double value, double step)
+tick_label(Scale *scale, const Axis *axis, double value, double step)
 {
 	static const char *const times[] = { "ns", "µs", "ms", "s", NULL };
 	static const char *const sizes[] = { "B", "kB", "MB", "GB", NULL };
-	const char *const *units = same_text(axis->unit, "ns")	    ? times
-				   : same_text(axis->unit, "bytes") ? sizes
-				   : same_text(axis->unit, "count")
-					   ? (const char *const[]){ "", NULL }
-					   : (const char *const[]){ axis->unit, NULL };
+	const char *const unscaled[] = { same_text(axis->unit, "count") ? "" : axis->unit, NULL };
+	const char *const *units = unscaled;
 	double largest = fmax(fabs(scale->low), fabs(scale->high)), divisor = 1;
 
+	if (same_text(axis->unit, "ns"))
+		units = times;
+	else if (same_text(axis->unit, "bytes"))
+		units = sizes;
 	for (; units[1] && largest / divisor >= 1000; units++)
 		divisor *= 1000;
 
@@ -65,8 +70,8 @@ tick_label(const Scale *scale, const Axis *axis, double value, double step)
 	int decimals = (int)fmax(0, ceil(-log10(step / divisor) - 1e-9));
 
 	if (decimals > 9 || largest / divisor >= 1e12)
-		return intern_printf("%.10g%s%s", value / divisor, space, *units);
-	return intern_printf("%.*f%s%s", decimals, value / divisor, space, *units);
+		return texts_printf(&scale->labels, "%.10g%s%s", value / divisor, space, *units);
+	return texts_printf(&scale->labels, "%.*f%s%s", decimals, value / divisor, space, *units);
 }
 
 static void
@@ -104,6 +109,12 @@ plot_y_scale(const Plot *plot, int ticks)
 	scale.high = ceil(scale.high / step) * step;
 	add_ticks(&scale, &plot->y, step);
 	return scale;
+}
+
+void
+scale_release(Scale *scale)
+{
+	texts_release(&scale->labels);
 }
 
 double

@@ -32,7 +32,7 @@ compare_groups(const void *a, const void *b, G_GNUC_UNUSED void *data)
 
 	if (x->function != y->function)
 		return strcmp(x->function, y->function);
-	return (x->program > y->program) - (x->program < y->program);
+	return COMPARE(x->program, y->program);
 }
 
 static void
@@ -116,10 +116,14 @@ add_group_row(void *key, G_GNUC_UNUSED void *value, void *table)
 			{ "p99_ns", real_value(sketch_quantile(times, 0.99)) },
 		};
 
-		for (size_t i = 0; times->count && i < G_N_ELEMENTS(figures); i++)
-			table_set(table, row,
-				  intern_printf("%s_%s", clock_names[clock], figures[i].name),
-				  figures[i].value);
+		if (!times->count)
+			continue;
+		for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+			g_autofree char *column =
+				g_strdup_printf("%s_%s", clock_names[clock], figures[i].name);
+
+			table_set(table, row, column, figures[i].value);
+		}
 	}
 	return FALSE;
 }
@@ -150,22 +154,34 @@ read_summaries(Store *store, int64_t run, const Tally *tally, Table *table, GErr
 				 { "grouped_by", text_value(groupings[tally->question->by]) }),
 			    error);
 
-	for (size_t row = 0; stored && row < stored->rows; row++) {
+	if (!stored)
+		return false;
+	for (size_t row = 0; row < stored->rows; row++) {
 		const char *function = table_text(stored, row, "function");
 
 		if (!function || g_regex_match(tally->pattern, function, 0, NULL))
 			table_copy_row(table, stored, row);
 	}
-	return stored != NULL;
+	return true;
+}
+
+static char *
+column_of_statistic(const char *clock, const char *statistic)
+{
+	if (same_text(statistic, "count"))
+		return g_strdup("calls");
+	if (same_text(statistic, "total"))
+		return g_strdup_printf("%s_ns", clock);
+	return g_strdup_printf("%s_%s_ns", clock, statistic);
 }
 
 static void
 arrange(Table *table, const Tally *tally)
 {
 	const CallsQuestion *question = tally->question;
-	const char *clock =
-		clock_names[question->clock == CLOCK_GPU ||
-			    (question->clock == CLOCK_EITHER && !(tally->whole_ns[0] > 0))];
+	bool on_gpu = question->clock == CLOCK_GPU ||
+		      (question->clock == CLOCK_EITHER && !(tally->whole_ns[0] > 0));
+	g_autofree char *key = column_of_statistic(on_gpu ? "gpu" : "cpu", question->statistic);
 
 	for (size_t row = 0; row < table->rows; row++) {
 		table_set(table, row, "cpu_pct",
@@ -174,15 +190,7 @@ arrange(Table *table, const Tally *tally)
 			  real_value(100 * table_real(table, row, "gpu_ns") / tally->whole_ns[1]));
 	}
 	table_rank_by(table, "calls");
-	if (same_text(question->statistic, "total"))
-		table_rank_by(table, intern_printf("%s_ns", clock));
-	else if (!same_text(question->statistic, "count"))
-		table_rank_by(table, intern_printf("%s_%s_ns", clock, question->statistic));
-	table_hide(table,
-		   "cpu_min_ns cpu_stddev_ns cpu_p99_ns gpu_min_ns gpu_stddev_ns gpu_p99_ns");
-	table_hide(table, same_text(clock, "cpu") ? "gpu_mean_ns gpu_median_ns gpu_max_ns"
-						  : "cpu_mean_ns cpu_median_ns cpu_max_ns");
-	table_hide_empty(table);
+	table_rank_by(table, key);
 	if (!table->rows)
 		table_note(table, "no call matches");
 }
@@ -215,8 +223,9 @@ query_calls(const Selection *selection, const CallsQuestion *question, GError **
 		.whole_ns = { table_real(whole, 0, "cpu_ns"), table_real(whole, 0, "gpu_ns") },
 	};
 
-	if (!(scan ? read_calls(store, run, &tally, table, error)
-		   : read_summaries(store, run, &tally, table, error)))
+	if (scan && !read_calls(store, run, &tally, table, error))
+		return NULL;
+	if (!scan && !read_summaries(store, run, &tally, table, error))
 		return NULL;
 	arrange(table, &tally);
 	return g_steal_pointer(&table);

@@ -1,18 +1,18 @@
 /*
  * How a kernel trace's engines were used: from its stored summaries if they answer the question,
  * and otherwise by summing up its requests again. The statements give each record's columns in the
- * order of its RecordType.
+ * order of its RecordType. All times are on the run's clock.
  */
 #include "framehouse/kernel_query.h"
-#include "framehouse/render.h"
 
 #include <inttypes.h>
 
 typedef struct {
 	Store *store;
 	const EngineQuestion *question;
-	int64_t run, capture, clock_offset_ns;
+	int64_t run, capture;
 	TimeRange window;
+	GArray *windows;     /* those of the traces so far */
 	GHashTable *engines; /* the names that were met */
 } Enquiry;
 
@@ -63,6 +63,7 @@ is_ignored(const Enquiry *enquiry, const char *engine)
 	return g_strv_contains(enquiry->question->ignored, engine);
 }
 
+/* Both names are looked at, so that check_ignored() knows that they exist. */
 static bool
 is_wanted(const Enquiry *enquiry, const char *engine, const char *virtual_engine)
 {
@@ -105,9 +106,9 @@ fresh_summaries(const Enquiry *enquiry, GError **error)
 	g_autoptr(EngineUsage) usage =
 		engine_usage_new(enquiry->window, enquiry->question->grouping);
 
-	return add_requests(enquiry, usage, error) && add_intervals(enquiry, usage, error)
-		       ? engine_usage_summarise(usage)
-		       : NULL;
+	if (!add_requests(enquiry, usage, error) || !add_intervals(enquiry, usage, error))
+		return NULL;
+	return engine_usage_summarise(usage);
 }
 
 static bool
@@ -117,12 +118,6 @@ needs_requests(const EngineQuestion *question)
 	       question->to.ns != ABSENT || *question->ignored;
 }
 
-static double
-seconds_on_run_clock(const Enquiry *enquiry, int64_t time_ns)
-{
-	return ((double)time_ns + (double)enquiry->clock_offset_ns) / NS_PER_SECOND;
-}
-
 static int64_t
 place_edge(const Enquiry *enquiry, WindowEdge edge, int64_t otherwise)
 {
@@ -130,17 +125,16 @@ place_edge(const Enquiry *enquiry, WindowEdge edge, int64_t otherwise)
 
 	if (edge.ns == ABSENT)
 		return otherwise;
-	return __builtin_sub_overflow(edge.ns,
-				      edge.absolute ? enquiry->clock_offset_ns
-						    : -enquiry->window.start_ns,
-				      &time_ns)
-		       ? INT64_MAX
-		       : time_ns;
+	if (edge.absolute)
+		return edge.ns;
+	if (__builtin_add_overflow(enquiry->window.start_ns, edge.ns, &time_ns))
+		return INT64_MAX;
+	return time_ns;
 }
 
-/* Narrows the stored window as the question asks, and says what it is. */
+/* Narrows the stored window as the question asks. */
 static bool
-choose_window(Enquiry *enquiry, int64_t first_event_ns, Table *result, GError **error)
+choose_window(Enquiry *enquiry, int64_t first_event_ns, GError **error)
 {
 	const EngineQuestion *question = enquiry->question;
 	TimeRange stored = enquiry->window;
@@ -154,15 +148,8 @@ choose_window(Enquiry *enquiry, int64_t first_event_ns, Table *result, GError **
 		return fail(error, ERROR_USAGE,
 			    "nothing is left of the window, which lasts %.6f s from @%.6f",
 			    (double)(stored.end_ns - stored.start_ns) / NS_PER_SECOND,
-			    seconds_on_run_clock(enquiry, stored.start_ns));
+			    (double)stored.start_ns / NS_PER_SECOND);
 	enquiry->window = window;
-
-	g_autofree char *length =
-		readable_quantity((double)(window.end_ns - window.start_ns), "ns");
-
-	table_note(result, "window: %s, from @%.6f to @%.6f", length,
-		   seconds_on_run_clock(enquiry, window.start_ns),
-		   seconds_on_run_clock(enquiry, window.end_ns));
 	return true;
 }
 
@@ -195,8 +182,7 @@ add_row(Table *result, const Enquiry *enquiry, const EngineSummary *summary)
 		table_set(result, row, column->name, member_value(summary, column));
 	if (!summary->engine)
 		table_set(result, row, "engine", text_value("GPU"));
-	table_set(result, row, "window_start_ns",
-		  integer_value(enquiry->window.start_ns + enquiry->clock_offset_ns));
+	table_set(result, row, "window_start_ns", integer_value(enquiry->window.start_ns));
 	table_set(result, row, "window_ns",
 		  integer_value(enquiry->window.end_ns - enquiry->window.start_ns));
 	table_set(result, row, "capture", integer_value(enquiry->capture));
@@ -213,37 +199,39 @@ add_doubts(const Enquiry *enquiry, Table *result, GError **error)
 }
 
 static bool
-add_trace(Enquiry *enquiry, const Table *windows, size_t row, Table *result, GError **error)
+add_trace(Enquiry *enquiry, const Table *traces, size_t row, Table *result, GError **error)
 {
 	bool afresh = needs_requests(enquiry->question);
 
-	enquiry->capture = table_integer(windows, row, "capture_id");
-	enquiry->clock_offset_ns = table_integer(windows, row, "clock_offset_ns");
-	enquiry->window = (TimeRange){ table_integer(windows, row, "start_ns"),
-				       table_integer(windows, row, "end_ns") };
-	if (afresh && table_integer(windows, row, "pruned"))
+	enquiry->capture = table_integer(traces, row, "capture_id");
+	enquiry->window = (TimeRange){ table_integer(traces, row, "start_ns"),
+				       table_integer(traces, row, "end_ns") };
+	if (afresh && table_integer(traces, row, "pruned"))
 		return fail(error, ERROR_USAGE,
 			    "run %" PRId64 " was pruned, and has only its figures by engine and by "
 			    "process over the whole window",
 			    enquiry->run);
-	if (!choose_window(enquiry, table_integer(windows, row, "first_event_ns"), result, error))
+	if (!choose_window(enquiry, table_integer(traces, row, "first_event_ns"), error))
 		return false;
+	g_array_append_val(enquiry->windows, enquiry->window);
 
 	g_autoptr(GArray) summaries =
 		afresh ? fresh_summaries(enquiry, error) : stored_summaries(enquiry, error);
 
-	for (guint i = 0; summaries && i < summaries->len; i++)
+	if (!summaries)
+		return false;
+	for (guint i = 0; i < summaries->len; i++)
 		if (is_asked_for(&g_array_index(summaries, EngineSummary, i),
 				 enquiry->question->grouping))
 			add_row(result, enquiry, &g_array_index(summaries, EngineSummary, i));
-	return summaries && add_doubts(enquiry, result, error);
+	return add_doubts(enquiry, result, error);
 }
 
 static bool
 check_ignored(const Enquiry *enquiry, GError **error)
 {
 	for (const char *const *name = enquiry->question->ignored; *name; name++)
-		if (!g_hash_table_contains(enquiry->engines, intern(*name)))
+		if (!g_hash_table_contains(enquiry->engines, *name))
 			return fail(error, ERROR_USAGE,
 				    "run %" PRId64 " has no engine '%s' to ignore", enquiry->run,
 				    *name);
@@ -251,41 +239,36 @@ check_ignored(const Enquiry *enquiry, GError **error)
 }
 
 Table *
-query_engines(const Selection *selection, const EngineQuestion *question, GError **error)
+query_engines(const Selection *selection, const EngineQuestion *question, GArray *windows,
+	      GError **error)
 {
 	g_autoptr(Table) result = table_new(
 		"capture engine context process requests batches batch_ns busy_pct idle_pct "
 		"runnable_pct queued_pct wait_pct submit_ns execute_ns save_ns queue_latency_ns "
 		"queue_p50_ns queue_p90_ns queue_p99_ns latency_p50_ns latency_p90_ns latency_p99_ns "
 		"preemptions busy_ns wait_ns scope window_start_ns window_ns");
-	g_autoptr(GHashTable) engines = g_hash_table_new(NULL, NULL);
-	Enquiry enquiry = { selection->store, question, .engines = engines };
+	g_autoptr(GHashTable) engines = g_hash_table_new(g_str_hash, g_str_equal);
+	Enquiry enquiry = { selection->store, question, .windows = windows, .engines = engines };
 
 	if (!selection_one_run(selection, &enquiry.run, result, error))
 		return NULL;
 
-	g_autoptr(Table) windows = store_query(selection->store, "query/run/engines:windows",
-					       BIND({ "run", integer_value(enquiry.run) }), error);
+	g_autoptr(Table) traces = store_query(selection->store, "query/run/engines:windows",
+					      BIND({ "run", integer_value(enquiry.run) }), error);
 
-	if (windows && !windows->rows)
+	if (!traces)
+		return NULL;
+	if (!traces->rows) {
 		fail(error, ERROR_USAGE,
 		     "run %" PRId64 " has no kernel trace; ingest a trace.dat, or the text of "
 		     "trace-cmd report, tracefs or perf script",
 		     enquiry.run);
-	if (!windows || !windows->rows)
 		return NULL;
-	for (size_t row = 0; row < windows->rows; row++)
-		if (!add_trace(&enquiry, windows, row, result, error))
+	}
+	for (size_t row = 0; row < traces->rows; row++)
+		if (!add_trace(&enquiry, traces, row, result, error))
 			return NULL;
 	if (!check_ignored(&enquiry, error))
 		return NULL;
-	table_hide(result, "busy_ns wait_ns scope window_start_ns window_ns");
-	table_hide(result, question->latency ? "batches batch_ns busy_pct idle_pct runnable_pct "
-					       "queued_pct wait_pct submit_ns execute_ns save_ns "
-					       "preemptions"
-					     : "queue_latency_ns queue_p50_ns queue_p90_ns "
-					       "queue_p99_ns latency_p90_ns");
-	table_hide_constant(result, "capture");
-	table_hide_empty(result);
 	return g_steal_pointer(&result);
 }
