@@ -145,7 +145,7 @@ ask_build(Worker *worker, Task *task, GError **error)
 	if (tag) {
 		if (!task_describe(worker, task, error))
 			return false;
-		task->labels.text[LABEL_BUILD] = tags_get(task->tags, tag);
+		task->labels.text[LABEL_BUILD] = intern(tags_get(task->tags, tag));
 		return task->labels.text[LABEL_BUILD] ||
 		       fail(error, ERROR_DEVICE, "it has no tag '%s' to take the build from", tag);
 	}

@@ -100,7 +100,7 @@ harvest_label(Capture *capture, const char *name, const HarvestTrailer *trailer)
 	if (machine)
 		capture->labels.text[LABEL_DEVICE] =
 			guest && !same_text(guest, "host") ? intern_printf("%s/%s", machine, guest)
-							   : machine;
+							   : intern(machine);
 }
 
 bool
@@ -153,7 +153,7 @@ apply_record(Capture *capture, const GArray *record)
 	for (size_t i = 0; i < G_N_ELEMENTS(software); i++)
 		tags_set(&capture->tags, software[i], tags_get(record, software[i]));
 	if (tags_get(record, "build"))
-		capture->labels.text[LABEL_BUILD] = tags_get(record, "build");
+		capture->labels.text[LABEL_BUILD] = intern(tags_get(record, "build"));
 }
 
 void
