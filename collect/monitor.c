@@ -59,7 +59,7 @@ typedef struct {
 	Capture *capture;
 	const Capture *better;
 	int64_t start_ns, duration_ns;
-} Interval;
+} Period;
 
 static void
 snapshot_release(void *data)
@@ -110,7 +110,7 @@ read_line(GArray *snapshots, char *line)
 }
 
 static void
-add_sample(const Interval *interval, const char *metric, const char *source, double value)
+add_sample(const Period *interval, const char *metric, const char *source, double value)
 {
 	bool measured =
 		interval->better &&
@@ -123,7 +123,7 @@ add_sample(const Interval *interval, const char *metric, const char *source, dou
 }
 
 static void
-add_cpu_load(const Interval *interval, const Snapshot *from, const Snapshot *to)
+add_cpu_load(const Period *interval, const Snapshot *from, const Snapshot *to)
 {
 	double spent[CPU_COLUMNS], total = 0;
 
@@ -156,7 +156,7 @@ increase(const Snapshot *from, const SensorValue *now)
 }
 
 static void
-add_rates(const Interval *interval, const Snapshot *from, const Snapshot *to)
+add_rates(const Period *interval, const Snapshot *from, const Snapshot *to)
 {
 	for (size_t i = 0; i < to->values->len; i++) {
 		const SensorValue *now = &g_array_index(to->values, SensorValue, i);
@@ -172,7 +172,7 @@ add_rates(const Interval *interval, const Snapshot *from, const Snapshot *to)
 }
 
 static void
-add_levels(const Interval *interval, const Snapshot *snapshot)
+add_levels(const Period *interval, const Snapshot *snapshot)
 {
 	for (size_t i = 0; i < snapshot->values->len; i++) {
 		const SensorValue *now = &g_array_index(snapshot->values, SensorValue, i);
@@ -199,8 +199,8 @@ monitor_capture(const char *readings, const Capture *better)
 	for (size_t i = 1; i < snapshots->len; i++) {
 		const Snapshot *first = &g_array_index(snapshots, Snapshot, 0), *to = first + i,
 			       *from = to - 1;
-		Interval interval = { capture, better, from->time_ns - first->time_ns,
-				      to->time_ns - from->time_ns };
+		Period interval = { capture, better, from->time_ns - first->time_ns,
+				    to->time_ns - from->time_ns };
 
 		if (interval.duration_ns <= 0)
 			continue;

@@ -23,17 +23,17 @@ typedef struct {
 	ClassicTraits traits;
 	bool started;
 	int64_t last_swap_ns, rendered;
-} Output;
+} ReplayOutput;
 
 static void
-output_release(Output *output)
+output_release(ReplayOutput *output)
 {
 	metric_tables_free(output->tables);
 	capture_free(output->capture);
 	harvest_trailer_free(output->trailer);
 	g_free(output->columns);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Output, output_release)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReplayOutput, output_release)
 
 size_t
 split_words(char *text, const char *separators, char **words, size_t most)
@@ -66,7 +66,7 @@ parse_call_identity(Input *input, CallWriter *writer, CallField field, const cha
 }
 
 static void
-start_replay(Output *output)
+start_replay(ReplayOutput *output)
 {
 	output->capture = capture_new("glretrace-profile", RANK_PROFILE, UNKNOWN);
 	output->capture->has_startup = true;
@@ -76,7 +76,7 @@ start_replay(Output *output)
 }
 
 static bool
-has_calls(const Output *output)
+has_calls(const ReplayOutput *output)
 {
 	return output->traits.last_call_no >= 0;
 }
@@ -90,7 +90,7 @@ is_filtered(const ClassicTraits *traits)
 }
 
 static const char *
-mode_of(const Output *output, const Capture *capture)
+mode_of(const ReplayOutput *output, const Capture *capture)
 {
 	const CallFields measured = capture->call_count ? ~capture->unmeasured : 0;
 	const struct {
@@ -121,7 +121,7 @@ mode_of(const Output *output, const Capture *capture)
 }
 
 static bool
-end_replay(Output *output, GError **error)
+end_replay(ReplayOutput *output, GError **error)
 {
 	Capture *capture = output->capture;
 
@@ -151,7 +151,7 @@ end_replay(Output *output, GError **error)
 }
 
 static bool
-read_summary(Output *output, char *line, GError **error)
+read_summary(ReplayOutput *output, char *line, GError **error)
 {
 	char *words[11];
 	double seconds, rate;
@@ -173,7 +173,7 @@ read_summary(Output *output, char *line, GError **error)
 
 /* --pframe-times reads the clock after each frame. */
 static bool
-read_swap_time(Output *output, const char *text, GError **error)
+read_swap_time(ReplayOutput *output, const char *text, GError **error)
 {
 	GArray *frames = output->capture->frames;
 	int64_t now_ns;
@@ -188,7 +188,7 @@ read_swap_time(Output *output, const char *text, GError **error)
 }
 
 static bool
-read_classic_header(Output *output, char *line, GError **error)
+read_classic_header(ReplayOutput *output, char *line, GError **error)
 {
 	if ((has_calls(output) || output->tables) && !end_replay(output, error))
 		return false;
@@ -201,7 +201,7 @@ read_classic_header(Output *output, char *line, GError **error)
 /* Each pass over the trace prints a summary, so those before the tables are not replays of their
  * own. */
 static bool
-read_table_header(Output *output, char *line, GError **error)
+read_table_header(ReplayOutput *output, char *line, GError **error)
 {
 	GPtrArray *captures = output->reading->captures;
 
@@ -230,7 +230,7 @@ after_word(char *line, const char *word)
 }
 
 static bool
-read_header(Output *output, char *line, GError **error)
+read_header(ReplayOutput *output, char *line, GError **error)
 {
 	char *first = line + strspn(line, "# \t"), *second = after_word(first, "call");
 
@@ -240,7 +240,7 @@ read_header(Output *output, char *line, GError **error)
 }
 
 static void
-end_frame(Output *output)
+end_frame(ReplayOutput *output)
 {
 	Frame frame = frame_blank(output->capture->frames->len);
 
@@ -252,7 +252,7 @@ end_frame(Output *output)
 
 /* Standard error holds the traced program's path, and warnings with or without a call's number. */
 static void
-read_message(Output *output, const char *line)
+read_message(ReplayOutput *output, const char *line)
 {
 	const char *text = line + strspn(line, "0123456789: ");
 
@@ -272,7 +272,7 @@ read_message(Output *output, const char *line)
 }
 
 static bool
-read_call(Output *output, char *line, GError **error)
+read_call(ReplayOutput *output, char *line, GError **error)
 {
 	if (output->tables)
 		return metric_tables_add_row(output->tables, output->input, line, error);
@@ -284,7 +284,7 @@ read_call(Output *output, char *line, GError **error)
 }
 
 static bool
-read_line(Output *output, const Line *line, GError **error)
+read_line(ReplayOutput *output, const Line *line, GError **error)
 {
 	char *text = output->trailer ? line->text : g_strstrip(line->text), *rest;
 
@@ -346,7 +346,7 @@ tell_traces_apart(const GPtrArray *captures)
 static bool
 read_output(Reading *reading, GError **error)
 {
-	g_auto(Output) output = { .reading = reading, .input = reading->input };
+	g_auto(ReplayOutput) output = { .reading = reading, .input = reading->input };
 	Line line;
 
 	start_replay(&output);

@@ -7,7 +7,7 @@ typedef struct {
 	const char *tag_keys[MAX_COLUMNS]; /* NULL for the columns above */
 	int needed_width;		   /* a row may leave out tags at its end */
 	GHashTable *occurrences;	   /* what a row says -> how many have said it */
-} Results;
+} ResultSheet;
 
 /* A header that lacks one of the two is recognised all the same, so as to say what is missing. */
 static bool
@@ -28,7 +28,7 @@ recognise(const char *head, G_GNUC_UNUSED size_t size)
 
 /* Where the number of the column called @name is kept; NULL for a tag. */
 static int *
-role_of(Results *results, const char *name)
+role_of(ResultSheet *results, const char *name)
 {
 	int label = label_from_name(name);
 
@@ -40,7 +40,7 @@ role_of(Results *results, const char *name)
 }
 
 static bool
-find_columns(Results *results, GError **error)
+find_columns(ResultSheet *results, GError **error)
 {
 	const Sheet *sheet = results->sheet;
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -75,7 +75,7 @@ find_columns(Results *results, GError **error)
  * the file grows, is sorted or is saved in another form, while equal rows are repetitions.
  */
 static Hash
-hash_row(Results *results, const Labels *labels, const char *metric, double value)
+hash_row(ResultSheet *results, const Labels *labels, const char *metric, double value)
 {
 	g_autoptr(GString) identity = g_string_new(NULL);
 	char number[G_ASCII_DTOSTR_BUF_SIZE];
@@ -96,7 +96,7 @@ hash_row(Results *results, const Labels *labels, const char *metric, double valu
 }
 
 static bool
-read_time(const Results *results, Capture *capture, GError **error)
+read_time(const ResultSheet *results, Capture *capture, GError **error)
 {
 	const char *text = sheet_text(results->sheet, results->captured_at);
 	g_autoptr(GDateTime) time = *text ? parse_time(text) : NULL;
@@ -111,7 +111,7 @@ read_time(const Results *results, Capture *capture, GError **error)
 }
 
 static Capture *
-read_row(Results *results, GError **error)
+read_row(ResultSheet *results, GError **error)
 {
 	g_autoptr(Capture) capture = capture_new("results", RANK_RESULT, "result");
 	Sheet *sheet = results->sheet;
@@ -156,7 +156,7 @@ read_results(Reading *reading, GError **error)
 	g_autoptr(Sheet) sheet = sheet_open(reading->input, is_header, error);
 	g_autoptr(GHashTable) occurrences =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	Results results = { .sheet = sheet, .occurrences = occurrences };
+	ResultSheet results = { .sheet = sheet, .occurrences = occurrences };
 
 	if (!sheet || !find_columns(&results, error))
 		return false;

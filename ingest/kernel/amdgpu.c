@@ -2,18 +2,18 @@
 #include "tracker.h"
 
 static ContextKey
-context_key(const Event *event)
+context_key(const TraceEvent *event)
 {
 	/* A signal shows only the low half of a context's number. */
 	return (ContextKey){ DRIVER_AMDGPU, 0, event_number(event, FIELD_CONTEXT) & UINT32_MAX };
 }
 
-static Job *
-job_of(Trace *trace, const Event *event)
+static GpuJob *
+job_of(Trace *trace, const TraceEvent *event)
 {
 	Context *context = trace_context(trace, context_key(event));
 	JobKey key = { context, event_number(event, FIELD_SEQNO) };
-	Job *job = trace_find_job(trace, key);
+	GpuJob *job = trace_find_job(trace, key);
 
 	if (!job || job->done) {
 		job = trace_new_job(trace, DRIVER_AMDGPU, key);
@@ -25,28 +25,28 @@ job_of(Trace *trace, const Event *event)
 }
 
 static void
-track_ioctl(Trace *trace, const Event *event)
+track_ioctl(Trace *trace, const TraceEvent *event)
 {
 	job_queue(trace, job_of(trace, event), event);
 }
 
 static void
-track_run(Trace *trace, const Event *event)
+track_run(Trace *trace, const TraceEvent *event)
 {
-	Job *job = job_of(trace, event);
+	GpuJob *job = job_of(trace, event);
 
 	job_hand_over(job, job->record.engine, event->time_ns);
 }
 
 void
-amdgpu_fence_signalled(Trace *trace, const Event *event)
+amdgpu_fence_signalled(Trace *trace, const TraceEvent *event)
 {
 	if (!trace->has_driver[DRIVER_AMDGPU])
 		return;
 
 	const Context *context = trace_find_context(trace, context_key(event));
 	JobKey key = { context, event_number(event, FIELD_SEQNO) };
-	Job *job = context ? trace_find_job(trace, key) : NULL;
+	GpuJob *job = context ? trace_find_job(trace, key) : NULL;
 
 	if (!job || job->done)
 		return;

@@ -89,4 +89,4 @@ bool event_formats_know(const EventFormats *formats, const uint8_t *record, size
 
 /* Sets the type, pid and fields of @event from a known record, into which its texts point. */
 void event_formats_decode(const EventFormats *formats, const uint8_t *record, size_t size,
-			  Event *event);
+			  TraceEvent *event);

@@ -162,7 +162,8 @@ read_text(const EventFormats *formats, const struct tep_format_field *member, co
 }
 
 void
-event_formats_decode(const EventFormats *formats, const uint8_t *record, size_t size, Event *event)
+event_formats_decode(const EventFormats *formats, const uint8_t *record, size_t size,
+		     TraceEvent *event)
 {
 	const Layout *layout = layout_of(formats, record);
 

@@ -35,7 +35,7 @@ typedef struct {
 	uint64_t offset, id;
 	bool compressed, whole;
 	Extent content;
-} Section;
+} DatSection;
 
 static Extent
 take_sized(Extent *extent, size_t size_of_size)
@@ -235,11 +235,11 @@ read_version_6(Header *header, Extent *extent)
 	}
 }
 
-static Section
+static DatSection
 section_at(const DatFile *file, uint64_t offset)
 {
 	Extent extent = extent_of_file(file, offset);
-	Section section = { .offset = offset, .id = extent_number(&extent, 2) };
+	DatSection section = { .offset = offset, .id = extent_number(&extent, 2) };
 
 	section.compressed = extent_number(&extent, 2) & 1;
 	extent_number(&extent, 4); /* its description */
@@ -270,7 +270,7 @@ lose_track(Header *header, uint64_t offset)
 
 /* A section's content, which @plain holds if it was compressed. */
 static bool
-open_section(Header *header, Section *section, GByteArray *plain)
+open_section(Header *header, DatSection *section, GByteArray *plain)
 {
 	if (!section->whole ||
 	    (section->compressed && !extent_decompress(&section->content, plain, MAX_DAT_MEMORY))) {
@@ -283,7 +283,7 @@ open_section(Header *header, Section *section, GByteArray *plain)
 }
 
 static void
-read_described_section(Header *header, Section section)
+read_described_section(Header *header, DatSection section)
 {
 	g_autoptr(GByteArray) plain = g_byte_array_new();
 	void (*reader)(DatFile *, Extent *) = section.id == ID_PAGE_HEADER     ? read_page_header
@@ -302,7 +302,7 @@ static void
 read_buffer_7(Header *header, Extent *option)
 {
 	DatFile *file = header->file;
-	Section section = section_at(file, extent_number(option, 8));
+	DatSection section = section_at(file, extent_number(option, 8));
 
 	if (section.id != ID_BUFFER || !visit(header, section.offset)) {
 		lose_track(header, section.offset);
@@ -328,7 +328,7 @@ read_buffer_7(Header *header, Extent *option)
 
 /* Returns where the next options are, or 0. */
 static uint64_t
-read_options_7(Header *header, Section section)
+read_options_7(Header *header, DatSection section)
 {
 	g_autoptr(GByteArray) plain = g_byte_array_new();
 
@@ -350,7 +350,7 @@ read_options_7(Header *header, Section section)
 		if (id == ID_BUFFER) {
 			read_buffer_7(header, &option);
 		} else if (id == ID_PAGE_HEADER || id == ID_EVENT_FORMATS || id == ID_TASKS) {
-			Section target = section_at(header->file, extent_number(&option, 8));
+			DatSection target = section_at(header->file, extent_number(&option, 8));
 
 			if (target.id == id)
 				read_described_section(header, target);
@@ -386,7 +386,7 @@ end_of_cpu(Extent data, bool compressed)
 
 /* The list of a buffer's CPUs follows its data, and so is the first thing that a cut file loses. */
 static void
-salvage_buffer(DatFile *file, Section section)
+salvage_buffer(DatFile *file, DatSection section)
 {
 	Extent data = section.content;
 
@@ -408,7 +408,7 @@ static void
 salvage_sections(Header *header, uint64_t offset)
 {
 	for (int i = 0; i < MAX_SECTIONS && offset < header->file->size; i++) {
-		Section section = section_at(header->file, offset);
+		DatSection section = section_at(header->file, offset);
 
 		if (section.id == ID_BUFFER && visit(header, offset))
 			salvage_buffer(header->file, section);
@@ -433,7 +433,7 @@ read_version_7(Header *header, Extent *extent, GError **error)
 			    "--compression zstd",
 			    compression);
 	for (uint64_t offset = extent_number(extent, 8); offset;) {
-		Section options = section_at(file, offset);
+		DatSection options = section_at(file, offset);
 
 		after_options = options.content.end;
 		offset = read_options_7(header, options);

@@ -26,17 +26,17 @@ typedef struct {
 	const uint8_t *record;
 	int64_t time_ns;
 	int missed; /* the events lost before it; -1 for an unknown number */
-} Stream;
+} CpuStream;
 
 typedef struct {
 	const DatFile *file;
-	Stream **heap; /* the earliest first */
+	CpuStream **heap; /* the earliest first */
 	size_t count;
 	size_t memory;
 } Merge;
 
 static void
-report_damage(const Merge *merge, const Stream *stream)
+report_damage(const Merge *merge, const CpuStream *stream)
 {
 	dat_damaged(merge->file, "the events", stream->unread.at);
 	capture_diagnose(trace_capture(merge->file->trace), "damaged_pages", 1,
@@ -45,7 +45,7 @@ report_damage(const Merge *merge, const Stream *stream)
 }
 
 static bool
-read_pages(Merge *merge, Stream *stream)
+read_pages(Merge *merge, CpuStream *stream)
 {
 	size_t page_size = stream->about->page_size, held = stream->pages->len;
 	size_t size = MIN(MAX(READ_SIZE / page_size, 1) * page_size,
@@ -71,7 +71,7 @@ read_pages(Merge *merge, Stream *stream)
 
 /* The library follows whatever lengths it finds, so they are checked before it sees the page. */
 static bool
-is_sound(const DatFile *file, Stream *stream, uint8_t *page, size_t size)
+is_sound(const DatFile *file, CpuStream *stream, uint8_t *page, size_t size)
 {
 	Extent header = { file, page, 0, size };
 	uint64_t time = extent_number(&header, PAGE_TIME_SIZE);
@@ -95,7 +95,7 @@ is_sound(const DatFile *file, Stream *stream, uint8_t *page, size_t size)
 }
 
 static bool
-load_page(Merge *merge, Stream *stream)
+load_page(Merge *merge, CpuStream *stream)
 {
 	for (;;) {
 		while (stream->next_page >= stream->pages_end)
@@ -124,7 +124,7 @@ nanoseconds(const DatFile *file, uint64_t stamp)
 
 /* Goes on to the next record that is understood or follows a loss, counting all on the way. */
 static void
-advance(Merge *merge, Stream *stream)
+advance(Merge *merge, CpuStream *stream)
 {
 	const DatFile *file = merge->file;
 	unsigned long long stamp = 0;
@@ -149,10 +149,10 @@ advance(Merge *merge, Stream *stream)
 }
 
 static void
-deliver(const DatFile *file, const Stream *stream)
+deliver(const DatFile *file, const CpuStream *stream)
 {
 	size_t size = (size_t)kbuffer_event_size(stream->page);
-	Event event;
+	TraceEvent event;
 
 	if (stream->missed)
 		trace_mark_loss(file->trace, stream->about->cpu, stream->time_ns,
@@ -168,7 +168,7 @@ deliver(const DatFile *file, const Stream *stream)
 }
 
 static bool
-is_earlier(const Stream *a, const Stream *b)
+is_earlier(const CpuStream *a, const CpuStream *b)
 {
 	return a->time_ns != b->time_ns ? a->time_ns < b->time_ns : a < b;
 }
@@ -176,10 +176,10 @@ is_earlier(const Stream *a, const Stream *b)
 static void
 sift_down(Merge *merge, size_t parent)
 {
-	Stream **heap = merge->heap;
+	CpuStream **heap = merge->heap;
 
 	for (size_t child; (child = 2 * parent + 1) < merge->count; parent = child) {
-		Stream *sinking = heap[parent];
+		CpuStream *sinking = heap[parent];
 
 		if (child + 1 < merge->count && is_earlier(heap[child + 1], heap[child]))
 			child++;
@@ -191,7 +191,7 @@ sift_down(Merge *merge, size_t parent)
 }
 
 static void
-open_stream(Merge *merge, Stream *stream, const CpuData *about)
+open_stream(Merge *merge, CpuStream *stream, const CpuData *about)
 {
 	const DatFile *file = merge->file;
 
@@ -210,8 +210,8 @@ open_stream(Merge *merge, Stream *stream, const CpuData *about)
 bool
 dat_read_events(const DatFile *file, GError **error)
 {
-	g_autofree Stream *streams = g_new0(Stream, file->cpus->len + 1);
-	g_autofree Stream **heap = g_new(Stream *, file->cpus->len + 1);
+	g_autofree CpuStream *streams = g_new0(CpuStream, file->cpus->len + 1);
+	g_autofree CpuStream **heap = g_new(CpuStream *, file->cpus->len + 1);
 	Merge merge = { file, heap };
 
 	for (guint i = 0; i < file->cpus->len; i++)

@@ -48,16 +48,16 @@ typedef struct {
 #define NEEDS(field) (1U << FIELD_##field)
 
 typedef struct Trace Trace;
-typedef struct Event Event;
+typedef struct TraceEvent TraceEvent;
 
 typedef struct {
 	const char *name;
-	void (*track)(Trace *trace, const Event *event);
+	void (*track)(Trace *trace, const TraceEvent *event);
 	const FieldSource *sources; /* ends with a NULL member */
 	unsigned needed;	    /* the fields without which it says nothing */
 } EventType;
 
-struct Event {
+struct TraceEvent {
 	const EventType *type;
 	unsigned cpu;
 	int64_t time_ns;
@@ -71,19 +71,19 @@ struct Event {
 };
 
 static inline bool
-event_has(const Event *event, Field field)
+event_has(const TraceEvent *event, Field field)
 {
 	return event->present & (1U << field);
 }
 
 static inline int64_t
-event_number(const Event *event, Field field)
+event_number(const TraceEvent *event, Field field)
 {
 	return event_has(event, field) ? event->fields[field].number : ABSENT;
 }
 
 static inline const char *
-event_text(const Event *event, Field field)
+event_text(const TraceEvent *event, Field field)
 {
 	return event_has(event, field) ? event->fields[field].text : NULL;
 }

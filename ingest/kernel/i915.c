@@ -17,7 +17,7 @@
 #define MAX_SIGNALLED 512
 
 static bool
-is_virtual(const Event *event)
+is_virtual(const TraceEvent *event)
 {
 	int64_t instance = event_number(event, FIELD_INSTANCE);
 
@@ -25,13 +25,13 @@ is_virtual(const Event *event)
 }
 
 static uint32_t
-device_of(const Event *event)
+device_of(const TraceEvent *event)
 {
 	return (uint32_t)event_number(event, FIELD_DEVICE) % MAX_DEVICES;
 }
 
 static Engine *
-engine_of(Trace *trace, const Event *event)
+engine_of(Trace *trace, const TraceEvent *event)
 {
 	bool by_class = event_has(event, FIELD_CLASS);
 	uint16_t major = (uint16_t)event_number(event, by_class ? FIELD_CLASS : FIELD_RING);
@@ -50,38 +50,38 @@ engine_of(Trace *trace, const Event *event)
 }
 
 static Engine *
-physical_engine_of(Trace *trace, const Event *event)
+physical_engine_of(Trace *trace, const TraceEvent *event)
 {
 	return is_virtual(event) ? NULL : engine_of(trace, event);
 }
 
 static ContextKey
-context_key(const Event *event, uint32_t device)
+context_key(const TraceEvent *event, uint32_t device)
 {
 	/* A signal shows only the low half of a context's number. */
 	return (ContextKey){ DRIVER_I915, device, event_number(event, FIELD_CONTEXT) & UINT32_MAX };
 }
 
-static Job *
-next_job(const Job *job)
+static GpuJob *
+next_job(const GpuJob *job)
 {
 	return job->in_context.node.next ? job->in_context.node.next->data : NULL;
 }
 
 static bool
-is_in_port(const Job *job)
+is_in_port(const GpuJob *job)
 {
 	return job->in_port_since_ns != ABSENT;
 }
 
-static Job *
+static GpuJob *
 new_job(Trace *trace, Context *context, int64_t seqno)
 {
-	Job *job = trace_new_job(trace, DRIVER_I915, (JobKey){ context, seqno });
+	GpuJob *job = trace_new_job(trace, DRIVER_I915, (JobKey){ context, seqno });
 	GList *earlier = context->pending.tail;
 
 	job_identify(job, context, seqno);
-	while (earlier && ((Job *)earlier->data)->order > seqno)
+	while (earlier && ((GpuJob *)earlier->data)->order > seqno)
 		earlier = earlier->prev;
 	g_queue_insert_after_link(&context->pending, earlier, &job->in_context.node);
 	job->in_context.queue = &context->pending;
@@ -91,12 +91,12 @@ new_job(Trace *trace, Context *context, int64_t seqno)
 }
 
 /* NULL for a late event of a request that is spooled already. */
-static Job *
-job_of(Trace *trace, const Event *event)
+static GpuJob *
+job_of(Trace *trace, const TraceEvent *event)
 {
 	Context *context = trace_context(trace, context_key(event, device_of(event)));
 	int64_t seqno = event_number(event, FIELD_SEQNO);
-	Job *job = trace_find_job(trace, (JobKey){ context, seqno });
+	GpuJob *job = trace_find_job(trace, (JobKey){ context, seqno });
 
 	trace->i915_devices |= UINT64_C(1) << device_of(event);
 	if (!job && seqno <= context->latest_written)
@@ -111,8 +111,8 @@ job_of(Trace *trace, const Event *event)
 }
 
 /* A seqno that does not rise shows that the context's number has gone to a new context. */
-static Job *
-fresh_job_of(Trace *trace, const Event *event)
+static GpuJob *
+fresh_job_of(Trace *trace, const TraceEvent *event)
 {
 	ContextKey key = context_key(event, device_of(event));
 	const Context *context = trace_find_context(trace, key);
@@ -125,18 +125,18 @@ fresh_job_of(Trace *trace, const Event *event)
 }
 
 static void
-track_queue(Trace *trace, const Event *event)
+track_queue(Trace *trace, const TraceEvent *event)
 {
-	Job *job = fresh_job_of(trace, event);
+	GpuJob *job = fresh_job_of(trace, event);
 
 	if (job)
 		job_queue(trace, job, event);
 }
 
 static void
-track_add(Trace *trace, const Event *event)
+track_add(Trace *trace, const TraceEvent *event)
 {
-	Job *job = fresh_job_of(trace, event);
+	GpuJob *job = fresh_job_of(trace, event);
 
 	if (!job)
 		return;
@@ -147,16 +147,16 @@ track_add(Trace *trace, const Event *event)
 }
 
 static void
-track_submit(Trace *trace, const Event *event)
+track_submit(Trace *trace, const TraceEvent *event)
 {
-	Job *job = job_of(trace, event);
+	GpuJob *job = job_of(trace, event);
 
 	if (job && job->record.request.ready_at_ns == ABSENT)
 		job->record.request.ready_at_ns = event->time_ns;
 }
 
 static void
-enter_port(Job *job, Engine *engine, int64_t time_ns)
+enter_port(GpuJob *job, Engine *engine, int64_t time_ns)
 {
 	if (!is_in_port(job) || job->record.engine != engine)
 		job->in_port_since_ns = time_ns;
@@ -166,10 +166,10 @@ enter_port(Job *job, Engine *engine, int64_t time_ns)
 
 /* Newer kernels log `in` only for the last request of a port. */
 static void
-take_earlier_along(const Job *last, int64_t time_ns)
+take_earlier_along(const GpuJob *last, int64_t time_ns)
 {
 	for (GList *node = last->in_context.node.prev; node; node = node->prev) {
-		Job *job = node->data;
+		GpuJob *job = node->data;
 		const Request *request = &job->record.request;
 
 		if (is_in_port(job) || request->ready_at_ns == ABSENT ||
@@ -182,9 +182,9 @@ take_earlier_along(const Job *last, int64_t time_ns)
 }
 
 static void
-track_in(Trace *trace, const Event *event)
+track_in(Trace *trace, const TraceEvent *event)
 {
-	Job *job = job_of(trace, event);
+	GpuJob *job = job_of(trace, event);
 	Engine *engine = physical_engine_of(trace, event);
 	bool second_port = event_number(event, FIELD_PORT) > 0;
 
@@ -209,11 +209,11 @@ typedef struct {
 } Share;
 
 static Share
-share_from(Job *first, const Job *last, int64_t time_ns)
+share_from(GpuJob *first, const GpuJob *last, int64_t time_ns)
 {
 	Share share = { 0, time_ns };
 
-	for (Job *job = first;; job = next_job(job)) {
+	for (GpuJob *job = first;; job = next_job(job)) {
 		int64_t signalled_at_ns = job->record.request.signalled_at_ns;
 
 		share.requests += is_in_port(job);
@@ -226,13 +226,13 @@ share_from(Job *first, const Job *last, int64_t time_ns)
 
 /* Gives the engine's time up to now to the requests in a port, of which @last is the last. */
 static void
-divide_time(Job *last, int64_t time_ns)
+divide_time(GpuJob *last, int64_t time_ns)
 {
 	const Engine *engine = last->record.engine;
 	Share share = { 0 };
 	bool shared = false;
 
-	for (Job *job = g_queue_peek_head(&last->context->pending); job != next_job(last);
+	for (GpuJob *job = g_queue_peek_head(&last->context->pending); job != next_job(last);
 	     job = next_job(job)) {
 		if (!is_in_port(job))
 			continue;
@@ -256,12 +256,12 @@ divide_time(Job *last, int64_t time_ns)
 
 /* Nothing can be said of the time of a request that was in a port while events were lost. */
 static void
-forget_ports_before_gap(Trace *trace, const Job *last)
+forget_ports_before_gap(Trace *trace, const GpuJob *last)
 {
 	const Engine *engine = last->record.engine;
 	int64_t gap_at_ns = MAX(trace->gap_at_ns, engine ? engine->gap_at_ns : 0);
 
-	for (Job *job = g_queue_peek_head(&last->context->pending); job != next_job(last);
+	for (GpuJob *job = g_queue_peek_head(&last->context->pending); job != next_job(last);
 	     job = next_job(job))
 		if (job->in_port_since_ns < gap_at_ns)
 			job->in_port_since_ns = ABSENT;
@@ -269,11 +269,11 @@ forget_ports_before_gap(Trace *trace, const Job *last)
 
 /* Ends a request and all before it in its context. */
 static void
-complete(Trace *trace, Job *last, int64_t time_ns)
+complete(Trace *trace, GpuJob *last, int64_t time_ns)
 {
 	GQueue *pending = &last->context->pending;
 
-	for (Job *job = NULL; job != last;) {
+	for (GpuJob *job = NULL; job != last;) {
 		job = g_queue_peek_head(pending);
 
 		Request *request = &job->record.request;
@@ -294,14 +294,14 @@ complete(Trace *trace, Job *last, int64_t time_ns)
 
 /* Newer kernels log the `in` of a new submission before the `out` of the one that it replaces. */
 static void
-interrupt(Job *last, int64_t time_ns)
+interrupt(GpuJob *last, int64_t time_ns)
 {
 	const Engine *engine = last->record.engine;
 	bool resubmitted = last->entries > 1 || (next_job(last) && is_in_port(next_job(last)));
 	bool runs_on = resubmitted && engine && engine->ports[0] == last->context;
 
 	last->record.request.preemptions = MAX(last->record.request.preemptions, 0) + !runs_on;
-	for (Job *job = g_queue_peek_head(&last->context->pending); job != next_job(last);
+	for (GpuJob *job = g_queue_peek_head(&last->context->pending); job != next_job(last);
 	     job = next_job(job)) {
 		bool stays = resubmitted && is_in_port(job);
 
@@ -311,7 +311,7 @@ interrupt(Job *last, int64_t time_ns)
 }
 
 static void
-leave_port(Trace *trace, Job *last, int64_t time_ns, bool completed)
+leave_port(Trace *trace, GpuJob *last, int64_t time_ns, bool completed)
 {
 	Engine *engine = last->record.engine;
 	bool was_handed = last->record.request.handed_at_ns != ABSENT;
@@ -327,9 +327,9 @@ leave_port(Trace *trace, Job *last, int64_t time_ns, bool completed)
 }
 
 static void
-track_out(Trace *trace, const Event *event)
+track_out(Trace *trace, const TraceEvent *event)
 {
-	Job *job = job_of(trace, event);
+	GpuJob *job = job_of(trace, event);
 	Engine *engine = physical_engine_of(trace, event);
 
 	if (engine) {
@@ -346,14 +346,14 @@ static void
 end_by_signal(Trace *trace, guint kept)
 {
 	while (trace->signalled.length > kept) {
-		Job *job = g_queue_peek_head(&trace->signalled);
+		GpuJob *job = g_queue_peek_head(&trace->signalled);
 
 		leave_port(trace, job, job->record.request.signalled_at_ns, true);
 	}
 }
 
 static void
-note_signal(Trace *trace, Job *job, int64_t time_ns)
+note_signal(Trace *trace, GpuJob *job, int64_t time_ns)
 {
 	Request *request = &job->record.request;
 
@@ -367,13 +367,13 @@ note_signal(Trace *trace, Job *job, int64_t time_ns)
 }
 
 void
-i915_fence_signalled(Trace *trace, const Event *event)
+i915_fence_signalled(Trace *trace, const TraceEvent *event)
 {
 	for (uint64_t devices = trace->i915_devices; devices; devices &= devices - 1) {
 		const Context *context = trace_find_context(
 			trace, context_key(event, (uint32_t)__builtin_ctzll(devices)));
 		JobKey key = { context, event_number(event, FIELD_SEQNO) };
-		Job *job = context ? trace_find_job(trace, key) : NULL;
+		GpuJob *job = context ? trace_find_job(trace, key) : NULL;
 
 		if (job)
 			note_signal(trace, job, event->time_ns);
@@ -383,13 +383,13 @@ i915_fence_signalled(Trace *trace, const Event *event)
 
 /* Old kernels report how far an engine has come, in the numbers that requests got going in. */
 static void
-track_notify(Trace *trace, const Event *event)
+track_notify(Trace *trace, const TraceEvent *event)
 {
 	const Engine *engine = engine_of(trace, event);
 
 	for (size_t port = 0; port < G_N_ELEMENTS(engine->ports); port++) {
-		Job *job = engine->ports[port] ? g_queue_peek_head(&engine->ports[port]->pending)
-					       : NULL;
+		GpuJob *job = engine->ports[port] ? g_queue_peek_head(&engine->ports[port]->pending)
+						  : NULL;
 
 		for (; job && job->global_seqno <= event_number(event, FIELD_GLOBAL_SEQNO);
 		     job = next_job(job))
@@ -408,9 +408,9 @@ i915_settle(Trace *trace)
 
 /* Retirement can come a second after the end, and also before the `out`. */
 static void
-track_retire(Trace *trace, const Event *event)
+track_retire(Trace *trace, const TraceEvent *event)
 {
-	Job *job = job_of(trace, event);
+	GpuJob *job = job_of(trace, event);
 
 	if (!job)
 		return;
@@ -421,9 +421,9 @@ track_retire(Trace *trace, const Event *event)
 }
 
 static void
-track_wait_begin(Trace *trace, const Event *event)
+track_wait_begin(Trace *trace, const TraceEvent *event)
 {
-	Job *job = job_of(trace, event);
+	GpuJob *job = job_of(trace, event);
 
 	trace->saw_waits = true;
 	if (job && job->waiters++ == 0)
@@ -431,9 +431,9 @@ track_wait_begin(Trace *trace, const Event *event)
 }
 
 static void
-track_wait_end(Trace *trace, const Event *event)
+track_wait_end(Trace *trace, const TraceEvent *event)
 {
-	Job *job = job_of(trace, event);
+	GpuJob *job = job_of(trace, event);
 
 	if (!job || !job->waiters || --job->waiters)
 		return;

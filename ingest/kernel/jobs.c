@@ -14,12 +14,12 @@ place_move(Place *place, GQueue *queue)
 	place->queue = queue;
 }
 
-Job *
+GpuJob *
 trace_new_job(Trace *trace, Driver driver, JobKey key)
 {
-	Job *job = g_new(Job, 1);
+	GpuJob *job = g_new(GpuJob, 1);
 
-	*job = (Job){
+	*job = (GpuJob){
 		.key = key,
 		.record.driver = driver,
 		.record.request = {
@@ -50,7 +50,7 @@ trace_new_job(Trace *trace, Driver driver, JobKey key)
 }
 
 void
-job_identify(Job *job, Context *context, int64_t seqno)
+job_identify(GpuJob *job, Context *context, int64_t seqno)
 {
 	job->context = context;
 	job->record.request.context = context->number;
@@ -58,14 +58,14 @@ job_identify(Job *job, Context *context, int64_t seqno)
 }
 
 void
-job_queue(Trace *trace, Job *job, const Event *event)
+job_queue(Trace *trace, GpuJob *job, const TraceEvent *event)
 {
 	job->record.request.queued_at_ns = event->time_ns;
 	job_set_process(trace, job, event);
 }
 
 void
-job_hand_over(Job *job, Engine *engine, int64_t time_ns)
+job_hand_over(GpuJob *job, Engine *engine, int64_t time_ns)
 {
 	job->record.engine = engine;
 	if (job->record.request.handed_at_ns == ABSENT)
@@ -73,7 +73,7 @@ job_hand_over(Job *job, Engine *engine, int64_t time_ns)
 }
 
 static void
-add_stretch(Job *job, Stretch stretch)
+add_stretch(GpuJob *job, Stretch stretch)
 {
 	guint count = job->record.stretch_count++;
 
@@ -90,7 +90,7 @@ add_time(int64_t *total, int64_t time_ns)
 }
 
 void
-job_hold(Job *job, int64_t start_ns, int64_t end_ns)
+job_hold(GpuJob *job, int64_t start_ns, int64_t end_ns)
 {
 	Request *request = &job->record.request;
 	Engine *engine = job->record.engine;
@@ -122,7 +122,7 @@ job_hold(Job *job, int64_t start_ns, int64_t end_ns)
 }
 
 void
-job_add_wait(Job *job, int64_t start_ns, int64_t end_ns)
+job_add_wait(GpuJob *job, int64_t start_ns, int64_t end_ns)
 {
 	end_ns = MAX(end_ns, start_ns);
 	add_time(&job->record.request.wait_ns, end_ns - start_ns);
@@ -130,7 +130,7 @@ job_add_wait(Job *job, int64_t start_ns, int64_t end_ns)
 }
 
 void
-job_close(Trace *trace, Job *job, bool done)
+job_close(Trace *trace, GpuJob *job, bool done)
 {
 	job->done |= done;
 	if (done && job->context)
@@ -141,7 +141,7 @@ job_close(Trace *trace, Job *job, bool done)
 }
 
 void
-job_end(Trace *trace, Job *job, int64_t time_ns)
+job_end(Trace *trace, GpuJob *job, int64_t time_ns)
 {
 	Engine *engine = job->record.engine;
 
@@ -154,7 +154,7 @@ job_end(Trace *trace, Job *job, int64_t time_ns)
 }
 
 static void
-write_job(Trace *trace, Job *job)
+write_job(Trace *trace, GpuJob *job)
 {
 	int64_t last_seen_ns = job->done ? ABSENT : request_life(&job->record.request).end_ns;
 

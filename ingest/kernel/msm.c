@@ -5,13 +5,13 @@
 
 #define TICKS_PER_SECOND 19.2e6
 
-static Job *
-job_of(Trace *trace, const Event *event)
+static GpuJob *
+job_of(Trace *trace, const TraceEvent *event)
 {
 	int64_t ring = event_number(event, FIELD_RING);
 	Context *context = trace_context(trace, (ContextKey){ DRIVER_MSM, 0, ring });
 	JobKey key = { context, event_number(event, FIELD_ID) };
-	Job *job = trace_find_job(trace, key);
+	GpuJob *job = trace_find_job(trace, key);
 
 	if (!job || job->done) {
 		Engine *engine = trace_coded_engine(trace, DRIVER_MSM, ring);
@@ -33,15 +33,15 @@ job_of(Trace *trace, const Event *event)
 }
 
 static void
-track_submit(Trace *trace, const Event *event)
+track_submit(Trace *trace, const TraceEvent *event)
 {
 	job_queue(trace, job_of(trace, event), event);
 }
 
 static void
-track_flush(Trace *trace, const Event *event)
+track_flush(Trace *trace, const TraceEvent *event)
 {
-	Job *job = job_of(trace, event);
+	GpuJob *job = job_of(trace, event);
 
 	job_hand_over(job, job->record.engine, event->time_ns);
 	job->handed_at_ticks = event_number(event, FIELD_TICKS);
@@ -49,7 +49,7 @@ track_flush(Trace *trace, const Event *event)
 
 /* The flush ties the GPU's counter to the trace's clock. Retirement only bounds the end. */
 static int64_t
-start_of(const Job *job, const Event *retirement, int64_t latest_ns)
+start_of(const GpuJob *job, const TraceEvent *retirement, int64_t latest_ns)
 {
 	int64_t ticks = event_number(retirement, FIELD_TICKS);
 	int64_t handed_at_ns = job->record.request.handed_at_ns;
@@ -66,9 +66,9 @@ start_of(const Job *job, const Event *retirement, int64_t latest_ns)
 }
 
 static void
-track_retired(Trace *trace, const Event *event)
+track_retired(Trace *trace, const TraceEvent *event)
 {
-	Job *job = job_of(trace, event);
+	GpuJob *job = job_of(trace, event);
 	int64_t elapsed_ns = event_number(event, FIELD_ELAPSED);
 
 	/* Older GPUs measure nothing. */

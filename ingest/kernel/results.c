@@ -106,7 +106,7 @@ settle_engines(const Trace *trace)
 
 typedef struct {
 	int64_t requests, handed, timed, estimated;
-} Tally;
+} RequestCounts;
 
 static void
 add_stretch(Trace *trace, EngineUsage *usage, const Request *request, const Stretch *stretch)
@@ -129,7 +129,7 @@ add_stretch(Trace *trace, EngineUsage *usage, const Request *request, const Stre
 }
 
 static void
-add_request(Trace *trace, EngineUsage *usage, JobRecord *job, Tally *tally)
+add_request(Trace *trace, EngineUsage *usage, JobRecord *job, RequestCounts *tally)
 {
 	Request *request = &job->request;
 
@@ -145,7 +145,7 @@ add_request(Trace *trace, EngineUsage *usage, JobRecord *job, Tally *tally)
 }
 
 static bool
-add_requests(Trace *trace, EngineUsage *usage, Tally *tallies, GError **error)
+add_requests(Trace *trace, EngineUsage *usage, RequestCounts *tallies, GError **error)
 {
 	bool scheduler_repeats = settle_engines(trace);
 	JobRecord job;
@@ -173,7 +173,7 @@ add_requests(Trace *trace, EngineUsage *usage, Tally *tallies, GError **error)
 }
 
 static void
-diagnose_untimed(Capture *capture, Driver driver, const Tally *tally)
+diagnose_untimed(Capture *capture, Driver driver, const RequestCounts *tally)
 {
 	static const char *const needed[DRIVER_COUNT] = {
 		[DRIVER_I915] = "i915_request_out, or under GuC dma_fence_signaled",
@@ -254,7 +254,7 @@ add_results(Trace *trace, GError **error)
 	TraceWindow window = choose_window(trace);
 	g_autoptr(EngineUsage) usage =
 		engine_usage_new((TimeRange){ window.start_ns, window.end_ns }, GROUP_BY_PROCESS);
-	Tally tallies[DRIVER_COUNT] = { 0 };
+	RequestCounts tallies[DRIVER_COUNT] = { 0 };
 
 	if (!add_requests(trace, usage, tallies, error))
 		return false;

@@ -5,7 +5,7 @@
 #include "tracker.h"
 
 static Engine *
-engine_of(Trace *trace, const Event *event)
+engine_of(Trace *trace, const TraceEvent *event)
 {
 	return trace_named_engine(trace, DRIVER_SCHEDULER, event_text(event, FIELD_DEVICE),
 				  event_text(event, FIELD_RING));
@@ -13,7 +13,7 @@ engine_of(Trace *trace, const Event *event)
 
 /* One form of a trace hashes addresses and another does not, so entities are counted instead. */
 static Context *
-entity_of(Trace *trace, const Event *event)
+entity_of(Trace *trace, const TraceEvent *event)
 {
 	ContextKey key = { DRIVER_SCHEDULER, 0, event_number(event, FIELD_ENTITY) };
 	Context *entity = trace_find_context(trace, key);
@@ -25,12 +25,12 @@ entity_of(Trace *trace, const Event *event)
 	return entity;
 }
 
-static Job *
-job_by_address(Trace *trace, const Event *event)
+static GpuJob *
+job_by_address(Trace *trace, const TraceEvent *event)
 {
 	JobKey key = { NULL, event_number(event, FIELD_FENCE) };
 	int64_t id = event_number(event, FIELD_ID);
-	Job *job = trace_find_job(trace, key);
+	GpuJob *job = trace_find_job(trace, key);
 
 	if (job && !job->done && (id == ABSENT || id == job->record.request.seqno))
 		return job;
@@ -43,13 +43,13 @@ job_by_address(Trace *trace, const Event *event)
 	return job;
 }
 
-static Job *
-job_by_number(Trace *trace, const Event *event)
+static GpuJob *
+job_by_number(Trace *trace, const TraceEvent *event)
 {
 	Context *context = trace_context(
 		trace, (ContextKey){ DRIVER_SCHEDULER, 0, event_number(event, FIELD_CONTEXT) });
 	JobKey key = { context, event_number(event, FIELD_SEQNO) };
-	Job *job = trace_find_job(trace, key);
+	GpuJob *job = trace_find_job(trace, key);
 
 	if (job && !job->done)
 		return job;
@@ -58,26 +58,26 @@ job_by_number(Trace *trace, const Event *event)
 	return job;
 }
 
-static Job *
-job_of(Trace *trace, const Event *event)
+static GpuJob *
+job_of(Trace *trace, const TraceEvent *event)
 {
 	return event_has(event, FIELD_FENCE) ? job_by_address(trace, event)
 					     : job_by_number(trace, event);
 }
 
 static void
-track_queue(Trace *trace, const Event *event)
+track_queue(Trace *trace, const TraceEvent *event)
 {
-	Job *job = job_of(trace, event);
+	GpuJob *job = job_of(trace, event);
 
 	job->record.engine = engine_of(trace, event);
 	job_queue(trace, job, event);
 }
 
 static void
-track_run(Trace *trace, const Event *event)
+track_run(Trace *trace, const TraceEvent *event)
 {
-	Job *job = job_of(trace, event);
+	GpuJob *job = job_of(trace, event);
 
 	/* It was queued before the trace began, and so before all whose order is a time. */
 	if (!job->key.owner && job->record.request.queued_at_ns == ABSENT)
@@ -86,7 +86,7 @@ track_run(Trace *trace, const Event *event)
 }
 
 static void
-track_done(Trace *trace, const Event *event)
+track_done(Trace *trace, const TraceEvent *event)
 {
 	job_end(trace, job_of(trace, event), event->time_ns);
 }

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 static void
-track_signal(Trace *trace, const Event *event)
+track_signal(Trace *trace, const TraceEvent *event)
 {
 	i915_fence_signalled(trace, event);
 	amdgpu_fence_signalled(trace, event);
@@ -20,7 +20,7 @@ frequency_finish(Trace *trace, int64_t time_ns)
 }
 
 static void
-track_frequency(Trace *trace, const Event *event)
+track_frequency(Trace *trace, const TraceEvent *event)
 {
 	frequency_finish(trace, event->time_ns);
 	trace->frequency = (Sample){ .metric = intern("gpu_freq_requested_mhz"),
@@ -31,7 +31,7 @@ track_frequency(Trace *trace, const Event *event)
 
 /* The interrupt comes late by a varying amount, so the display's own time is better if given. */
 static void
-track_vblank(Trace *trace, const Event *event)
+track_vblank(Trace *trace, const TraceEvent *event)
 {
 	uint64_t crtc = (uint64_t)event_number(event, FIELD_CRTC) % MAX_CRTCS;
 	Vblank previous = trace->vblanks[crtc];

@@ -123,7 +123,7 @@ back_over_spaces(const char *line, char *end)
 
 /* Takes the task and its id from what stands before the CPU. */
 static void
-scan_task(char *line, char *end, Event *event)
+scan_task(char *line, char *end, TraceEvent *event)
 {
 	end = back_over_spaces(line, end);
 	if (end > line && end[-1] == ')')
@@ -152,7 +152,7 @@ scan_task(char *line, char *end, Event *event)
 
 /* Returns where the search for the next label may go on. */
 static char *
-scan_value(const FieldSource *source, char *value, Event *event)
+scan_value(const FieldSource *source, char *value, TraceEvent *event)
 {
 	int64_t *number = &event->fields[source->field].number;
 	char *end = NULL;
@@ -195,7 +195,7 @@ after_label(char *text, const char *label)
 }
 
 static void
-scan_fields(char *text, Event *event)
+scan_fields(char *text, TraceEvent *event)
 {
 	while (*(text = skip_spaces(text))) {
 		char *end = text;
@@ -242,7 +242,7 @@ read_event(TextReader *reader, char *line)
 {
 	char *bracket;
 	int64_t cpu, period;
-	Event event;
+	TraceEvent event;
 	char *name = scan_stamp(line, &bracket, &cpu, &event.time_ns);
 
 	if (!name)

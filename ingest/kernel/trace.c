@@ -105,7 +105,7 @@ trace_count_event(Trace *trace, unsigned cpu, int64_t time_ns)
 }
 
 void
-trace_add_event(Trace *trace, const Event *event)
+trace_add_event(Trace *trace, const TraceEvent *event)
 {
 	if (event->type->needed & ~event->present) {
 		capture_diagnose(trace->capture, "unreadable_events", 1,
@@ -215,7 +215,7 @@ trace_context(Trace *trace, ContextKey key)
 	return context ? context : trace_new_context(trace, key);
 }
 
-Job *
+GpuJob *
 trace_find_job(Trace *trace, JobKey key)
 {
 	if (!trace->recent_job || !same_job(trace->recent_job, &key))
@@ -224,7 +224,7 @@ trace_find_job(Trace *trace, JobKey key)
 }
 
 void
-job_set_process(Trace *trace, Job *job, const Event *event)
+job_set_process(Trace *trace, GpuJob *job, const TraceEvent *event)
 {
 	const char *name = event->task ? g_hash_table_lookup(trace->tasks, event->task) : NULL;
 

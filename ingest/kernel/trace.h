@@ -17,7 +17,7 @@ Capture *trace_capture(Trace *trace);
 void trace_count_event(Trace *trace, unsigned cpu, int64_t time_ns);
 
 /* Events that are understood are also added, in the order of their times. */
-void trace_add_event(Trace *trace, const Event *event);
+void trace_add_event(Trace *trace, const TraceEvent *event);
 
 /* The kernel marked a gap before an event that has been counted. @count is 0 if it gave none. */
 void trace_mark_loss(Trace *trace, unsigned cpu, int64_t time_ns, int64_t count);

@@ -1,5 +1,5 @@
 /*
- * What the drivers' trackers share. A Job is a request that events may still come for. Only a
+ * What the drivers' trackers share. A GpuJob is a request that events may still come for. Only a
  * bounded number are kept; the rest wait in a spool for the end of the trace, which decides the
  * window and the engines' names.
  */
@@ -98,7 +98,7 @@ typedef struct {
 
 	/* For msm. */
 	int64_t handed_at_ticks;
-} Job;
+} GpuJob;
 
 typedef struct {
 	int64_t time_ns, hardware_time_ns, sequence;
@@ -121,7 +121,7 @@ struct Trace {
 	GPtrArray *engines, *all_contexts;
 	GHashTable *contexts, *jobs, *tasks;
 	Context *recent_context; /* these two spare most look-ups, as events come in runs */
-	Job *recent_job;
+	GpuJob *recent_job;
 	GQueue open_jobs, closed_jobs; /* oldest first */
 	Spool *written;
 	int64_t entities;
@@ -148,36 +148,36 @@ Context *trace_context(Trace *trace, ContextKey key);
 /* Replaces any context that had this key. */
 Context *trace_new_context(Trace *trace, ContextKey key);
 
-Job *trace_find_job(Trace *trace, JobKey key);
+GpuJob *trace_find_job(Trace *trace, JobKey key);
 
 /* Replaces any job that had this key. */
-Job *trace_new_job(Trace *trace, Driver driver, JobKey key);
+GpuJob *trace_new_job(Trace *trace, Driver driver, JobKey key);
 
 /* Says in which context a job is, and where. */
-void job_identify(Job *job, Context *context, int64_t seqno);
+void job_identify(GpuJob *job, Context *context, int64_t seqno);
 
 /* Takes the event's task as the job's process. */
-void job_set_process(Trace *trace, Job *job, const Event *event);
+void job_set_process(Trace *trace, GpuJob *job, const TraceEvent *event);
 
-void job_queue(Trace *trace, Job *job, const Event *event);
-void job_hand_over(Job *job, Engine *engine, int64_t time_ns);
+void job_queue(Trace *trace, GpuJob *job, const TraceEvent *event);
+void job_hand_over(GpuJob *job, Engine *engine, int64_t time_ns);
 
 /* Gives a job its engine for a time, or for the part of it that no other job has had. */
-void job_hold(Job *job, int64_t start_ns, int64_t end_ns);
-void job_add_wait(Job *job, int64_t start_ns, int64_t end_ns);
+void job_hold(GpuJob *job, int64_t start_ns, int64_t end_ns);
+void job_add_wait(GpuJob *job, int64_t start_ns, int64_t end_ns);
 
 /* Nothing more is expected of it, though late events still find it for a while. */
-void job_close(Trace *trace, Job *job, bool done);
+void job_close(Trace *trace, GpuJob *job, bool done);
 
 /* The end of a job on a ring that runs one at a time: it had the ring since the previous end. */
-void job_end(Trace *trace, Job *job, int64_t time_ns);
+void job_end(Trace *trace, GpuJob *job, int64_t time_ns);
 
 /* These spool the jobs that are too many to keep, and all that are left. */
 void trace_write_old_jobs(Trace *trace);
 void trace_write_jobs(Trace *trace);
 
-void i915_fence_signalled(Trace *trace, const Event *event);
-void amdgpu_fence_signalled(Trace *trace, const Event *event);
+void i915_fence_signalled(Trace *trace, const TraceEvent *event);
+void amdgpu_fence_signalled(Trace *trace, const TraceEvent *event);
 
 /* Ends the requests that are signalled, when no `out` can be expected for them any more. */
 void i915_settle(Trace *trace);

@@ -19,7 +19,7 @@ static const char *const scope_names[] = { "engine", "virtual", "gpu", "process"
 typedef struct {
 	int64_t count;
 	double sum;
-} Total;
+} Sum;
 
 typedef struct {
 	Scope scope;
@@ -32,15 +32,15 @@ typedef struct {
 	const char *first_process;
 	bool timed;
 	int64_t requests, preemptions, busy_ns, wait_ns;
-	Total batch, queued, runnable, submit, execute, save, queue_latency;
+	Sum batch, queued, runnable, submit, execute, save, queue_latency;
 	Sketch queue_latencies, latencies;
-} Group;
+} UsageGroup;
 
 struct EngineUsage {
 	TimeRange window;
 	UsageGrouping grouping;
 	GHashTable *groups;
-	Group *recent[SCOPE_COUNT];
+	UsageGroup *recent[SCOPE_COUNT];
 	GArray *spans; /* TimeRange, of all engines */
 	bool unsorted;
 	bool saw_waits;
@@ -88,7 +88,7 @@ same_key(const void *a, const void *b)
 static void
 group_free(void *data)
 {
-	Group *group = data;
+	UsageGroup *group = data;
 
 	sketch_release(&group->queue_latencies);
 	sketch_release(&group->latencies);
@@ -117,15 +117,15 @@ engine_usage_free(EngineUsage *usage)
 	g_free(usage);
 }
 
-static Group *
+static UsageGroup *
 group_of(EngineUsage *usage, GroupKey key)
 {
-	Group *group = usage->recent[key.scope];
+	UsageGroup *group = usage->recent[key.scope];
 
 	if (!group || !same_key(group, &key))
 		group = g_hash_table_lookup(usage->groups, &key);
 	if (!group) {
-		group = g_new0(Group, 1);
+		group = g_new0(UsageGroup, 1);
 		group->key = key;
 		g_hash_table_add(usage->groups, group);
 	}
@@ -134,7 +134,7 @@ group_of(EngineUsage *usage, GroupKey key)
 
 /* The groups in which something counts, ending with NULL. */
 typedef struct {
-	Group *each[4];
+	UsageGroup *each[4];
 } Groups;
 
 static Groups
@@ -142,7 +142,7 @@ groups_of(EngineUsage *usage, const RequestInterval *part)
 {
 	const char *place = part->engine ? part->engine : part->virtual_engine;
 	Groups groups = { 0 };
-	Group **next = groups.each;
+	UsageGroup **next = groups.each;
 
 	if (part->engine)
 		*next++ = group_of(usage, (GroupKey){ SCOPE_ENGINE, part->engine, NULL, ABSENT });
@@ -171,7 +171,7 @@ time_in_window(const EngineUsage *usage, int64_t start, int64_t end)
 }
 
 static void
-total_add(Total *total, int64_t value)
+total_add(Sum *total, int64_t value)
 {
 	if (value == ABSENT)
 		return;
@@ -216,7 +216,7 @@ add_interval(EngineUsage *usage, const Groups *groups, const RequestInterval *in
 {
 	int64_t time = time_in_window(usage, interval->start_ns, interval->end_ns);
 
-	for (Group *const *group = groups->each; *group; group++) {
+	for (UsageGroup *const *group = groups->each; *group; group++) {
 		if (interval->kind == INTERVAL_PREEMPTED)
 			total_add(&(*group)->runnable, time);
 		else
@@ -240,7 +240,7 @@ engine_usage_add_interval(EngineUsage *usage, const RequestInterval *interval)
 }
 
 static void
-count_request(const EngineUsage *usage, Group *group, const Request *request)
+count_request(const EngineUsage *usage, UsageGroup *group, const Request *request)
 {
 	int64_t queued = request->queued_at_ns, started = request->started_at_ns;
 	/* Only i915 says when a request became runnable. Elsewhere the hand-over proves it. */
@@ -279,7 +279,7 @@ engine_usage_add_request(EngineUsage *usage, const Request *request)
 	usage->saw_waits |= request->wait_ns != ABSENT;
 	usage->requests += inside;
 	usage->batches += inside && timed;
-	for (Group **group = groups.each; *group; group++) {
+	for (UsageGroup **group = groups.each; *group; group++) {
 		(*group)->timed |= timed;
 		if (inside)
 			count_request(usage, *group, request);
@@ -316,7 +316,7 @@ time_with_any_engine_busy(EngineUsage *usage)
 }
 
 static double
-mean(Total total)
+mean(Sum total)
 {
 	return total.count ? total.sum / (double)total.count : NAN;
 }
@@ -330,7 +330,7 @@ share(const EngineUsage *usage, bool known, double time)
 }
 
 static EngineSummary
-summarise(const EngineUsage *usage, const Group *group)
+summarise(const EngineUsage *usage, const UsageGroup *group)
 {
 	Scope scope = group->key.scope;
 	bool waits = usage->saw_waits && scope != SCOPE_GPU;
@@ -369,7 +369,7 @@ summarise(const EngineUsage *usage, const Group *group)
 static int
 compare_groups(const void *a, const void *b)
 {
-	const Group *x = a, *y = b;
+	const UsageGroup *x = a, *y = b;
 
 	if (x->key.scope != y->key.scope)
 		return x->key.scope < y->key.scope ? -1 : 1;
@@ -386,14 +386,14 @@ GArray *
 engine_usage_summarise(EngineUsage *usage)
 {
 	GArray *summaries = g_array_new(FALSE, FALSE, sizeof(EngineSummary));
-	Group *gpu = group_of(usage, (GroupKey){ SCOPE_GPU, NULL, NULL, ABSENT });
+	UsageGroup *gpu = group_of(usage, (GroupKey){ SCOPE_GPU, NULL, NULL, ABSENT });
 	g_autoptr(GList) groups = g_list_sort(g_hash_table_get_keys(usage->groups), compare_groups);
 
 	gpu->requests = usage->requests;
 	gpu->batch.count = usage->batches;
 	gpu->busy_ns = time_with_any_engine_busy(usage);
 	for (const GList *each = groups; each; each = each->next) {
-		const Group *group = each->data;
+		const UsageGroup *group = each->data;
 		EngineSummary summary = summarise(usage, group);
 
 		/* The engines sort before the GPU. One that was idle throughout keeps its row. */

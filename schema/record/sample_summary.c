@@ -4,17 +4,17 @@
 typedef struct {
 	const char *metric, *source;
 	double weighted_sum, weight;
-} Series;
+} SampleMean;
 
 struct SampleMeans {
-	GHashTable *index; /* the set of Series, by metric and source */
+	GHashTable *index; /* the set of SampleMean, by metric and source */
 	GPtrArray *series; /* the same, in the order they came */
 };
 
 static guint
 hash_series(const void *data)
 {
-	const Series *series = data;
+	const SampleMean *series = data;
 
 	return g_direct_hash(series->metric) * 31 + g_direct_hash(series->source);
 }
@@ -22,7 +22,7 @@ hash_series(const void *data)
 static gboolean
 same_series(const void *a, const void *b)
 {
-	const Series *x = a, *y = b;
+	const SampleMean *x = a, *y = b;
 
 	return x->metric == y->metric && x->source == y->source;
 }
@@ -37,10 +37,10 @@ sample_means_free(SampleMeans *means)
 	g_free(means);
 }
 
-static Series *
+static SampleMean *
 series_of(Capture *capture, const Sample *sample)
 {
-	Series key = { .metric = sample->metric, .source = sample->source };
+	SampleMean key = { .metric = sample->metric, .source = sample->source };
 
 	if (!capture->sample_means) {
 		capture->sample_means = g_new(SampleMeans, 1);
@@ -48,7 +48,7 @@ series_of(Capture *capture, const Sample *sample)
 		capture->sample_means->series = g_ptr_array_new_with_free_func(g_free);
 	}
 
-	Series *series = g_hash_table_lookup(capture->sample_means->index, &key);
+	SampleMean *series = g_hash_table_lookup(capture->sample_means->index, &key);
 
 	if (!series) {
 		series = g_memdup2(&key, sizeof(key));
@@ -61,7 +61,7 @@ series_of(Capture *capture, const Sample *sample)
 void
 capture_add_sample(Capture *capture, const Sample *sample)
 {
-	Series *series = series_of(capture, sample);
+	SampleMean *series = series_of(capture, sample);
 	double weight = sample->duration_ns == ABSENT ? 1 : (double)sample->duration_ns;
 
 	series->weighted_sum += weight * sample->value;
@@ -93,7 +93,7 @@ is_tracked(const char *metric)
 }
 
 static void
-measure_series(Capture *capture, const Series *series)
+measure_series(Capture *capture, const SampleMean *series)
 {
 	const char *source = series->source;
 
@@ -117,7 +117,7 @@ void
 summarise_samples(Capture *capture)
 {
 	for (size_t i = 0; capture->sample_means && i < capture->sample_means->series->len; i++) {
-		const Series *series = capture->sample_means->series->pdata[i];
+		const SampleMean *series = capture->sample_means->series->pdata[i];
 
 		if (is_tracked(series->metric))
 			measure_series(capture, series);

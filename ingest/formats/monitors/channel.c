@@ -31,12 +31,12 @@ match_title(const GRegex *regex, const char *title)
 }
 
 static void
-apply_rule(Channel *channels, int count, const ChannelRule *rule, GHashTable *taken)
+apply_rule(LogChannel *channels, int count, const ChannelRule *rule, GHashTable *taken)
 {
 	g_autofree char *pattern = g_strdup_printf("^(?:%s)$", rule->pattern);
 	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
 
-	for (Channel *channel = channels; channel < channels + count; channel++) {
+	for (LogChannel *channel = channels; channel < channels + count; channel++) {
 		g_autofree char *source =
 			channel->source ? NULL : match_title(regex, channel->title);
 
@@ -51,7 +51,7 @@ apply_rule(Channel *channels, int count, const ChannelRule *rule, GHashTable *ta
 
 /* "memory.free [MiB]" becomes memory_free_bytes. */
 static void
-name_after_title(Channel *channel, int place, GHashTable *taken)
+name_after_title(LogChannel *channel, int place, GHashTable *taken)
 {
 	static const struct {
 		const char *ending, *unit;
@@ -81,7 +81,7 @@ name_after_title(Channel *channel, int place, GHashTable *taken)
 }
 
 void
-channels_map(Channel *channels, int count, const ChannelRule *rules)
+channels_map(LogChannel *channels, int count, const ChannelRule *rules)
 {
 	g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 

@@ -37,7 +37,7 @@ typedef struct {
 	double scale;
 	ChannelFlags flags;
 	bool had_number, had_nonzero;
-} Channel;
+} LogChannel;
 
 /* Fills in channels that have only a title. One that no rule matches is named after its title. */
-void channels_map(Channel *channels, int count, const ChannelRule *rules);
+void channels_map(LogChannel *channels, int count, const ChannelRule *rules);

@@ -56,7 +56,8 @@ map_rings(Log *log, GError **error)
 {
 	const char *engine = NULL;
 
-	for (Channel *channel = log->channels; channel < log->channels + log->columns; channel++) {
+	for (LogChannel *channel = log->channels; channel < log->channels + log->columns;
+	     channel++) {
 		bool is_queue = g_ascii_strcasecmp(channel->title, "ops") == 0;
 
 		if (channel->metric || channel == &log->channels[log->clock])
@@ -117,7 +118,7 @@ read_legacy(Reading *reading, GError **error)
 		double end = round(log->values[log->clock]);
 
 		for (int column = 0; column < log->columns; column++) {
-			const Channel *channel = &log->channels[column];
+			const LogChannel *channel = &log->channels[column];
 
 			/* The first count of a late column covers all the time since the start. */
 			if (channel->metric)

@@ -40,7 +40,7 @@ intel_engine_name(const char *name)
 }
 
 void
-intel_map_channels(Channel *channels, int count)
+intel_map_channels(LogChannel *channels, int count)
 {
 	channels_map(channels, count, rules);
 	for (int i = 0; i < count; i++)

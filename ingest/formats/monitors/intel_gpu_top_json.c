@@ -16,7 +16,7 @@ typedef struct {
 	Capture *capture;
 	json_tokener *tokener;
 	size_t sample_size;   /* the bytes of an unfinished sample that the tokener has */
-	GHashTable *channels; /* title -> Channel */
+	GHashTable *channels; /* title -> LogChannel */
 	Interval interval;    /* of the latest sample */
 	int64_t samples;
 	GError *error;
@@ -68,11 +68,11 @@ number_of(IntelJson *reader, json_object *item, const char *name)
 	return NAN;
 }
 
-static const Channel *
+static const LogChannel *
 channel_of(IntelJson *reader, const char *group, const char *item)
 {
 	g_autofree char *title = g_strconcat(group, " ", item, NULL);
-	Channel *channel = g_hash_table_lookup(reader->channels, title);
+	LogChannel *channel = g_hash_table_lookup(reader->channels, title);
 
 	if (channel)
 		return channel;
@@ -81,7 +81,7 @@ channel_of(IntelJson *reader, const char *group, const char *item)
 			   "more than %d counters, which is the limit", MAX_COLUMNS);
 		return NULL;
 	}
-	channel = g_new0(Channel, 1);
+	channel = g_new0(LogChannel, 1);
 	channel->title = intern(title);
 	intel_map_channels(channel, 1);
 	g_hash_table_insert(reader->channels, g_steal_pointer(&title), channel);
@@ -95,7 +95,7 @@ add_group(IntelJson *reader, const char *name, json_object *group)
 		if (reader->error || same_text(lh_entry_k(item), "unit"))
 			continue;
 
-		const Channel *channel = channel_of(reader, name, lh_entry_k(item));
+		const LogChannel *channel = channel_of(reader, name, lh_entry_k(item));
 
 		if (!channel || (channel->flags & CHANNEL_UNKNOWN &&
 				 !json_object_is_type(lh_entry_v(item), json_type_double) &&

@@ -80,7 +80,7 @@ read_unknown_cell(Log *log, int column, double *value, GError **error)
 static bool
 read_cell(Log *log, int column, GError **error)
 {
-	const Channel *channel = &log->channels[column];
+	const LogChannel *channel = &log->channels[column];
 	double value = NAN;
 
 	if (!(channel->flags & CHANNEL_TEXT) &&
@@ -257,7 +257,7 @@ add_reading(Capture *capture, const char *metric, const char *source, Interval i
 static void
 add_cell(const Log *log, int column, const char *source, Interval interval, double value)
 {
-	const Channel *channel = &log->channels[column];
+	const LogChannel *channel = &log->channels[column];
 
 	if (channel->metric)
 		add_reading(log->capture, channel->metric, source ? source : channel->source,

@@ -20,7 +20,7 @@ typedef struct {
 	Sheet *sheet;
 	Capture *capture;
 	int columns;
-	Channel channels[MAX_COLUMNS];
+	LogChannel channels[MAX_COLUMNS];
 
 	/* A reader may set these before the first row. */
 	int full_width;		/* the cells that a whole row has at least; all, to begin with */

@@ -16,7 +16,7 @@ typedef struct {
 	double clock, duration; /* of its latest row */
 	double elapsed;		/* the sum of its frames, for a log without a clock */
 	Merger *samples;
-} Stream;
+} SwapChain;
 
 typedef struct {
 	Log *log;
@@ -30,7 +30,7 @@ typedef struct {
 static void
 stream_free(void *data)
 {
-	merger_free(((Stream *)data)->samples);
+	merger_free(((SwapChain *)data)->samples);
 	g_free(data);
 }
 
@@ -56,12 +56,12 @@ stream_name(const PresentMon *reader)
 			     sheet_text(sheet, reader->columns.pid), digits);
 }
 
-static Stream *
+static SwapChain *
 stream_of_row(PresentMon *reader, GError **error)
 {
 	const Sheet *sheet = reader->log->sheet;
 	const char *name = stream_name(reader);
-	Stream *stream = g_hash_table_lookup(reader->streams_by_name, name);
+	SwapChain *stream = g_hash_table_lookup(reader->streams_by_name, name);
 
 	if (stream)
 		return stream;
@@ -74,8 +74,8 @@ stream_of_row(PresentMon *reader, GError **error)
 			   MAX_STREAMS);
 		return NULL;
 	}
-	stream = g_new(Stream, 1);
-	*stream = (Stream){
+	stream = g_new(SwapChain, 1);
+	*stream = (SwapChain){
 		.name = name,
 		.application = intern(sheet_text(sheet, reader->columns.application)),
 		.pid = intern(sheet_text(sheet, reader->columns.pid)),
@@ -103,7 +103,7 @@ static bool
 read_frame(PresentMon *reader, GError **error)
 {
 	Log *log = reader->log;
-	Stream *stream = stream_of_row(reader, error);
+	SwapChain *stream = stream_of_row(reader, error);
 
 	if (!stream)
 		return false;
@@ -156,7 +156,7 @@ place_frames(const PresentMon *reader)
 	log_rewind(log);
 	for (size_t i = 0; log_next_kept_row(log); i++) {
 		Frame *frame = &g_array_index(log->capture->frames, Frame, i);
-		Stream *stream = g_hash_table_lookup(reader->streams_by_name, frame->stream);
+		SwapChain *stream = g_hash_table_lookup(reader->streams_by_name, frame->stream);
 		double time = (log_value(log, columns->clock) - origin) * tick;
 		Interval interval = { .duration = frame_duration(reader) };
 
@@ -183,12 +183,12 @@ place_frames(const PresentMon *reader)
 		merger_add_row(stream->samples, interval);
 	}
 	for (size_t i = 0; i < reader->streams->len; i++)
-		merger_flush(((Stream *)reader->streams->pdata[i])->samples);
+		merger_flush(((SwapChain *)reader->streams->pdata[i])->samples);
 	log->capture->span_ns = round_to_integer(latest - earliest);
 }
 
 static bool
-is_called(const Stream *stream, const char *process)
+is_called(const SwapChain *stream, const char *process)
 {
 	g_autofree char *program = g_strconcat(process, ".exe", NULL);
 
@@ -201,7 +201,7 @@ is_called(const Stream *stream, const char *process)
 static int
 compare_streams(const void *a, const void *b)
 {
-	const Stream *x = *(Stream *const *)a, *y = *(Stream *const *)b;
+	const SwapChain *x = *(SwapChain *const *)a, *y = *(SwapChain *const *)b;
 	int order = is_called(x, COMPOSITOR) - is_called(y, COMPOSITOR);
 
 	return order ? order : (x->frames < y->frames) - (x->frames > y->frames);
@@ -214,7 +214,7 @@ fail_on_process(const PresentMon *reader, const char *process, GError **error)
 
 	for (size_t i = 0; i < MIN(reader->streams->len, 20); i++)
 		g_string_append_printf(names, "%s%s", i ? ", " : "",
-				       ((const Stream *)reader->streams->pdata[i])->name);
+				       ((const SwapChain *)reader->streams->pdata[i])->name);
 	return fail(error, ERROR_INPUT, "%s: no frames are from the process '%s'; it has %s",
 		    input_name(reader->log->sheet->input), process, names->str);
 }
@@ -234,7 +234,7 @@ choose_stream(PresentMon *reader, GError **error)
 	if (place == streams->len)
 		return fail_on_process(reader, process, error);
 
-	const Stream *chosen = streams->pdata[place];
+	const SwapChain *chosen = streams->pdata[place];
 
 	capture->stream = chosen->name;
 	capture->labels.text[LABEL_WORKLOAD] = *chosen->application ? chosen->application : NULL;

@@ -79,7 +79,7 @@ is_present_header(const Sheet *sheet)
 
 /* "MsPCLatency" is named as "PC Latency (ms)" would be. */
 static void
-name_in_words(Channel *channel)
+name_in_words(LogChannel *channel)
 {
 	g_autoptr(GRegex) word_end = g_regex_new("(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z])",
 						 G_REGEX_RAW, 0, NULL);
@@ -121,7 +121,7 @@ present_map_columns(Log *log)
 	}
 	log_map(log, rules);
 	if (columns.duration != NO_COLUMN)
-		log->channels[columns.duration] = (Channel){ .scale = MILLISECONDS };
+		log->channels[columns.duration] = (LogChannel){ .scale = MILLISECONDS };
 
 	/* OCAT describes the hardware in further columns, which only the first row has. */
 	if (sheet_column(sheet, "Motherboard") > MAX(columns.duration, columns.clock))

@@ -8,12 +8,12 @@ typedef struct {
 	int64_t first, end;
 	const char *shard; /* NULL for the coordinator */
 	GArray *runs;	   /* those that were asked about */
-} Range;
+} RunRange;
 
 static void
 range_release(void *range)
 {
-	g_array_unref(((Range *)range)->runs);
+	g_array_unref(((RunRange *)range)->runs);
 }
 
 /* The ranges that hold any of @runs; all of them for NULL. */
@@ -26,13 +26,13 @@ ranges_of(Store *store, const GArray *runs, GError **error)
 	if (!all)
 		return NULL;
 
-	GArray *ranges = g_array_new(FALSE, FALSE, sizeof(Range));
+	GArray *ranges = g_array_new(FALSE, FALSE, sizeof(RunRange));
 
 	g_array_set_clear_func(ranges, range_release);
 	for (size_t row = 0; row < all->rows; row++) {
-		Range range = { table_integer(all, row, "first_run"),
-				table_integer(all, row, "end_run"),
-				intern(table_text(all, row, "shard")), integers_new() };
+		RunRange range = { table_integer(all, row, "first_run"),
+				   table_integer(all, row, "end_run"),
+				   intern(table_text(all, row, "shard")), integers_new() };
 
 		for (size_t i = 0; runs && i < runs->len; i++)
 			if (integer_at(runs, i) >= range.first && integer_at(runs, i) < range.end)
@@ -52,7 +52,7 @@ postgres_local_runs(Store *store, const GArray *runs, GError **error)
 	GArray *local = ranges ? integers_new() : NULL;
 
 	for (size_t i = 0; ranges && i < ranges->len; i++) {
-		const Range *range = &g_array_index(ranges, Range, i);
+		const RunRange *range = &g_array_index(ranges, RunRange, i);
 
 		if (!range->shard)
 			g_array_append_vals(local, range->runs->data, range->runs->len);
@@ -62,8 +62,8 @@ postgres_local_runs(Store *store, const GArray *runs, GError **error)
 
 /* Adds the runs and the captures that have rows in one table of a range. */
 static bool
-list_stored(Store *shard, const char *table, const Range *range, GArray *runs, GHashTable *captures,
-	    GError **error)
+list_stored(Store *shard, const char *table, const RunRange *range, GArray *runs,
+	    GHashTable *captures, GError **error)
 {
 	g_autofree char *template =
 		embedded_statement("schema/store/postgres/partitions:stored_captures");
@@ -123,7 +123,7 @@ delete_captures(Store *shard, const GArray *runs, GHashTable *captures, GError *
 }
 
 static bool
-vacuum(Store *home, const Range *range, GError **error)
+vacuum(Store *home, const RunRange *range, GError **error)
 {
 	g_autoptr(GPtrArray) tables = detail_tables(home);
 
@@ -135,7 +135,7 @@ vacuum(Store *home, const Range *range, GError **error)
 
 /* Adds to @swept the number of captures whose rows were removed. */
 static bool
-sweep_range(Store *store, const Range *range, int64_t *swept, GError **error)
+sweep_range(Store *store, const RunRange *range, int64_t *swept, GError **error)
 {
 	Store *shard = postgres_shard(store, range->shard, error);
 	g_autoptr(GPtrArray) tables = detail_tables(store);
@@ -159,7 +159,7 @@ postgres_reclaim_space(Store *store, const GArray *runs, GError **error)
 	int64_t swept = 0;
 
 	for (size_t i = 0; ranges && i < ranges->len; i++) {
-		const Range *range = &g_array_index(ranges, Range, i);
+		const RunRange *range = &g_array_index(ranges, RunRange, i);
 
 		if (!range->shard && !vacuum(store, range, error))
 			return false;
@@ -180,7 +180,7 @@ shards_sweep(Store *store, const char *name, int64_t *swept, GError **error)
 
 	*swept = 0;
 	for (size_t i = 0; ranges && i < ranges->len; i++) {
-		const Range *range = &g_array_index(ranges, Range, i);
+		const RunRange *range = &g_array_index(ranges, RunRange, i);
 
 		if (same_text(range->shard, name) && !sweep_range(store, range, swept, error))
 			return false;
