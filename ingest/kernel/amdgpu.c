@@ -1,11 +1,13 @@
 /* amdgpu names a job by its "finished" fence. Its other two fences have other contexts. */
 #include "tracker.h"
 
+extern const Driver amdgpu_driver;
+
 static ContextKey
 context_key(const TraceEvent *event)
 {
 	/* A signal shows only the low half of a context's number. */
-	return (ContextKey){ DRIVER_AMDGPU, 0, event_number(event, FIELD_CONTEXT) & UINT32_MAX };
+	return (ContextKey){ &amdgpu_driver, 0, event_number(event, FIELD_CONTEXT) & UINT32_MAX };
 }
 
 static GpuJob *
@@ -16,11 +18,11 @@ job_of(Trace *trace, const TraceEvent *event)
 	GpuJob *job = trace_find_job(trace, key);
 
 	if (!job || job->done) {
-		job = trace_new_job(trace, DRIVER_AMDGPU, key);
+		job = trace_new_job(trace, &amdgpu_driver, key);
 		job_identify(job, context, key.number);
 	}
 	job->record.engine =
-		trace_named_engine(trace, DRIVER_AMDGPU, NULL, event_text(event, FIELD_RING));
+		trace_named_engine(trace, &amdgpu_driver, NULL, event_text(event, FIELD_RING));
 	return job;
 }
 
@@ -38,12 +40,9 @@ track_run(Trace *trace, const TraceEvent *event)
 	job_hand_over(job, job->record.engine, event->time_ns);
 }
 
-void
-amdgpu_fence_signalled(Trace *trace, const TraceEvent *event)
+static void
+fence_signalled(Trace *trace, const TraceEvent *event)
 {
-	if (!trace->has_driver[DRIVER_AMDGPU])
-		return;
-
 	const Context *context = trace_find_context(trace, context_key(event));
 	JobKey key = { context, event_number(event, FIELD_SEQNO) };
 	GpuJob *job = context ? trace_find_job(trace, key) : NULL;
@@ -63,8 +62,16 @@ static const FieldSource job_fields[] = {
 	{ 0 },
 };
 
-const EventType amdgpu_events[] = {
+static const EventType events[] = {
 	{ "amdgpu_cs_ioctl", track_ioctl, job_fields, NEEDS(CONTEXT) | NEEDS(SEQNO) },
 	{ "amdgpu_sched_run_job", track_run, job_fields, NEEDS(CONTEXT) | NEEDS(SEQNO) },
 	{ 0 },
+};
+
+const Driver amdgpu_driver = {
+	.events = events,
+	.to_record = "amdgpu:amdgpu_cs_ioctl and amdgpu_sched_run_job",
+	.to_time = "amdgpu_sched_run_job and dma_fence_signaled",
+	.uses_scheduler = true,
+	.fence_signalled = fence_signalled,
 };

@@ -1,15 +1,26 @@
-#include "events.h"
+/* Every driver, and the events that they understand. */
+#include "tracker.h"
+
+extern const Driver i915_driver, amdgpu_driver, scheduler_driver, msm_driver;
+
+const Driver *const drivers[] = { &i915_driver, &amdgpu_driver, &scheduler_driver, &msm_driver,
+				  NULL };
+
+static void
+add_event_types(GHashTable *types, const EventType *list)
+{
+	for (const EventType *type = list; type->name; type++)
+		g_hash_table_insert(types, (char *)type->name, (EventType *)type);
+}
 
 static void *
 index_event_types(G_GNUC_UNUSED void *unused)
 {
-	const EventType *const lists[] = { i915_events, amdgpu_events, scheduler_events, msm_events,
-					   shared_events };
 	GHashTable *types = g_hash_table_new(g_str_hash, g_str_equal);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-		for (const EventType *type = lists[i]; type->name; type++)
-			g_hash_table_insert(types, (char *)type->name, (EventType *)type);
+	for (size_t i = 0; drivers[i]; i++)
+		add_event_types(types, drivers[i]->events);
+	add_event_types(types, shared_events);
 	return types;
 }
 

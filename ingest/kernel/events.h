@@ -88,9 +88,5 @@ event_text(const TraceEvent *event, Field field)
 	return event_has(event, field) ? event->fields[field].text : NULL;
 }
 
-/* Each tracker's events, ending with a NULL name. */
-extern const EventType i915_events[], amdgpu_events[], scheduler_events[], msm_events[],
-	shared_events[];
-
 /* The type of the event called @name, without its system; NULL for one that is of no use. */
 const EventType *find_event_type(const char *name);

@@ -16,6 +16,47 @@
 /* With so many signalled since, no `out` is coming for a request. */
 #define MAX_SIGNALLED 512
 
+typedef struct {
+	Tracker base;
+	GQueue signalled; /* jobs that are complete and still in a port */
+	uint64_t devices; /* a bit for each that was seen */
+} I915Tracker;
+
+typedef struct {
+	Context base;
+	GQueue pending;			      /* its unfinished jobs, by seqno */
+	int64_t latest_added, latest_written; /* seqnos */
+} I915Context;
+
+typedef struct {
+	Engine base;
+	I915Context *ports[2];
+	int64_t switches; /* of the context in port 0, since the last request came out */
+	int64_t switched_at_ns, gap_at_ns;
+} I915Engine;
+
+typedef struct {
+	GpuJob base;
+	Place in_context, among_signalled;
+	int64_t in_port_since_ns, left_port_at_ns, global_seqno, waiting_since_ns;
+	int64_t entries, waiters;
+	bool rides_along; /* it went in with a later request, without an event of its own */
+} I915Job;
+
+extern const Driver i915_driver;
+
+static I915Tracker *
+tracker_of(Trace *trace)
+{
+	return (I915Tracker *)trace_tracker(trace, &i915_driver);
+}
+
+static I915Context *
+context_of(const I915Job *job)
+{
+	return (I915Context *)job->base.context;
+}
+
 static bool
 is_virtual(const TraceEvent *event)
 {
@@ -37,10 +78,10 @@ engine_of(Trace *trace, const TraceEvent *event)
 	uint16_t major = (uint16_t)event_number(event, by_class ? FIELD_CLASS : FIELD_RING);
 	uint16_t minor = (uint16_t)event_number(event, FIELD_INSTANCE);
 	int64_t code = (((int64_t)device_of(event) * 2 + by_class) * 65536 + major) * 65536 + minor;
-	Engine *engine = trace_coded_engine(trace, DRIVER_I915, code);
+	Engine *engine = trace_coded_engine(trace, &i915_driver, code);
 
 	if (!engine) {
-		engine = trace_named_engine(trace, DRIVER_I915,
+		engine = trace_named_engine(trace, &i915_driver,
 					    intern_printf("card%" PRIu32, device_of(event)),
 					    by_class ? intern_printf("%d:%d", major, minor)
 						     : intern_printf("ring%d", major));
@@ -59,148 +100,199 @@ static ContextKey
 context_key(const TraceEvent *event, uint32_t device)
 {
 	/* A signal shows only the low half of a context's number. */
-	return (ContextKey){ DRIVER_I915, device, event_number(event, FIELD_CONTEXT) & UINT32_MAX };
+	return (ContextKey){ &i915_driver, device,
+			     event_number(event, FIELD_CONTEXT) & UINT32_MAX };
 }
 
-static GpuJob *
-next_job(const GpuJob *job)
+static I915Context *
+new_context(Trace *trace, ContextKey key)
+{
+	I915Context *context = (I915Context *)trace_new_context(trace, key);
+
+	context->latest_added = context->latest_written = ABSENT;
+	tracker_of(trace)->devices |= UINT64_C(1) << key.device;
+	return context;
+}
+
+/* The oldest unfinished job in the context of @job. */
+static I915Job *
+first_pending(const I915Job *job)
+{
+	return g_queue_peek_head(&context_of(job)->pending);
+}
+
+static I915Job *
+next_job(const I915Job *job)
 {
 	return job->in_context.node.next ? job->in_context.node.next->data : NULL;
 }
 
 static bool
-is_in_port(const GpuJob *job)
+is_in_port(const I915Job *job)
 {
 	return job->in_port_since_ns != ABSENT;
 }
 
-static GpuJob *
-new_job(Trace *trace, Context *context, int64_t seqno)
+static void
+leave_queues(I915Job *job)
 {
-	GpuJob *job = trace_new_job(trace, DRIVER_I915, (JobKey){ context, seqno });
+	place_move(&job->in_context, NULL);
+	place_move(&job->among_signalled, NULL);
+}
+
+static void
+close_job(Trace *trace, I915Job *job, bool done)
+{
+	leave_queues(job);
+	job_close(trace, &job->base, done);
+	if (job->waiters)
+		job_keep_open(trace, &job->base);
+}
+
+static void
+forget_job(GpuJob *base)
+{
+	I915Job *job = (I915Job *)base;
+	I915Context *context = context_of(job);
+
+	context->latest_written = MAX(context->latest_written, base->order);
+	leave_queues(job);
+}
+
+static I915Job *
+new_job(Trace *trace, I915Context *context, int64_t seqno)
+{
+	I915Job *job =
+		(I915Job *)trace_new_job(trace, &i915_driver, (JobKey){ &context->base, seqno });
 	GList *earlier = context->pending.tail;
 
-	job_identify(job, context, seqno);
-	while (earlier && ((GpuJob *)earlier->data)->order > seqno)
+	job->in_context.node.data = job->among_signalled.node.data = job;
+	job->in_port_since_ns = job->global_seqno = ABSENT;
+	job_identify(&job->base, &context->base, seqno);
+	while (earlier && ((I915Job *)earlier->data)->base.order > seqno)
 		earlier = earlier->prev;
 	g_queue_insert_after_link(&context->pending, earlier, &job->in_context.node);
 	job->in_context.queue = &context->pending;
 	if (context->pending.length > MAX_PENDING)
-		job_close(trace, g_queue_peek_head(&context->pending), false);
+		close_job(trace, g_queue_peek_head(&context->pending), false);
 	return job;
 }
 
 /* NULL for a late event of a request that is spooled already. */
-static GpuJob *
+static I915Job *
 job_of(Trace *trace, const TraceEvent *event)
 {
-	Context *context = trace_context(trace, context_key(event, device_of(event)));
-	int64_t seqno = event_number(event, FIELD_SEQNO);
-	GpuJob *job = trace_find_job(trace, (JobKey){ context, seqno });
+	ContextKey key = context_key(event, device_of(event));
+	I915Context *context = (I915Context *)trace_find_context(trace, key);
 
-	trace->i915_devices |= UINT64_C(1) << device_of(event);
+	if (!context)
+		context = new_context(trace, key);
+
+	int64_t seqno = event_number(event, FIELD_SEQNO);
+	I915Job *job = (I915Job *)trace_find_job(trace, (JobKey){ &context->base, seqno });
+
 	if (!job && seqno <= context->latest_written)
 		return NULL;
 	if (!job)
 		job = new_job(trace, context, seqno);
-	if (is_virtual(event) && !job->record.request.virtual_engine)
-		job->record.request.virtual_engine = intern(engine_of(trace, event)->ring);
-	if (!job->record.engine)
-		job->record.engine = physical_engine_of(trace, event);
+	if (is_virtual(event) && !job->base.record.request.virtual_engine)
+		job->base.record.request.virtual_engine = intern(engine_of(trace, event)->ring);
+	if (!job->base.record.engine)
+		job->base.record.engine = physical_engine_of(trace, event);
 	return job;
 }
 
 /* A seqno that does not rise shows that the context's number has gone to a new context. */
-static GpuJob *
+static I915Job *
 fresh_job_of(Trace *trace, const TraceEvent *event)
 {
 	ContextKey key = context_key(event, device_of(event));
-	const Context *context = trace_find_context(trace, key);
+	const I915Context *context = (I915Context *)trace_find_context(trace, key);
 
-	if (context &&
-	    event_number(event, FIELD_SEQNO) <=
-		    MAX(context->latest_added, MAX(context->latest_done, context->latest_written)))
-		trace_new_context(trace, key);
+	if (context && event_number(event, FIELD_SEQNO) <=
+			       MAX(context->latest_added,
+				   MAX(context->base.latest_done, context->latest_written)))
+		new_context(trace, key);
 	return job_of(trace, event);
 }
 
 static void
 track_queue(Trace *trace, const TraceEvent *event)
 {
-	GpuJob *job = fresh_job_of(trace, event);
+	I915Job *job = fresh_job_of(trace, event);
 
 	if (job)
-		job_queue(trace, job, event);
+		job_queue(trace, &job->base, event);
 }
 
 static void
 track_add(Trace *trace, const TraceEvent *event)
 {
-	GpuJob *job = fresh_job_of(trace, event);
+	I915Job *job = fresh_job_of(trace, event);
 
 	if (!job)
 		return;
-	if (job->record.request.pid == ABSENT)
-		job_set_process(trace, job, event);
-	job->record.request.queued_at_ns = event->time_ns;
-	job->context->latest_added = job->order;
+	if (job->base.record.request.pid == ABSENT)
+		job_set_process(trace, &job->base, event);
+	job->base.record.request.queued_at_ns = event->time_ns;
+	context_of(job)->latest_added = job->base.order;
 }
 
 static void
 track_submit(Trace *trace, const TraceEvent *event)
 {
-	GpuJob *job = job_of(trace, event);
+	I915Job *job = job_of(trace, event);
 
-	if (job && job->record.request.ready_at_ns == ABSENT)
-		job->record.request.ready_at_ns = event->time_ns;
+	if (job && job->base.record.request.ready_at_ns == ABSENT)
+		job->base.record.request.ready_at_ns = event->time_ns;
 }
 
 static void
-enter_port(GpuJob *job, Engine *engine, int64_t time_ns)
+enter_port(I915Job *job, Engine *engine, int64_t time_ns)
 {
-	if (!is_in_port(job) || job->record.engine != engine)
+	if (!is_in_port(job) || job->base.record.engine != engine)
 		job->in_port_since_ns = time_ns;
-	job->record.request.preemptions = MAX(job->record.request.preemptions, 0);
-	job_hand_over(job, engine, time_ns);
+	job->base.record.request.preemptions = MAX(job->base.record.request.preemptions, 0);
+	job_hand_over(&job->base, engine, time_ns);
 }
 
 /* Newer kernels log `in` only for the last request of a port. */
 static void
-take_earlier_along(const GpuJob *last, int64_t time_ns)
+take_earlier_along(const I915Job *last, int64_t time_ns)
 {
 	for (GList *node = last->in_context.node.prev; node; node = node->prev) {
-		GpuJob *job = node->data;
-		const Request *request = &job->record.request;
+		I915Job *job = node->data;
+		const Request *request = &job->base.record.request;
 
 		if (is_in_port(job) || request->ready_at_ns == ABSENT ||
 		    request->signalled_at_ns != ABSENT ||
 		    (request->handed_at_ns != ABSENT && !job->rides_along))
 			return;
 		job->rides_along = true;
-		enter_port(job, last->record.engine, time_ns);
+		enter_port(job, last->base.record.engine, time_ns);
 	}
 }
 
 static void
 track_in(Trace *trace, const TraceEvent *event)
 {
-	GpuJob *job = job_of(trace, event);
-	Engine *engine = physical_engine_of(trace, event);
+	I915Job *job = job_of(trace, event);
+	I915Engine *engine = (I915Engine *)physical_engine_of(trace, event);
 	bool second_port = event_number(event, FIELD_PORT) > 0;
 
 	if (!job || !job->in_context.queue)
 		return;
 	job->entries++;
 	job->global_seqno = event_number(event, FIELD_GLOBAL_SEQNO);
-	enter_port(job, engine, event->time_ns);
+	enter_port(job, (Engine *)engine, event->time_ns);
 	take_earlier_along(job, event->time_ns);
 	if (!engine)
 		return;
-	if (!second_port && engine->ports[0] != job->context) {
+	if (!second_port && engine->ports[0] != context_of(job)) {
 		engine->switches++;
 		engine->switched_at_ns = event->time_ns;
 	}
-	engine->ports[second_port] = job->context;
+	engine->ports[second_port] = context_of(job);
 }
 
 /* The requests that share a stretch of time because nothing says when each but the last ended. */
@@ -209,12 +301,12 @@ typedef struct {
 } Share;
 
 static Share
-share_from(GpuJob *first, const GpuJob *last, int64_t time_ns)
+share_from(I915Job *first, const I915Job *last, int64_t time_ns)
 {
 	Share share = { 0, time_ns };
 
-	for (GpuJob *job = first;; job = next_job(job)) {
-		int64_t signalled_at_ns = job->record.request.signalled_at_ns;
+	for (I915Job *job = first;; job = next_job(job)) {
+		int64_t signalled_at_ns = job->base.record.request.signalled_at_ns;
 
 		share.requests += is_in_port(job);
 		if (job == last)
@@ -226,14 +318,13 @@ share_from(GpuJob *first, const GpuJob *last, int64_t time_ns)
 
 /* Gives the engine's time up to now to the requests in a port, of which @last is the last. */
 static void
-divide_time(GpuJob *last, int64_t time_ns)
+divide_time(I915Job *last, int64_t time_ns)
 {
-	const Engine *engine = last->record.engine;
+	const Engine *engine = last->base.record.engine;
 	Share share = { 0 };
 	bool shared = false;
 
-	for (GpuJob *job = g_queue_peek_head(&last->context->pending); job != next_job(last);
-	     job = next_job(job)) {
+	for (I915Job *job = first_pending(last); job != next_job(last); job = next_job(job)) {
 		if (!is_in_port(job))
 			continue;
 		if (!share.requests) {
@@ -242,41 +333,38 @@ divide_time(GpuJob *last, int64_t time_ns)
 		}
 
 		int64_t start_ns = MAX(job->in_port_since_ns,
-				       engine ? engine->free_at_ns : job->context->free_at_ns);
+				       engine ? engine->free_at_ns : job->base.context->free_at_ns);
 		int64_t end_ns = start_ns + (share.end_ns - start_ns) / share.requests;
 
 		/* The port was in use without a break. */
 		if (--share.requests)
 			end_ns = MIN(MAX(end_ns, next_job(job)->in_port_since_ns), share.end_ns);
-		job->record.request.estimated |= shared;
-		job_hold(job, start_ns, end_ns);
+		job->base.record.request.estimated |= shared;
+		job_hold(&job->base, start_ns, end_ns);
 		job->left_port_at_ns = end_ns;
 	}
 }
 
 /* Nothing can be said of the time of a request that was in a port while events were lost. */
 static void
-forget_ports_before_gap(Trace *trace, const GpuJob *last)
+forget_ports_before_gap(Trace *trace, const I915Job *last)
 {
-	const Engine *engine = last->record.engine;
+	const I915Engine *engine = (I915Engine *)last->base.record.engine;
 	int64_t gap_at_ns = MAX(trace->gap_at_ns, engine ? engine->gap_at_ns : 0);
 
-	for (GpuJob *job = g_queue_peek_head(&last->context->pending); job != next_job(last);
-	     job = next_job(job))
+	for (I915Job *job = first_pending(last); job != next_job(last); job = next_job(job))
 		if (job->in_port_since_ns < gap_at_ns)
 			job->in_port_since_ns = ABSENT;
 }
 
 /* Ends a request and all before it in its context. */
 static void
-complete(Trace *trace, GpuJob *last, int64_t time_ns)
+complete(Trace *trace, I915Job *last, int64_t time_ns)
 {
-	GQueue *pending = &last->context->pending;
+	for (I915Job *job = NULL; job != last;) {
+		job = first_pending(last);
 
-	for (GpuJob *job = NULL; job != last;) {
-		job = g_queue_peek_head(pending);
-
-		Request *request = &job->record.request;
+		Request *request = &job->base.record.request;
 
 		if (job == last)
 			request->ended_at_ns = time_ns;
@@ -286,23 +374,23 @@ complete(Trace *trace, GpuJob *last, int64_t time_ns)
 			request->ended_at_ns = MAX(request->ended_at_ns, job->left_port_at_ns);
 		job->in_port_since_ns = ABSENT;
 		/* Where nothing goes in, as on a stock kernel, no event is missing. */
-		job_close(trace, job,
+		close_job(trace, job,
 			  request->ended_at_ns != ABSENT ||
-				  last->record.request.handed_at_ns == ABSENT);
+				  last->base.record.request.handed_at_ns == ABSENT);
 	}
 }
 
 /* Newer kernels log the `in` of a new submission before the `out` of the one that it replaces. */
 static void
-interrupt(GpuJob *last, int64_t time_ns)
+interrupt(I915Job *last, int64_t time_ns)
 {
-	const Engine *engine = last->record.engine;
+	const I915Engine *engine = (I915Engine *)last->base.record.engine;
 	bool resubmitted = last->entries > 1 || (next_job(last) && is_in_port(next_job(last)));
-	bool runs_on = resubmitted && engine && engine->ports[0] == last->context;
+	bool runs_on = resubmitted && engine && engine->ports[0] == context_of(last);
 
-	last->record.request.preemptions = MAX(last->record.request.preemptions, 0) + !runs_on;
-	for (GpuJob *job = g_queue_peek_head(&last->context->pending); job != next_job(last);
-	     job = next_job(job)) {
+	last->base.record.request.preemptions =
+		MAX(last->base.record.request.preemptions, 0) + !runs_on;
+	for (I915Job *job = first_pending(last); job != next_job(last); job = next_job(job)) {
 		bool stays = resubmitted && is_in_port(job);
 
 		job->in_port_since_ns = stays ? time_ns : ABSENT;
@@ -311,14 +399,14 @@ interrupt(GpuJob *last, int64_t time_ns)
 }
 
 static void
-leave_port(Trace *trace, GpuJob *last, int64_t time_ns, bool completed)
+leave_port(Trace *trace, I915Job *last, int64_t time_ns, bool completed)
 {
-	Engine *engine = last->record.engine;
-	bool was_handed = last->record.request.handed_at_ns != ABSENT;
+	Engine *engine = last->base.record.engine;
+	bool was_handed = last->base.record.request.handed_at_ns != ABSENT;
 
 	forget_ports_before_gap(trace, last);
 	divide_time(last, time_ns);
-	if (engine && (was_handed || last->record.request.signalled_at_ns != time_ns))
+	if (engine && (was_handed || last->base.record.request.signalled_at_ns != time_ns))
 		engine->free_at_ns = MAX(engine->free_at_ns, time_ns);
 	if (completed)
 		complete(trace, last, time_ns);
@@ -329,8 +417,8 @@ leave_port(Trace *trace, GpuJob *last, int64_t time_ns, bool completed)
 static void
 track_out(Trace *trace, const TraceEvent *event)
 {
-	GpuJob *job = job_of(trace, event);
-	Engine *engine = physical_engine_of(trace, event);
+	I915Job *job = job_of(trace, event);
+	I915Engine *engine = (I915Engine *)physical_engine_of(trace, event);
 
 	if (engine) {
 		/* Port 0 can change hands twice between two of these, but no more. */
@@ -345,35 +433,38 @@ track_out(Trace *trace, const TraceEvent *event)
 static void
 end_by_signal(Trace *trace, guint kept)
 {
-	while (trace->signalled.length > kept) {
-		GpuJob *job = g_queue_peek_head(&trace->signalled);
+	GQueue *signalled = &tracker_of(trace)->signalled;
 
-		leave_port(trace, job, job->record.request.signalled_at_ns, true);
+	while (signalled->length > kept) {
+		I915Job *job = g_queue_peek_head(signalled);
+
+		leave_port(trace, job, job->base.record.request.signalled_at_ns, true);
 	}
 }
 
 static void
-note_signal(Trace *trace, GpuJob *job, int64_t time_ns)
+note_signal(Trace *trace, I915Job *job, int64_t time_ns)
 {
-	Request *request = &job->record.request;
+	Request *request = &job->base.record.request;
 
 	if (request->signalled_at_ns != ABSENT)
 		return;
 	request->signalled_at_ns = time_ns;
 	if (job->in_context.queue)
-		place_move(&job->among_signalled, &trace->signalled);
+		place_move(&job->among_signalled, &tracker_of(trace)->signalled);
 	else if (request->ended_at_ns == ABSENT)
 		request->ended_at_ns = time_ns;
 }
 
-void
-i915_fence_signalled(Trace *trace, const TraceEvent *event)
+/* The event does not say on which device. */
+static void
+fence_signalled(Trace *trace, const TraceEvent *event)
 {
-	for (uint64_t devices = trace->i915_devices; devices; devices &= devices - 1) {
+	for (uint64_t devices = tracker_of(trace)->devices; devices; devices &= devices - 1) {
 		const Context *context = trace_find_context(
 			trace, context_key(event, (uint32_t)__builtin_ctzll(devices)));
 		JobKey key = { context, event_number(event, FIELD_SEQNO) };
-		GpuJob *job = context ? trace_find_job(trace, key) : NULL;
+		I915Job *job = context ? (I915Job *)trace_find_job(trace, key) : NULL;
 
 		if (job)
 			note_signal(trace, job, event->time_ns);
@@ -385,11 +476,12 @@ i915_fence_signalled(Trace *trace, const TraceEvent *event)
 static void
 track_notify(Trace *trace, const TraceEvent *event)
 {
-	const Engine *engine = engine_of(trace, event);
+	const I915Engine *engine = (I915Engine *)engine_of(trace, event);
 
 	for (size_t port = 0; port < G_N_ELEMENTS(engine->ports); port++) {
-		GpuJob *job = engine->ports[port] ? g_queue_peek_head(&engine->ports[port]->pending)
-						  : NULL;
+		I915Job *job = engine->ports[port]
+				       ? g_queue_peek_head(&engine->ports[port]->pending)
+				       : NULL;
 
 		for (; job && job->global_seqno <= event_number(event, FIELD_GLOBAL_SEQNO);
 		     job = next_job(job))
@@ -400,8 +492,9 @@ track_notify(Trace *trace, const TraceEvent *event)
 	end_by_signal(trace, MAX_SIGNALLED);
 }
 
-void
-i915_settle(Trace *trace)
+/* Ends the requests that are signalled, as no `out` can be expected for them any more. */
+static void
+settle(Trace *trace)
 {
 	end_by_signal(trace, 0);
 }
@@ -410,22 +503,22 @@ i915_settle(Trace *trace)
 static void
 track_retire(Trace *trace, const TraceEvent *event)
 {
-	GpuJob *job = job_of(trace, event);
+	I915Job *job = job_of(trace, event);
 
 	if (!job)
 		return;
-	job->done = true;
-	job->record.request.retired_at_ns = event->time_ns;
-	if (job->record.request.handed_at_ns == ABSENT && !job->among_signalled.queue)
-		job_close(trace, job, true);
+	job->base.done = true;
+	job->base.record.request.retired_at_ns = event->time_ns;
+	if (job->base.record.request.handed_at_ns == ABSENT && !job->among_signalled.queue)
+		close_job(trace, job, true);
 }
 
 static void
 track_wait_begin(Trace *trace, const TraceEvent *event)
 {
-	GpuJob *job = job_of(trace, event);
+	I915Job *job = job_of(trace, event);
 
-	trace->saw_waits = true;
+	tracker_of(trace)->base.saw_waits = true;
 	if (job && job->waiters++ == 0)
 		job->waiting_since_ns = event->time_ns;
 }
@@ -433,13 +526,22 @@ track_wait_begin(Trace *trace, const TraceEvent *event)
 static void
 track_wait_end(Trace *trace, const TraceEvent *event)
 {
-	GpuJob *job = job_of(trace, event);
+	I915Job *job = job_of(trace, event);
 
 	if (!job || !job->waiters || --job->waiters)
 		return;
-	job_add_wait(job, job->waiting_since_ns, event->time_ns);
+	job_add_wait(&job->base, job->waiting_since_ns, event->time_ns);
 	if (!job->in_context.queue)
-		job_close(trace, job, false);
+		close_job(trace, job, false);
+}
+
+static void
+diagnose_none_handed(Capture *capture, int64_t requests)
+{
+	capture_diagnose(capture, "no_low_level_events", requests,
+			 "busy time is unknown without the low-level tracepoints "
+			 "i915_request_submit, i915_request_in and i915_request_out, which "
+			 "need a kernel with CONFIG_DRM_I915_LOW_LEVEL_TRACEPOINTS");
 }
 
 static const FieldSource request_fields[] = {
@@ -470,7 +572,7 @@ static const FieldSource notify_fields[] = {
 	{ "i915_gem_request_" #name, track_##name, request_fields, NEEDS(CONTEXT) | NEEDS(SEQNO) }
 // clang-format on
 
-const EventType i915_events[] = {
+static const EventType events[] = {
 	REQUEST_EVENT(queue),
 	REQUEST_EVENT(add),
 	REQUEST_EVENT(submit),
@@ -480,5 +582,20 @@ const EventType i915_events[] = {
 	REQUEST_EVENT(wait_begin),
 	REQUEST_EVENT(wait_end),
 	{ "intel_engine_notify", track_notify, notify_fields, NEEDS(GLOBAL_SEQNO) },
+	{ "intel_gpu_freq_change", track_frequency, frequency_fields, NEEDS(MHZ) },
 	{ 0 },
+};
+
+const Driver i915_driver = {
+	.events = events,
+	.to_record = "i915:i915_request_*",
+	.to_time = "i915_request_out, or under GuC dma_fence_signaled",
+	.tracker_size = sizeof(I915Tracker),
+	.engine_size = sizeof(I915Engine),
+	.context_size = sizeof(I915Context),
+	.job_size = sizeof(I915Job),
+	.fence_signalled = fence_signalled,
+	.settle = settle,
+	.forget_job = forget_job,
+	.diagnose_none_handed = diagnose_none_handed,
 };

@@ -15,10 +15,12 @@ place_move(Place *place, GQueue *queue)
 }
 
 GpuJob *
-trace_new_job(Trace *trace, Driver driver, JobKey key)
+trace_new_job(Trace *trace, const Driver *driver, JobKey key)
 {
-	GpuJob *job = g_new(GpuJob, 1);
+	size_t size = MAX(driver->job_size, sizeof(GpuJob));
+	GpuJob *job = g_malloc(size);
 
+	memset(job + 1, 0, size - sizeof(GpuJob));
 	*job = (GpuJob){
 		.key = key,
 		.record.driver = driver,
@@ -38,11 +40,6 @@ trace_new_job(Trace *trace, Driver driver, JobKey key)
 			.preemptions = ABSENT,
 		},
 		.by_age.node.data = job,
-		.in_context.node.data = job,
-		.among_signalled.node.data = job,
-		.in_port_since_ns = ABSENT,
-		.global_seqno = ABSENT,
-		.handed_at_ticks = ABSENT,
 	};
 	g_hash_table_add(trace->jobs, job);
 	place_move(&job->by_age, &trace->open_jobs);
@@ -135,9 +132,13 @@ job_close(Trace *trace, GpuJob *job, bool done)
 	job->done |= done;
 	if (done && job->context)
 		job->context->latest_done = MAX(job->context->latest_done, job->order);
-	place_move(&job->in_context, NULL);
-	place_move(&job->among_signalled, NULL);
-	place_move(&job->by_age, job->waiters ? &trace->open_jobs : &trace->closed_jobs);
+	place_move(&job->by_age, &trace->closed_jobs);
+}
+
+void
+job_keep_open(Trace *trace, GpuJob *job)
+{
+	place_move(&job->by_age, &trace->open_jobs);
 }
 
 void
@@ -158,12 +159,9 @@ write_job(Trace *trace, GpuJob *job)
 {
 	int64_t last_seen_ns = job->done ? ABSENT : request_life(&job->record.request).end_ns;
 
-	if (job->context) {
-		job->context->latest_written = MAX(job->context->latest_written, job->order);
-		if (last_seen_ns != ABSENT && job->context->latest_done > job->order) {
-			trace->orphans++;
-			trace->first_orphan_ns = MIN(trace->first_orphan_ns, last_seen_ns);
-		}
+	if (job->context && last_seen_ns != ABSENT && job->context->latest_done > job->order) {
+		trace->orphans++;
+		trace->first_orphan_ns = MIN(trace->first_orphan_ns, last_seen_ns);
 	}
 	spool_write(trace->written, &job->record, sizeof(job->record));
 	if (job->stretches)
@@ -173,14 +171,15 @@ write_job(Trace *trace, GpuJob *job)
 		g_hash_table_remove(trace->jobs, job);
 	if (trace->recent_job == job)
 		trace->recent_job = NULL;
-	place_move(&job->in_context, NULL);
-	place_move(&job->among_signalled, NULL);
+	if (job->record.driver->forget_job)
+		job->record.driver->forget_job(job);
 	place_move(&job->by_age, NULL);
 	g_free(job->stretches);
 	g_free(job);
 }
 
-static void
+/* Inline, since this runs after every event and seldom has anything to do. */
+static inline void
 write_all_but(Trace *trace, GQueue *jobs, guint kept)
 {
 	while (jobs->length > kept)

@@ -3,9 +3,19 @@
 
 #include <inttypes.h>
 
-#define EVENTS_TO_RECORD                                                                           \
-	"record i915:i915_request_*, amdgpu:amdgpu_cs_ioctl and amdgpu_sched_run_job, "            \
-	"gpu_scheduler:* or drm_msm_gpu:*, together with dma_fence:dma_fence_signaled"
+static char *
+advice_on_recording(void)
+{
+	GString *advice = g_string_new("record ");
+
+	for (size_t i = 0; drivers[i]; i++) {
+		if (i > 0)
+			g_string_append(advice, drivers[i + 1] ? ", " : " or ");
+		g_string_append(advice, drivers[i]->to_record);
+	}
+	g_string_append(advice, ", together with dma_fence:dma_fence_signaled");
+	return g_string_free(advice, FALSE);
+}
 
 /* A CPU that starts late may only have been idle, so that alone does not move the window. */
 static TraceWindow
@@ -46,7 +56,16 @@ diagnose_loss(const Trace *trace, const TraceWindow *window)
 			 length, skipped);
 }
 
-/* The scheduler also reports the jobs of drivers that have events of their own. */
+static bool
+is_schedulers_view(const Engine *other, const Engine *own)
+{
+	return other->driver->is_scheduler && same_text(other->ring, own->ring);
+}
+
+/*
+ * Where a driver and the scheduler both report a ring, the driver's engine is kept, unless only the
+ * scheduler has times for it or tells several devices apart.
+ */
 static void
 drop_duplicate(const Trace *trace, Engine *own)
 {
@@ -55,16 +74,18 @@ drop_duplicate(const Trace *trace, Engine *own)
 	for (guint i = 0; i < trace->engines->len; i++) {
 		const Engine *other = trace->engines->pdata[i];
 
-		if (other->driver == DRIVER_SCHEDULER && other->ring == own->ring) {
+		if (is_schedulers_view(other, own)) {
 			devices++;
 			timed += other->timed;
 		}
 	}
 	own->duplicate = devices > 1 || (timed && !own->timed);
-	for (guint i = 0; !own->duplicate && i < trace->engines->len; i++) {
+	if (own->duplicate)
+		return;
+	for (guint i = 0; i < trace->engines->len; i++) {
 		Engine *other = trace->engines->pdata[i];
 
-		other->duplicate |= other->driver == DRIVER_SCHEDULER && other->ring == own->ring;
+		other->duplicate |= is_schedulers_view(other, own);
 	}
 }
 
@@ -76,7 +97,7 @@ name_engine(const Trace *trace, Engine *engine)
 	for (guint i = 0; engine->device && i < trace->engines->len; i++) {
 		const Engine *other = trace->engines->pdata[i];
 
-		if (other != engine && !other->duplicate && other->ring == engine->ring) {
+		if (other != engine && !other->duplicate && same_text(other->ring, engine->ring)) {
 			engine->name = intern_printf("%s/%s", engine->device, engine->ring);
 			return;
 		}
@@ -92,21 +113,17 @@ settle_engines(const Trace *trace)
 	for (guint i = 0; i < trace->engines->len; i++) {
 		Engine *engine = trace->engines->pdata[i];
 
-		if (engine->driver == DRIVER_AMDGPU || engine->driver == DRIVER_MSM)
+		if (engine->driver->uses_scheduler)
 			drop_duplicate(trace, engine);
 	}
 	for (guint i = 0; i < trace->engines->len; i++) {
 		Engine *engine = trace->engines->pdata[i];
 
 		name_engine(trace, engine);
-		dropped |= engine->duplicate && engine->driver == DRIVER_SCHEDULER;
+		dropped |= engine->duplicate && engine->driver->is_scheduler;
 	}
 	return dropped;
 }
-
-typedef struct {
-	int64_t requests, handed, timed, estimated;
-} RequestCounts;
 
 static void
 add_stretch(Trace *trace, EngineUsage *usage, const Request *request, const Stretch *stretch)
@@ -129,12 +146,14 @@ add_stretch(Trace *trace, EngineUsage *usage, const Request *request, const Stre
 }
 
 static void
-add_request(Trace *trace, EngineUsage *usage, JobRecord *job, RequestCounts *tally)
+add_request(Trace *trace, EngineUsage *usage, JobRecord *job)
 {
+	Tracker *tracker = trace_tracker(trace, job->driver);
+	RequestCounts *tally = &tracker->counts;
 	Request *request = &job->request;
 
 	request->engine = job->engine ? job->engine->name : NULL;
-	if (job->driver == DRIVER_I915 && trace->saw_waits)
+	if (tracker->saw_waits)
 		request->wait_ns = MAX(request->wait_ns, 0);
 	tally->requests++;
 	tally->handed += request->handed_at_ns != ABSENT;
@@ -145,7 +164,7 @@ add_request(Trace *trace, EngineUsage *usage, JobRecord *job, RequestCounts *tal
 }
 
 static bool
-add_requests(Trace *trace, EngineUsage *usage, RequestCounts *tallies, GError **error)
+add_requests(Trace *trace, EngineUsage *usage, GError **error)
 {
 	bool scheduler_repeats = settle_engines(trace);
 	JobRecord job;
@@ -158,10 +177,10 @@ add_requests(Trace *trace, EngineUsage *usage, RequestCounts *tallies, GError **
 			return false;
 
 		bool duplicate = job.engine ? job.engine->duplicate
-					    : job.driver == DRIVER_SCHEDULER && scheduler_repeats;
+					    : job.driver->is_scheduler && scheduler_repeats;
 
 		if (!duplicate)
-			add_request(trace, usage, &job, &tallies[job.driver]);
+			add_request(trace, usage, &job);
 		for (guint i = 0; i < job.stretch_count; i++) {
 			if (!spool_read(trace->written, &stretch, sizeof(stretch), error))
 				return false;
@@ -173,14 +192,10 @@ add_requests(Trace *trace, EngineUsage *usage, RequestCounts *tallies, GError **
 }
 
 static void
-diagnose_untimed(Capture *capture, Driver driver, const RequestCounts *tally)
+diagnose_untimed(Trace *trace, const Driver *driver)
 {
-	static const char *const needed[DRIVER_COUNT] = {
-		[DRIVER_I915] = "i915_request_out, or under GuC dma_fence_signaled",
-		[DRIVER_AMDGPU] = "amdgpu_sched_run_job and dma_fence_signaled",
-		[DRIVER_MSM] = "msm_gpu_submit_flush and msm_gpu_submit_retired",
-		[DRIVER_SCHEDULER] = "all of gpu_scheduler's events",
-	};
+	const RequestCounts *tally = &trace_tracker(trace, driver)->counts;
+	Capture *capture = trace->capture;
 
 	capture_diagnose(
 		capture, "estimated_requests", tally->estimated,
@@ -188,17 +203,30 @@ diagnose_untimed(Capture *capture, Driver driver, const RequestCounts *tally)
 		"time evenly; dma_fence_signaled tells them apart");
 	if (tally->timed)
 		return;
-	if (driver == DRIVER_I915 && !tally->handed)
-		capture_diagnose(capture, "no_low_level_events", tally->requests,
-				 "busy time is unknown without the low-level tracepoints "
-				 "i915_request_submit, i915_request_in and i915_request_out, which "
-				 "need a kernel with CONFIG_DRM_I915_LOW_LEVEL_TRACEPOINTS");
+	if (!tally->handed && driver->diagnose_none_handed)
+		driver->diagnose_none_handed(capture, tally->requests);
 	else
 		capture_diagnose(
 			capture, "untimed_requests", tally->requests,
 			"busy time is unknown, since no request has both a start and an end; "
 			"record %s",
-			needed[driver]);
+			driver->to_time);
+}
+
+static void
+diagnose_requests(Trace *trace)
+{
+	g_autofree char *advice = advice_on_recording();
+
+	/* The first advice is the one that is shown, and a driver's own beats the scheduler's. */
+	for (size_t i = 0; drivers[i]; i++)
+		if (!drivers[i]->is_scheduler)
+			diagnose_untimed(trace, drivers[i]);
+	for (size_t i = 0; drivers[i]; i++)
+		if (drivers[i]->is_scheduler)
+			diagnose_untimed(trace, drivers[i]);
+	capture_diagnose(trace->capture, "no_requests", !spool_size(trace->written),
+			 "the trace has no GPU requests; %s", advice);
 }
 
 static void
@@ -237,6 +265,7 @@ add_summaries(Capture *capture, EngineUsage *usage)
 static bool
 refuse_as_empty(const Capture *capture, const Input *input, GError **error)
 {
+	g_autofree char *advice = advice_on_recording();
 	const char *cause = capture->problem;
 
 	if (!cause && capture->diagnostics->len)
@@ -244,8 +273,8 @@ refuse_as_empty(const Capture *capture, const Input *input, GError **error)
 	if (cause)
 		return fail(error, ERROR_INPUT, "%s: no GPU events can be read: %s",
 			    input_name(input), cause);
-	return fail(error, ERROR_INPUT, "%s: the trace has no GPU events; " EVENTS_TO_RECORD,
-		    input_name(input));
+	return fail(error, ERROR_INPUT, "%s: the trace has no GPU events; %s", input_name(input),
+		    advice);
 }
 
 static bool
@@ -254,15 +283,11 @@ add_results(Trace *trace, GError **error)
 	TraceWindow window = choose_window(trace);
 	g_autoptr(EngineUsage) usage =
 		engine_usage_new((TimeRange){ window.start_ns, window.end_ns }, GROUP_BY_PROCESS);
-	RequestCounts tallies[DRIVER_COUNT] = { 0 };
 
-	if (!add_requests(trace, usage, tallies, error))
+	if (!add_requests(trace, usage, error))
 		return false;
 	diagnose_loss(trace, &window);
-	for (Driver driver = 0; driver < DRIVER_COUNT; driver++)
-		diagnose_untimed(trace->capture, driver, &tallies[driver]);
-	capture_diagnose(trace->capture, "no_requests", !spool_size(trace->written),
-			 "the trace has no GPU requests; " EVENTS_TO_RECORD);
+	diagnose_requests(trace);
 	capture_add(trace->capture, &trace_window_records, &window);
 	add_summaries(trace->capture, usage);
 	trace->capture->span_ns = trace->last_ns - trace->first_ns;
@@ -272,7 +297,7 @@ add_results(Trace *trace, GError **error)
 bool
 trace_finish(Trace *trace, Reading *reading, GError **error)
 {
-	i915_settle(trace);
+	trace_settle(trace);
 	frequency_finish(trace, trace->last_ns);
 	trace_write_jobs(trace);
 	if (!trace_is_refused(trace)) {

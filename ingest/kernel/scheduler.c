@@ -4,10 +4,17 @@
  */
 #include "tracker.h"
 
+typedef struct {
+	Tracker base;
+	int64_t entities;
+} SchedulerTracker;
+
+extern const Driver scheduler_driver;
+
 static Engine *
 engine_of(Trace *trace, const TraceEvent *event)
 {
-	return trace_named_engine(trace, DRIVER_SCHEDULER, event_text(event, FIELD_DEVICE),
+	return trace_named_engine(trace, &scheduler_driver, event_text(event, FIELD_DEVICE),
 				  event_text(event, FIELD_RING));
 }
 
@@ -15,12 +22,15 @@ engine_of(Trace *trace, const TraceEvent *event)
 static Context *
 entity_of(Trace *trace, const TraceEvent *event)
 {
-	ContextKey key = { DRIVER_SCHEDULER, 0, event_number(event, FIELD_ENTITY) };
+	ContextKey key = { &scheduler_driver, 0, event_number(event, FIELD_ENTITY) };
 	Context *entity = trace_find_context(trace, key);
 
 	if (!entity) {
+		SchedulerTracker *tracker =
+			(SchedulerTracker *)trace_tracker(trace, &scheduler_driver);
+
 		entity = trace_new_context(trace, key);
-		entity->number = ++trace->entities;
+		entity->number = ++tracker->entities;
 	}
 	return entity;
 }
@@ -34,7 +44,7 @@ job_by_address(Trace *trace, const TraceEvent *event)
 
 	if (job && !job->done && (id == ABSENT || id == job->record.request.seqno))
 		return job;
-	job = trace_new_job(trace, DRIVER_SCHEDULER, key);
+	job = trace_new_job(trace, &scheduler_driver, key);
 	if (event_has(event, FIELD_ENTITY)) {
 		job_identify(job, entity_of(trace, event), id);
 		/* Ids count a ring's jobs, and an entity can move to another ring. */
@@ -47,13 +57,13 @@ static GpuJob *
 job_by_number(Trace *trace, const TraceEvent *event)
 {
 	Context *context = trace_context(
-		trace, (ContextKey){ DRIVER_SCHEDULER, 0, event_number(event, FIELD_CONTEXT) });
+		trace, (ContextKey){ &scheduler_driver, 0, event_number(event, FIELD_CONTEXT) });
 	JobKey key = { context, event_number(event, FIELD_SEQNO) };
 	GpuJob *job = trace_find_job(trace, key);
 
 	if (job && !job->done)
 		return job;
-	job = trace_new_job(trace, DRIVER_SCHEDULER, key);
+	job = trace_new_job(trace, &scheduler_driver, key);
 	job_identify(job, context, key.number);
 	return job;
 }
@@ -108,7 +118,7 @@ static const FieldSource by_number[] = {
 	{ 0 },
 };
 
-const EventType scheduler_events[] = {
+static const EventType events[] = {
 	{ "drm_sched_job", track_queue, by_address, NEEDS(FENCE) | NEEDS(ID) },
 	{ "drm_run_job", track_run, by_address, NEEDS(FENCE) | NEEDS(ID) },
 	{ "drm_sched_process_job", track_done, by_address, NEEDS(FENCE) },
@@ -116,4 +126,12 @@ const EventType scheduler_events[] = {
 	{ "drm_sched_job_run", track_run, by_number, NEEDS(CONTEXT) | NEEDS(SEQNO) },
 	{ "drm_sched_job_done", track_done, by_number, NEEDS(CONTEXT) | NEEDS(SEQNO) },
 	{ 0 },
+};
+
+const Driver scheduler_driver = {
+	.events = events,
+	.to_record = "gpu_scheduler:*",
+	.to_time = "all of gpu_scheduler's events",
+	.is_scheduler = true,
+	.tracker_size = sizeof(SchedulerTracker),
 };

@@ -6,8 +6,12 @@
 static void
 track_signal(Trace *trace, const TraceEvent *event)
 {
-	i915_fence_signalled(trace, event);
-	amdgpu_fence_signalled(trace, event);
+	for (guint i = 0; i < trace->trackers->len; i++) {
+		const Tracker *tracker = trace->trackers->pdata[i];
+
+		if (tracker->driver->fence_signalled)
+			tracker->driver->fence_signalled(trace, event);
+	}
 }
 
 void
@@ -19,7 +23,7 @@ frequency_finish(Trace *trace, int64_t time_ns)
 	capture_add_sample(trace->capture, &trace->frequency);
 }
 
-static void
+void
 track_frequency(Trace *trace, const TraceEvent *event)
 {
 	frequency_finish(trace, event->time_ns);
@@ -62,7 +66,7 @@ static const FieldSource fence_fields[] = {
 	{ 0 },
 };
 
-static const FieldSource frequency_fields[] = {
+const FieldSource frequency_fields[] = {
 	{ "freq", "new_freq", FIELD_MHZ },
 	{ 0 },
 };
@@ -78,8 +82,6 @@ static const FieldSource vblank_fields[] = {
 const EventType shared_events[] = {
 	{ "dma_fence_signaled", track_signal, fence_fields, NEEDS(CONTEXT) | NEEDS(SEQNO) },
 	{ "fence_signaled", track_signal, fence_fields, NEEDS(CONTEXT) | NEEDS(SEQNO) },
-	{ "intel_gpu_freq_change", track_frequency, frequency_fields, NEEDS(MHZ) },
-	{ "msm_gpu_freq_change", track_frequency, frequency_fields, NEEDS(MHZ) },
 	{ "drm_vblank_event", track_vblank, vblank_fields, NEEDS(CRTC) | NEEDS(SEQNO) },
 	{ 0 },
 };

@@ -11,7 +11,7 @@ hash_context(const void *data)
 {
 	const ContextKey *key = data;
 
-	return (g_int64_hash(&key->id) * 31 + key->device) * 31 + key->driver;
+	return (g_int64_hash(&key->id) * 31 + key->device) * 31 + GPOINTER_TO_UINT(key->driver);
 }
 
 static gboolean
@@ -38,6 +38,16 @@ same_job(const void *a, const void *b)
 	return x->owner == y->owner && x->number == y->number;
 }
 
+static void
+engine_free(void *data)
+{
+	Engine *engine = data;
+
+	g_free(engine->device);
+	g_free(engine->ring);
+	g_free(engine);
+}
+
 Trace *
 trace_new(const char *format)
 {
@@ -49,7 +59,8 @@ trace_new(const char *format)
 		trace->cpu_start_ns[cpu] = ABSENT;
 	for (size_t crtc = 0; crtc < MAX_CRTCS; crtc++)
 		trace->vblanks[crtc].time_ns = ABSENT;
-	trace->engines = g_ptr_array_new_with_free_func(g_free);
+	trace->trackers = g_ptr_array_new_with_free_func(g_free);
+	trace->engines = g_ptr_array_new_with_free_func(engine_free);
 	trace->all_contexts = g_ptr_array_new_with_free_func(g_free);
 	trace->contexts = g_hash_table_new(hash_context, same_context);
 	trace->jobs = g_hash_table_new(hash_job, same_job);
@@ -65,6 +76,7 @@ trace_free(Trace *trace)
 		return;
 	trace_write_jobs(trace);
 	capture_free(trace->capture);
+	g_ptr_array_unref(trace->trackers);
 	g_ptr_array_unref(trace->engines);
 	g_ptr_array_unref(trace->all_contexts);
 	g_hash_table_unref(trace->contexts);
@@ -126,6 +138,17 @@ trace_add_event(Trace *trace, const TraceEvent *event)
 }
 
 void
+trace_settle(Trace *trace)
+{
+	for (guint i = 0; i < trace->trackers->len; i++) {
+		const Tracker *tracker = trace->trackers->pdata[i];
+
+		if (tracker->driver->settle)
+			tracker->driver->settle(trace);
+	}
+}
+
+void
 trace_mark_loss(Trace *trace, unsigned cpu, int64_t time_ns, int64_t count)
 {
 	trace->has_marks = true;
@@ -135,7 +158,7 @@ trace_mark_loss(Trace *trace, unsigned cpu, int64_t time_ns, int64_t count)
 		trace->cpu_start_ns[cpu] = time_ns;
 		return;
 	}
-	i915_settle(trace);
+	trace_settle(trace);
 	trace->gap_at_ns = time_ns;
 }
 
@@ -145,8 +168,24 @@ trace_declare_loss(Trace *trace, int64_t count)
 	trace->declared_loss += CLAMP(count, 0, INT64_MAX - trace->declared_loss);
 }
 
+Tracker *
+trace_tracker(Trace *trace, const Driver *driver)
+{
+	Tracker *tracker;
+
+	for (guint i = 0; i < trace->trackers->len; i++) {
+		tracker = trace->trackers->pdata[i];
+		if (tracker->driver == driver)
+			return tracker;
+	}
+	tracker = g_malloc0(MAX(driver->tracker_size, sizeof(Tracker)));
+	tracker->driver = driver;
+	g_ptr_array_add(trace->trackers, tracker);
+	return tracker;
+}
+
 Engine *
-trace_named_engine(Trace *trace, Driver driver, const char *device, const char *ring)
+trace_named_engine(Trace *trace, const Driver *driver, const char *device, const char *ring)
 {
 	Engine *engine;
 
@@ -158,18 +197,18 @@ trace_named_engine(Trace *trace, Driver driver, const char *device, const char *
 		    same_text(engine->device, device))
 			return engine;
 	}
-	engine = g_new0(Engine, 1);
+	trace_tracker(trace, driver); /* from now on its operations are called */
+	engine = g_malloc0(MAX(driver->engine_size, sizeof(Engine)));
 	engine->driver = driver;
-	trace->has_driver[driver] = true;
-	engine->device = g_intern_string(device);
-	engine->ring = g_intern_string(ring);
+	engine->device = g_strdup(device);
+	engine->ring = g_strdup(ring);
 	g_ptr_array_add(trace->engines, engine);
 	check_limit(trace, trace->engines->len, MAX_ENGINES, "engines");
 	return engine;
 }
 
 Engine *
-trace_coded_engine(const Trace *trace, Driver driver, int64_t code)
+trace_coded_engine(const Trace *trace, const Driver *driver, int64_t code)
 {
 	for (guint i = 0; i < trace->engines->len; i++) {
 		Engine *engine = trace->engines->pdata[i];
@@ -196,11 +235,11 @@ trace_find_context(Trace *trace, ContextKey key)
 Context *
 trace_new_context(Trace *trace, ContextKey key)
 {
-	Context *context = g_new0(Context, 1);
+	Context *context = g_malloc0(MAX(key.driver->context_size, sizeof(Context)));
 
 	context->key = key;
 	context->number = key.id;
-	context->latest_done = context->latest_added = context->latest_written = ABSENT;
+	context->latest_done = ABSENT;
 	g_hash_table_add(trace->contexts, context);
 	g_ptr_array_add(trace->all_contexts, context);
 	check_limit(trace, trace->all_contexts->len, MAX_CONTEXTS, "contexts");

@@ -12,16 +12,10 @@
 #define MAX_ENGINES 1000
 #define MAX_CRTCS 64
 
-typedef enum {
-	DRIVER_I915,
-	DRIVER_AMDGPU,
-	DRIVER_MSM,
-	DRIVER_SCHEDULER,
-	DRIVER_COUNT,
-} Driver;
+typedef struct Driver Driver;
 
 typedef struct {
-	Driver driver;
+	const Driver *driver;
 	uint32_t device;
 	int64_t id;
 } ContextKey;
@@ -31,24 +25,15 @@ typedef struct {
 	ContextKey key;
 	int64_t number;	     /* what its requests show */
 	int64_t latest_done; /* the highest `order` among its jobs that are done */
-
-	/* For i915. */
-	GQueue pending; /* its unfinished jobs, by seqno */
-	int64_t latest_added, latest_written;
-	int64_t free_at_ns; /* stands in for the engine's, where none is named */
+	int64_t free_at_ns;  /* stands in for the engine's, where none is named */
 } Context;
 
 typedef struct {
-	Driver driver;
-	const char *device, *ring;
+	const Driver *driver;
+	char *device, *ring;
 	int64_t code;	    /* what finds it, for a driver that numbers its engines */
 	int64_t free_at_ns; /* its time is given out up to here */
 	int64_t timed;	    /* how many spans it has given */
-
-	/* For i915. */
-	Context *ports[2];
-	int64_t switches; /* of the context in port 0, since the last request came out */
-	int64_t switched_at_ns, gap_at_ns;
 
 	/* The end of the trace decides these. */
 	const char *name;
@@ -76,7 +61,7 @@ typedef struct {
 typedef struct {
 	Request request;
 	Engine *engine;
-	Driver driver;
+	const Driver *driver;
 	guint stretch_count;
 } JobRecord;
 
@@ -89,16 +74,46 @@ typedef struct {
 	int64_t order; /* within its context */
 	bool done;     /* the trace accounts for its end */
 	Place by_age;
-
-	/* For i915. */
-	Place in_context, among_signalled;
-	int64_t in_port_since_ns, left_port_at_ns, global_seqno, waiting_since_ns;
-	int64_t entries, waiters;
-	bool rides_along; /* it went in with a later request, without an event of its own */
-
-	/* For msm. */
-	int64_t handed_at_ticks;
 } GpuJob;
+
+typedef struct {
+	int64_t requests, handed, timed, estimated;
+} RequestCounts;
+
+/* One driver's part of a trace. */
+typedef struct {
+	const Driver *driver;
+	bool saw_waits;	      /* so a request without a wait was not waited for */
+	RequestCounts counts; /* filled in at the end */
+} Tracker;
+
+/* All that the rest knows of a driver. Only the events and the two texts are needed. */
+struct Driver {
+	const EventType *events; /* ends with a NULL name */
+	const char *to_record;	 /* advice for a trace without requests */
+	const char *to_time;	 /* the same for one whose requests have no GPU time */
+
+	/* The scheduler also reports the jobs of drivers that use it, and they must count once. */
+	bool is_scheduler, uses_scheduler;
+
+	/*
+	 * For state of its own, a driver defines a structure that starts with a Tracker, Engine,
+	 * Context or GpuJob, and gives its size here. The rest of it starts as zeros.
+	 */
+	size_t tracker_size, engine_size, context_size, job_size;
+
+	/* These are called only once the driver has an engine in the trace. */
+	void (*fence_signalled)(Trace *trace, const TraceEvent *event);
+	/* No more events will come for the jobs so far: some were lost, or the trace has ended. */
+	void (*settle)(Trace *trace);
+	/* The job is about to be spooled and freed. */
+	void (*forget_job)(GpuJob *job);
+	/* Takes the place of the advice in to_time when no request was handed to the GPU. */
+	void (*diagnose_none_handed)(Capture *capture, int64_t requests);
+};
+
+/* Every driver, ending with NULL. */
+extern const Driver *const drivers[];
 
 typedef struct {
 	int64_t time_ns, hardware_time_ns, sequence;
@@ -117,18 +132,12 @@ struct Trace {
 	int64_t orphans;   /* requests that lack their end, though later ones have theirs */
 	int64_t first_orphan_ns;
 
-	bool has_driver[DRIVER_COUNT];
-	GPtrArray *engines, *all_contexts;
+	GPtrArray *trackers, *engines, *all_contexts;
 	GHashTable *contexts, *jobs, *tasks;
 	Context *recent_context; /* these two spare most look-ups, as events come in runs */
 	GpuJob *recent_job;
 	GQueue open_jobs, closed_jobs; /* oldest first */
 	Spool *written;
-	int64_t entities;
-
-	GQueue signalled; /* i915 jobs that are complete and still in a port */
-	uint64_t i915_devices;
-	bool saw_waits;
 
 	Sample frequency;
 	Vblank vblanks[MAX_CRTCS];
@@ -137,10 +146,14 @@ struct Trace {
 /* Moves a job to the end of @queue, or with NULL out of the one it is in. */
 void place_move(Place *place, GQueue *queue);
 
-Engine *trace_named_engine(Trace *trace, Driver driver, const char *device, const char *ring);
+/* Made on first use. */
+Tracker *trace_tracker(Trace *trace, const Driver *driver);
+
+Engine *trace_named_engine(Trace *trace, const Driver *driver, const char *device,
+			   const char *ring);
 
 /* The engine with this code, or NULL. A tracker sets the code of a new engine itself. */
-Engine *trace_coded_engine(const Trace *trace, Driver driver, int64_t code);
+Engine *trace_coded_engine(const Trace *trace, const Driver *driver, int64_t code);
 
 Context *trace_find_context(Trace *trace, ContextKey key);
 Context *trace_context(Trace *trace, ContextKey key);
@@ -151,7 +164,7 @@ Context *trace_new_context(Trace *trace, ContextKey key);
 GpuJob *trace_find_job(Trace *trace, JobKey key);
 
 /* Replaces any job that had this key. */
-GpuJob *trace_new_job(Trace *trace, Driver driver, JobKey key);
+GpuJob *trace_new_job(Trace *trace, const Driver *driver, JobKey key);
 
 /* Says in which context a job is, and where. */
 void job_identify(GpuJob *job, Context *context, int64_t seqno);
@@ -169,6 +182,9 @@ void job_add_wait(GpuJob *job, int64_t start_ns, int64_t end_ns);
 /* Nothing more is expected of it, though late events still find it for a while. */
 void job_close(Trace *trace, GpuJob *job, bool done);
 
+/* Spares a closed job from being spooled as soon as closed ones are. */
+void job_keep_open(Trace *trace, GpuJob *job);
+
 /* The end of a job on a ring that runs one at a time: it had the ring since the previous end. */
 void job_end(Trace *trace, GpuJob *job, int64_t time_ns);
 
@@ -176,11 +192,15 @@ void job_end(Trace *trace, GpuJob *job, int64_t time_ns);
 void trace_write_old_jobs(Trace *trace);
 void trace_write_jobs(Trace *trace);
 
-void i915_fence_signalled(Trace *trace, const TraceEvent *event);
-void amdgpu_fence_signalled(Trace *trace, const TraceEvent *event);
+/* Lets each driver settle its jobs. */
+void trace_settle(Trace *trace);
 
-/* Ends the requests that are signalled, when no `out` can be expected for them any more. */
-void i915_settle(Trace *trace);
+/* The events that belong to no one driver, ending with a NULL name. */
+extern const EventType shared_events[];
+
+/* For a driver's event that gives the requested frequency. */
+extern const FieldSource frequency_fields[];
+void track_frequency(Trace *trace, const TraceEvent *event);
 
 /* Adds the sample of the frequency that held until now. */
 void frequency_finish(Trace *trace, int64_t time_ns);
