@@ -11,8 +11,8 @@
 typedef struct {
 	Input *input;
 	const IngestOptions *options;
-	GPtrArray *captures;	   /* add to it with reading_add() */
-	GPtrArray *device_records; /* Harvest's descriptions of devices, each an array of Tag */
+	GPtrArray *captures; /* add to it with reading_add() */
+	GArray *description; /* tags, from a file that describes other captures and holds none */
 } Reading;
 
 void reading_init(Reading *reading, const IngestOptions *options);

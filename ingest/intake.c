@@ -1,7 +1,6 @@
 /* Turns each file's captures into runs, stores them, and says what became of them. */
 #include "intake.h"
 
-#include "formats/harvest.h"
 #include "labels.h"
 
 #include <inttypes.h>
@@ -27,9 +26,7 @@ ingest_new(Store *store, const IngestOptions *options, const IngestObserver *obs
 	ingest->store = store;
 	ingest->options = *options;
 	ingest->observer = *observer;
-	ingest->device_records = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-	ingest->searched_folders = g_hash_table_new(NULL, NULL);
-	ingest->devices_by_suffix = g_hash_table_new(NULL, NULL);
+	ingest->harvest = harvest_devices_new();
 	ingest->held_back = g_ptr_array_new_with_free_func(held_file_free);
 	ingest->one_run = g_ptr_array_new_with_free_func((GDestroyNotify)capture_free);
 	if (options->layout && !(ingest->layout = layout_new(options->layout, error)))
@@ -43,9 +40,7 @@ ingest_free(Ingest *ingest)
 	if (!ingest)
 		return;
 	g_clear_pointer(&ingest->layout, g_regex_unref);
-	g_ptr_array_unref(ingest->device_records);
-	g_hash_table_unref(ingest->searched_folders);
-	g_hash_table_unref(ingest->devices_by_suffix);
+	harvest_devices_free(ingest->harvest);
 	g_ptr_array_unref(ingest->held_back);
 	g_clear_pointer(&ingest->one_run, g_ptr_array_unref);
 	g_free(ingest);
@@ -147,8 +142,7 @@ store_captures(Ingest *ingest, const Origin *origin, GPtrArray *captures, GError
 	GError *cause = NULL;
 
 	for (size_t i = 0; i < captures->len; i++) {
-		harvest_describe(captures->pdata[i], ingest->device_records,
-				 ingest->devices_by_suffix);
+		harvest_describe(ingest->harvest, captures->pdata[i]);
 		if (ingest->layout && !layout_apply(ingest->layout, origin->relative_name,
 						    captures->pdata[i], &cause))
 			return intake_refuse(ingest, origin->name, cause, error);
@@ -168,21 +162,6 @@ store_captures(Ingest *ingest, const Origin *origin, GPtrArray *captures, GError
 	return !runs->len || store_runs(ingest, origin->name, runs, error);
 }
 
-/* What describes a Harvest profile may lie beside it, or come later in its archive or folder. */
-static bool
-must_wait(Ingest *ingest, const Origin *origin, const Capture *capture)
-{
-	if (!is_from_harvest(capture))
-		return false;
-
-	g_autofree char *folder = g_path_get_dirname(origin->name);
-
-	if (!origin->in_archive &&
-	    g_hash_table_add(ingest->searched_folders, (char *)intern(folder)))
-		harvest_read_records(folder, ingest->device_records);
-	return origin->in_archive || !capture->labels.text[LABEL_DEVICE];
-}
-
 bool
 intake_file(Ingest *ingest, Source *source, const Origin *origin, GError **error)
 {
@@ -194,20 +173,19 @@ intake_file(Ingest *ingest, Source *source, const Origin *origin, GError **error
 	reading_init(&reading, &ingest->options);
 	if (!read_source(source, origin->name, &reading, &skip_reason, &known, &cause))
 		return intake_refuse(ingest, origin->name, cause, error);
-	g_ptr_array_extend_and_steal(ingest->device_records,
-				     g_steal_pointer(&reading.device_records));
+	harvest_take_description(ingest->harvest, &reading);
 	if (skip_reason) {
 		Outcome outcome = origin->named && !known ? OUTCOME_REFUSED : OUTCOME_SKIPPED;
 
 		report(ingest, (IngestReport){ origin->name, outcome, skip_reason, NULL });
 		return true;
 	}
-	if (!must_wait(ingest, origin, reading.captures->pdata[0]))
+	if (!harvest_must_wait(ingest->harvest, reading.captures->pdata[0], origin->name,
+			       origin->in_archive))
 		return store_captures(ingest, origin, reading.captures, error);
 
 	HeldFile held = { *origin, g_steal_pointer(&reading.captures) };
 
-	harvest_note_device(held.captures->pdata[0], ingest->devices_by_suffix);
 	held.origin.name = intern(origin->name);
 	held.origin.relative_name = intern(origin->relative_name);
 	g_ptr_array_add(ingest->held_back, g_memdup2(&held, sizeof(held)));

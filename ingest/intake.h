@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format.h"
+#include "formats/harvest.h"
 
 struct Ingest {
 	Store *store;
@@ -12,11 +13,9 @@ struct Ingest {
 	const char *current_name;
 	int64_t bytes_done, bytes_total;
 
-	GPtrArray *device_records;     /* Harvest's, from the files seen so far */
-	GHashTable *searched_folders;  /* for those records */
-	GHashTable *devices_by_suffix; /* as Harvest's profiles with a trailer give them */
-	GPtrArray *held_back;	       /* files that wait for a later one to name their device */
-	GPtrArray *one_run;	       /* captures */
+	HarvestDevices *harvest;
+	GPtrArray *held_back; /* files that wait for a later one to name their device */
+	GPtrArray *one_run;   /* captures */
 };
 
 typedef struct {

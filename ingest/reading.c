@@ -143,7 +143,7 @@ read_wrapped(Source *source, const char *path, Reading *reading, int depth, GErr
 		return false;
 	if (wrapping == WRAPPING_NONE || wrapping == WRAPPING_ARCHIVE || depth == MAX_NESTING)
 		return read_source(source, path, reading, &skip_reason, &known, error) &&
-		       (!skip_reason || reading->device_records->len ||
+		       (!skip_reason || reading->description ||
 			fail(error, ERROR_INPUT, "%s", skip_reason));
 	inner = source_unwrap(source, wrapping, error);
 	return inner && read_wrapped(inner, path, reading, depth + 1, error);
@@ -170,7 +170,6 @@ reading_init(Reading *reading, const IngestOptions *options)
 	*reading = (Reading){
 		.options = options,
 		.captures = g_ptr_array_new_with_free_func((GDestroyNotify)capture_free),
-		.device_records = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
 	};
 }
 
@@ -178,7 +177,7 @@ void
 reading_release(Reading *reading)
 {
 	g_clear_pointer(&reading->captures, g_ptr_array_unref);
-	g_clear_pointer(&reading->device_records, g_ptr_array_unref);
+	g_clear_pointer(&reading->description, g_array_unref);
 }
 
 bool

@@ -1,8 +1,14 @@
-/* The names and trailers of Harvest's profiles. */
+/* The names and trailers of Harvest's profiles, and the devices that they come from. */
 #include "harvest.h"
 
 struct HarvestTrailer {
 	GArray *tags;
+};
+
+struct HarvestDevices {
+	GPtrArray *records;	      /* each an array of Tag */
+	GHashTable *searched_folders; /* for records */
+	GHashTable *by_suffix;	      /* suffix_key() -> a device, as profiles with a trailer say */
 };
 
 HarvestTrailer *
@@ -103,7 +109,67 @@ harvest_label(Capture *capture, const char *name, const HarvestTrailer *trailer)
 							   : intern(machine);
 }
 
-bool
+HarvestDevices *
+harvest_devices_new(void)
+{
+	HarvestDevices *devices = g_new(HarvestDevices, 1);
+
+	devices->records = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+	devices->searched_folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	devices->by_suffix = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	return devices;
+}
+
+void
+harvest_devices_free(HarvestDevices *devices)
+{
+	if (!devices)
+		return;
+	g_ptr_array_unref(devices->records);
+	g_hash_table_unref(devices->searched_folders);
+	g_hash_table_unref(devices->by_suffix);
+	g_free(devices);
+}
+
+void
+harvest_take_description(HarvestDevices *devices, Reading *reading)
+{
+	if (reading->description)
+		g_ptr_array_add(devices->records, g_steal_pointer(&reading->description));
+}
+
+/* A bad record is reported when the walk comes to it. */
+void
+harvest_look_ahead(HarvestDevices *devices, const char *path)
+{
+	const IngestOptions options = { 0 };
+	g_auto(Reading) reading;
+
+	reading_init(&reading, &options);
+	if (is_harvest_record(path) && read_file(path, &reading, NULL))
+		harvest_take_description(devices, &reading);
+}
+
+static void
+search_beside(HarvestDevices *devices, const char *path)
+{
+	g_autofree char *folder = g_path_get_dirname(path);
+
+	if (!g_hash_table_add(devices->searched_folders, g_strdup(folder)))
+		return;
+
+	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+
+	if (!entries)
+		return;
+	for (const char *name; (name = g_dir_read_name(entries));) {
+		g_autofree char *sibling = g_build_filename(folder, name, NULL);
+
+		harvest_look_ahead(devices, sibling);
+	}
+}
+
+static bool
 is_from_harvest(const Capture *capture)
 {
 	return g_str_has_prefix(capture->format, "glretrace") &&
@@ -111,25 +177,51 @@ is_from_harvest(const Capture *capture)
 }
 
 /* The folder and the suffix, which Harvest's configuration sets for each device. */
-static const char *
+static char *
 suffix_key(const Capture *capture)
 {
 	g_auto(GStrv) parts = split_name(capture->name);
 	g_autofree char *folder = g_path_get_dirname(capture->name);
 
-	return parts ? intern_printf("%s/%s", folder, parts[2]) : NULL;
+	return parts ? g_strdup_printf("%s/%s", folder, parts[2]) : NULL;
 }
 
-void
-harvest_note_device(const Capture *capture, GHashTable *devices_by_suffix)
+static const char *
+device_with_same_suffix(const HarvestDevices *devices, const Capture *capture)
 {
-	const char *key = suffix_key(capture), *device = capture->labels.text[LABEL_DEVICE];
-	const char *earlier = g_hash_table_lookup(devices_by_suffix, key);
+	g_autofree char *key = suffix_key(capture);
 
-	if (key && device)
-		g_hash_table_insert(
-			devices_by_suffix, (char *)key,
-			(char *)(!earlier || earlier == device ? device : intern(UNKNOWN)));
+	return key ? g_hash_table_lookup(devices->by_suffix, key) : NULL;
+}
+
+/* A suffix that two devices use names neither. */
+static void
+note_suffix(HarvestDevices *devices, const Capture *capture)
+{
+	g_autofree char *key = suffix_key(capture);
+	const char *device = capture->labels.text[LABEL_DEVICE];
+
+	if (!key || !device)
+		return;
+
+	const char *earlier = g_hash_table_lookup(devices->by_suffix, key);
+
+	if (earlier && !same_text(earlier, device))
+		device = intern(UNKNOWN);
+	g_hash_table_insert(devices->by_suffix, g_steal_pointer(&key), (char *)device);
+}
+
+/* What describes a profile may lie beside it, or come later in its archive or folder. */
+bool
+harvest_must_wait(HarvestDevices *devices, const Capture *capture, const char *path,
+		  bool in_archive)
+{
+	if (!is_from_harvest(capture))
+		return false;
+	note_suffix(devices, capture);
+	if (!in_archive)
+		search_beside(devices, path);
+	return in_archive || !capture->labels.text[LABEL_DEVICE];
 }
 
 /* Harvest keeps only its latest record, which says nothing of a run on another day. */
@@ -157,22 +249,28 @@ apply_record(Capture *capture, const GArray *record)
 }
 
 void
-harvest_describe(Capture *capture, const GPtrArray *records, GHashTable *devices_by_suffix)
+harvest_describe(HarvestDevices *devices, Capture *capture)
 {
 	if (!is_from_harvest(capture))
 		return;
-	harvest_note_device(capture, devices_by_suffix);
+	note_suffix(devices, capture);
 	if (!capture->labels.text[LABEL_DEVICE])
-		capture->labels.text[LABEL_DEVICE] =
-			g_hash_table_lookup(devices_by_suffix, suffix_key(capture));
+		capture->labels.text[LABEL_DEVICE] = device_with_same_suffix(devices, capture);
 
 	const char *device = capture->labels.text[LABEL_DEVICE];
-	g_autofree char *machine = device ? g_strndup(device, strcspn(device, "/")) : NULL;
 
-	for (size_t i = 0; device && i < records->len; i++)
-		if (same_text(tags_get(records->pdata[i], "device"), device) ||
-		    same_text(tags_get(records->pdata[i], "machine"), machine))
-			apply_record(capture, records->pdata[i]);
+	if (!device)
+		return;
+
+	g_autofree char *machine = g_strndup(device, strcspn(device, "/"));
+
+	for (size_t i = 0; i < devices->records->len; i++) {
+		const GArray *record = devices->records->pdata[i];
+
+		if (same_text(tags_get(record, "device"), device) ||
+		    same_text(tags_get(record, "machine"), machine))
+			apply_record(capture, record);
+	}
 }
 
 static bool

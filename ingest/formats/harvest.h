@@ -14,15 +14,24 @@ void harvest_trailer_add(HarvestTrailer *trailer, const char *line);
 /* Labels and tags a capture from its file's name, if that is Harvest's, and its trailer, if any. */
 void harvest_label(Capture *capture, const char *name, const HarvestTrailer *trailer);
 
-bool is_from_harvest(const Capture *capture);
+/* Whether @path has a name that Harvest gives its machine and software records. */
+bool is_harvest_record(const char *path);
 
-/* These add to @records the machine and software records that have the names Harvest gives them. */
-void harvest_read_record(const char *path, GPtrArray *records);
-void harvest_read_records(const char *folder, GPtrArray *records);
+/* What the files of one ingest say of Harvest's devices. A profile alone says too little. */
+typedef struct HarvestDevices HarvestDevices;
 
-/* Remembers which device writes files with this one's suffix. */
-void harvest_note_device(const Capture *capture, GHashTable *devices_by_suffix);
+HarvestDevices *harvest_devices_new(void);
+void harvest_devices_free(HarvestDevices *devices);
 
-/* Adds what @records say of its device. A failed replay, which has no trailer, gets its device too.
- */
-void harvest_describe(Capture *capture, const GPtrArray *records, GHashTable *devices_by_suffix);
+/* Takes the description from a file that was read, if it gave one. */
+void harvest_take_description(HarvestDevices *devices, Reading *reading);
+
+/* Reads a file before its turn, if it is a record that earlier files may need. */
+void harvest_look_ahead(HarvestDevices *devices, const char *path);
+
+/* Whether a file that comes after @path may yet say more about @capture, which was read from it. */
+bool harvest_must_wait(HarvestDevices *devices, const Capture *capture, const char *path,
+		       bool in_archive);
+
+/* Adds what is known of its device. A failed replay, which has no trailer, gets its device too. */
+void harvest_describe(HarvestDevices *devices, Capture *capture);

@@ -18,7 +18,7 @@ text_at(json_object *record, const char *pointer)
 }
 
 /* A software record does not name its device; its file does. */
-static const char *
+static char *
 device_of_software(const char *name)
 {
 	g_autofree char *base = g_path_get_basename(name);
@@ -27,8 +27,9 @@ device_of_software(const char *name)
 
 	if (g_strv_length(parts) < 3)
 		return NULL;
-	return same_text(parts[1], "host") ? intern(parts[2])
-					   : intern_printf("%s/%s", parts[2], parts[1]);
+	if (same_text(parts[1], "host"))
+		return g_strdup(parts[2]);
+	return g_strdup_printf("%s/%s", parts[2], parts[1]);
 }
 
 static bool
@@ -41,6 +42,7 @@ read_record(Reading *reading, GError **error)
 		{ "build", "/os/buildId" },   { "build", "/chromeos/version" },
 	};
 	g_autofree char *text = g_malloc(MAX_RECORD_SIZE + 1);
+	g_autofree char *device = device_of_software(input_name(reading->input));
 	GArray *tags = NULL;
 
 	text[input_read(reading->input, text, MAX_RECORD_SIZE)] = '\0';
@@ -51,9 +53,8 @@ read_record(Reading *reading, GError **error)
 		return false;
 	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
 		tags_set(&tags, fields[i].key, text_at(record, fields[i].value));
-	tags_set(&tags, "device", device_of_software(input_name(reading->input)));
-	if (tags)
-		g_ptr_array_add(reading->device_records, tags);
+	tags_set(&tags, "device", device);
+	reading->description = tags;
 	return true;
 }
 
@@ -66,27 +67,10 @@ recognise_record(const char *head, G_GNUC_UNUSED size_t size)
 
 const Format harvest_record_format = { "Harvest device record", recognise_record, read_record };
 
-/* A bad record is reported when the walk comes to it. */
-void
-harvest_read_record(const char *path, GPtrArray *records)
+bool
+is_harvest_record(const char *path)
 {
 	g_autofree char *name = g_path_get_basename(path);
-	g_auto(Reading) reading;
 
-	reading_init(&reading, &(const IngestOptions){ 0 });
-	if ((g_str_has_prefix(name, "machine_info_") || g_str_has_prefix(name, "software_info_")) &&
-	    read_file(path, &reading, NULL))
-		g_ptr_array_extend_and_steal(records, g_steal_pointer(&reading.device_records));
-}
-
-void
-harvest_read_records(const char *folder, GPtrArray *records)
-{
-	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-
-	for (const char *name; entries && (name = g_dir_read_name(entries));) {
-		g_autofree char *path = g_build_filename(folder, name, NULL);
-
-		harvest_read_record(path, records);
-	}
+	return g_str_has_prefix(name, "machine_info_") || g_str_has_prefix(name, "software_info_");
 }

@@ -1,8 +1,6 @@
 /* Finds the files in folders, and the captures inside compressed files and archives. */
 #include "../intake.h"
 
-#include "../formats/harvest.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -171,7 +169,7 @@ ingest_paths(Ingest *ingest, const char *const *paths, GError **error)
 		const FoundFile *file = &g_array_index(files, FoundFile, i);
 
 		ingest->bytes_total += file->size;
-		harvest_read_record(file->path, ingest->device_records);
+		harvest_look_ahead(ingest->harvest, file->path);
 	}
 	for (size_t i = 0; i < files->len; i++)
 		if (!walk_file(ingest, &g_array_index(files, FoundFile, i), error))
