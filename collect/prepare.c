@@ -1,9 +1,9 @@
 /* What is done once before a task's replays. */
-#include "../ingest/formats/harvest.h"
 #include "replayers/metrics.h"
 #include "worker.h"
 
 #include "framehouse/collected.h"
+#include "framehouse/fetched.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -153,19 +153,10 @@ describe_graphics(Worker *worker, Task *task, GError **error)
 
 		if (!output)
 			return false;
-
-		g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
-		HarvestTrailer *trailer = harvest_trailer_new();
-		Capture *described = capture_new("glxinfo", RANK_ATTACHMENT, "");
-
-		for (char **line = lines; *line; line++)
-			harvest_trailer_add(trailer, *line);
-		harvest_label(described, "glxinfo", trailer);
-		harvest_trailer_free(trailer);
-		g_hash_table_insert(worker->graphics, (Variant *)task->variant, described);
+		g_hash_table_insert(worker->graphics, (Variant *)task->variant,
+				    glxinfo_tags(output));
 	}
-	tags_set_all(&task->tags,
-		     ((const Capture *)g_hash_table_lookup(worker->graphics, task->variant))->tags);
+	tags_set_all(&task->tags, g_hash_table_lookup(worker->graphics, task->variant));
 	return true;
 }
 

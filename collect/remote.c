@@ -1,9 +1,8 @@
 /* ingest ssh://host/path */
-#include "../ingest/intake.h"
-#include "../ingest/labels.h"
 #include "transport/job.h"
 
 #include "framehouse/collected.h"
+#include "framehouse/fetched.h"
 
 #define SCHEME "ssh://"
 #define LONGEST_LISTING_NS (600 * NS_PER_SECOND)
@@ -28,6 +27,11 @@ typedef struct {
 	GArray *files;
 } Harvesting;
 
+typedef struct {
+	const Ingest *ingest;
+	const RemoteFile *file;
+} Download;
+
 bool
 is_remote_path(const char *path)
 {
@@ -44,20 +48,13 @@ refuse(Ingest *ingest, const char *url, const char *problem, GError **error)
 }
 
 /* Harvest's records describe the profiles beside them, and so go first. */
-static bool
-is_device_record(const RemoteFile *file)
-{
-	return g_regex_match_simple("/(machine|software)_info_[^/]*$", file->url, G_REGEX_RAW, 0);
-}
-
 static int
 compare_files(const void *a, const void *b)
 {
-	int precedence = is_device_record(b) - is_device_record(a);
+	const RemoteFile *x = a, *y = b;
+	int precedence = is_harvest_record(y->url) - is_harvest_record(x->url);
 
-	return precedence ? precedence
-			  : compare_versions(((const RemoteFile *)a)->url,
-					     ((const RemoteFile *)b)->url);
+	return precedence ? precedence : compare_versions(x->url, y->url);
 }
 
 static bool
@@ -71,8 +68,7 @@ add_file(Harvesting *harvesting, const char *name, const char *details, int64_t 
 	if (g_strv_length(numbers) != 2 || !parse_integer(numbers[0], &file.size) ||
 	    !parse_integer(numbers[1], &file.changed_at) || file.size < 0 ||
 	    __builtin_sub_overflow(file.changed_at, clock_lead, &file.changed_at) ||
-	    __builtin_add_overflow(harvesting->ingest->bytes_total, file.size,
-				   &harvesting->ingest->bytes_total))
+	    !ingest_expect(harvesting->ingest, file.size))
 		return false;
 	file.relative_name = intern(g_str_has_prefix(name, "./") ? name + 2 : harvesting->path);
 	g_array_append_val(harvesting->files, file);
@@ -109,23 +105,6 @@ list_files(Harvesting *harvesting, GError **error)
 	return !problem || refuse(harvesting->ingest, harvesting->url, problem, error);
 }
 
-/* Whether the options and the layout ask for no other labels than @stored. */
-static bool
-has_wanted_labels(const Ingest *ingest, const RemoteFile *file, const Labels *stored)
-{
-	g_autoptr(Capture) named = capture_new("", RANK_ATTACHMENT, "");
-	Labels wanted = ingest->options.labels;
-
-	named->name = file->url;
-	if (ingest->layout && !layout_apply(ingest->layout, file->relative_name, named, NULL))
-		return false;
-	labels_fill(&wanted, &named->labels);
-	for (int label = 0; label < LABEL_COUNT; label++)
-		if (wanted.text[label] && !same_text(wanted.text[label], stored->text[label]))
-			return false;
-	return true;
-}
-
 static bool
 mark_stored(const Harvesting *harvesting, GError **error)
 {
@@ -133,8 +112,6 @@ mark_stored(const Harvesting *harvesting, GError **error)
 	g_autoptr(GPtrArray) urls = g_ptr_array_new();
 	g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
 
-	if (ingest->options.one_run || ingest->options.add_to || ingest->options.build_from)
-		return true;
 	for (size_t i = 0; i < harvesting->files->len; i++) {
 		RemoteFile *file = &g_array_index(harvesting->files, RemoteFile, i);
 
@@ -142,7 +119,7 @@ mark_stored(const Harvesting *harvesting, GError **error)
 		g_hash_table_insert(files, (char *)file->url, file);
 	}
 
-	g_autoptr(Table) stored = store_captures_named(ingest->store, urls, error);
+	g_autoptr(Table) stored = store_captures_named(ingest_store(ingest), urls, error);
 
 	for (size_t row = 0; stored && row < stored->rows; row++) {
 		RemoteFile *file = g_hash_table_lookup(files, table_text(stored, row, "name"));
@@ -151,7 +128,7 @@ mark_stored(const Harvesting *harvesting, GError **error)
 
 		file->stored |= time &&
 				g_date_time_to_unix(time) - SETTLING_SECONDS > file->changed_at &&
-				has_wanted_labels(ingest, file, &labels);
+				ingest_agrees_with_labels(ingest, file->relative_name, &labels);
 	}
 	return stored != NULL;
 }
@@ -159,33 +136,29 @@ mark_stored(const Harvesting *harvesting, GError **error)
 static void
 show_download(int64_t done, G_GNUC_UNUSED int64_t size, void *data)
 {
-	const Ingest *ingest = data;
+	const Download *download = data;
 
-	if (ingest->observer.progress)
-		ingest->observer.progress(ingest->current_name, ingest->bytes_done + done,
-					  ingest->bytes_total, ingest->observer.data);
+	ingest_show_download(download->ingest, download->file->url, done);
 }
 
 static bool
 take_file(const Harvesting *harvesting, const RemoteFile *file, GError **error)
 {
 	Ingest *ingest = harvesting->ingest;
+	Download download = { ingest, file };
 
 	if (file->stored) {
-		ingest->bytes_total -= file->size;
-		if (ingest->observer.report)
-			ingest->observer.report(&(IngestReport){ file->url, OUTCOME_PRESENT },
-						ingest->observer.data);
+		ingest_report_present(ingest, file->url, file->size);
 		return true;
 	}
 
 	g_autoptr(Job) job =
 		job_start(harvesting->link, "fetch", VARIABLES({ "PLACE", file->path }), error);
 
-	ingest->current_name = file->url;
-	if (job)
-		job_watch(job, show_download, ingest);
-	if (!job || !job_await(job, "finished", 0, error))
+	if (!job)
+		return false;
+	job_watch(job, show_download, &download);
+	if (!job_await(job, "finished", 0, error))
 		return false;
 	if (job_file(job, "content") < 0)
 		return refuse(ingest, file->url, "it is not a file that can be read", error);

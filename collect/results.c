@@ -1,9 +1,9 @@
 /* Makes a run of what a replay sent back. */
-#include "../ingest/format.h"
 #include "monitor.h"
 #include "worker.h"
 
 #include "framehouse/collected.h"
+#include "framehouse/fetched.h"
 #include "framehouse/merge.h"
 
 #define KEPT_OUTPUT ((size_t)16 * 1024)
@@ -36,22 +36,6 @@ capture_name(const Worker *worker, const Task *task, const char *part)
 {
 	return intern_printf("%s: %s%s%s", worker->device->name, task->workload->name,
 			     part ? " " : "", part ? part : "");
-}
-
-/* Gives no captures for a file that is missing or in no known format. */
-static GPtrArray *
-read_descriptor(int descriptor, const char *name, GError **error)
-{
-	g_autoptr(Source) source = source_from_descriptor(descriptor, NULL, NULL);
-	g_autofree char *skip_reason = NULL;
-	const IngestOptions options = { 0 };
-	g_auto(Reading) reading;
-	bool known;
-
-	reading_init(&reading, &options);
-	if (descriptor >= 0 && !read_source(source, name, &reading, &skip_reason, &known, error))
-		return NULL;
-	return g_steal_pointer(&reading.captures);
 }
 
 /* Stands for a command that has no output of use: it failed, or only its time counts. */
@@ -125,7 +109,7 @@ read_output(Results *results, GError **error)
 	if (failure)
 		return fail(error, ERROR_DEVICE, "%s", failure);
 
-	g_autoptr(GPtrArray) captures = read_descriptor(
+	g_autoptr(GPtrArray) captures = captures_of_descriptor(
 		output, kept ? kept : capture_name(results->worker, results->task, NULL), error);
 
 	if (!captures)
@@ -167,7 +151,7 @@ read_kernel_trace(const Results *results, GError **error)
 	if (kept[0] && (kernel->opens_gpuvis || worker->collection->options->open_gpuvis))
 		open_gpuvis(worker, kept[0], kept[1]);
 	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-		GPtrArray *captures = read_descriptor(
+		GPtrArray *captures = captures_of_descriptor(
 			job_file(tracer, kinds[i]),
 			kept[i] ? kept[i] : capture_name(worker, results->task, kinds[i]), error);
 
@@ -192,7 +176,8 @@ read_gpu_top(const Results *results)
 	const Job *job = results->replay->workload;
 	g_autoptr(GError) cause = NULL;
 	g_autoptr(GString) errors = job_text(job, "gpu_top_errors", KEPT_OUTPUT);
-	g_autoptr(GPtrArray) captures = read_descriptor(job_file(job, "gpu_top"), "output", &cause);
+	g_autoptr(GPtrArray) captures =
+		captures_of_descriptor(job_file(job, "gpu_top"), "output", &cause);
 
 	if (captures && captures->len) {
 		Capture *capture = g_ptr_array_steal_index(captures, 0);

@@ -72,7 +72,7 @@ worker_init(Worker *worker, Collection *collection, const Device *device)
 		device,
 		.tasks = g_array_new(FALSE, FALSE, sizeof(Task)),
 		.warned = g_hash_table_new(NULL, NULL),
-		.graphics = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)capture_free),
+		.graphics = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
 	};
 	g_array_set_clear_func(worker->tasks, task_release);
 	for (size_t i = 0; i < device->workloads->len; i++) {

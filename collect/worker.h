@@ -45,7 +45,7 @@ typedef struct {
 
 	Link *link, *host_link;
 	GArray *description;
-	GHashTable *graphics; /* Variant -> a Capture with the tags that glxinfo gives */
+	GHashTable *graphics; /* Variant -> the tags that glxinfo gives */
 	const TraceFile *staged_trace;
 	const char *staged_path;
 	Job *staging; /* keeps a copy of the trace on the device */

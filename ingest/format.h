@@ -3,7 +3,7 @@
 
 #include "io/input.h"
 
-#include "framehouse/ingest.h"
+#include "framehouse/fetched.h"
 
 /* The most runs that one file can give. */
 #define MAX_CAPTURES 2000000

@@ -53,6 +53,51 @@ report(const Ingest *ingest, IngestReport news)
 		ingest->observer.report(&news, ingest->observer.data);
 }
 
+Store *
+ingest_store(const Ingest *ingest)
+{
+	return ingest->store;
+}
+
+bool
+ingest_agrees_with_labels(const Ingest *ingest, const char *relative_name, const Labels *stored)
+{
+	g_autoptr(Capture) named = capture_new("", RANK_ATTACHMENT, "");
+	Labels wanted = ingest->options.labels;
+
+	if (ingest->options.one_run || ingest->options.add_to || ingest->options.build_from)
+		return false;
+	named->name = relative_name;
+	if (ingest->layout && !layout_apply(ingest->layout, relative_name, named, NULL))
+		return false;
+	labels_fill(&wanted, &named->labels);
+	for (int label = 0; label < LABEL_COUNT; label++)
+		if (wanted.text[label] && !same_text(wanted.text[label], stored->text[label]))
+			return false;
+	return true;
+}
+
+bool
+ingest_expect(Ingest *ingest, int64_t size)
+{
+	return !__builtin_add_overflow(ingest->bytes_total, size, &ingest->bytes_total);
+}
+
+void
+ingest_show_download(const Ingest *ingest, const char *name, int64_t bytes)
+{
+	if (ingest->observer.progress)
+		ingest->observer.progress(name, ingest->bytes_done + bytes, ingest->bytes_total,
+					  ingest->observer.data);
+}
+
+void
+ingest_report_present(Ingest *ingest, const char *name, int64_t size)
+{
+	ingest->bytes_total -= size;
+	report(ingest, (IngestReport){ name, OUTCOME_PRESENT });
+}
+
 bool
 intake_refuse(Ingest *ingest, const char *name, GError *cause, GError **error)
 {

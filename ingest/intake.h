@@ -27,9 +27,3 @@ typedef struct {
 
 /* Reads and stores a file that is neither compressed nor an archive. */
 bool intake_file(Ingest *ingest, Source *source, const Origin *origin, GError **error);
-
-/* Stores the files that were held back. */
-bool intake_flush(Ingest *ingest, GError **error);
-
-/* Reports @cause and returns true if it is the input's fault; otherwise passes it on. Takes it. */
-bool intake_refuse(Ingest *ingest, const char *name, GError *cause, GError **error);

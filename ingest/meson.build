@@ -23,6 +23,7 @@ sources += {'ingest': files(
   'intake.c',
   'io/input.c',
   'io/source.c',
+  'io/trace_content.c',
   'io/unwrap.c',
   'io/walk.c',
   'kernel/amdgpu.c',

@@ -191,3 +191,18 @@ read_captures(const char *path, const IngestOptions *options, GPtrArray *capture
 	g_ptr_array_extend_and_steal(captures, g_steal_pointer(&reading.captures));
 	return true;
 }
+
+GPtrArray *
+captures_of_descriptor(int descriptor, const char *name, GError **error)
+{
+	g_autoptr(Source) source = source_from_descriptor(descriptor, NULL, NULL);
+	g_autofree char *skip_reason = NULL;
+	const IngestOptions options = { 0 };
+	g_auto(Reading) reading;
+	bool known;
+
+	reading_init(&reading, &options);
+	if (descriptor >= 0 && !read_source(source, name, &reading, &skip_reason, &known, error))
+		return NULL;
+	return g_steal_pointer(&reading.captures);
+}

@@ -67,6 +67,18 @@ harvest_trailer_add(HarvestTrailer *trailer, const char *line)
 	}
 }
 
+/* Harvest's trailer quotes these lines of glxinfo. */
+GArray *
+glxinfo_tags(const char *output)
+{
+	g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+	HarvestTrailer trailer = { tags_new() };
+
+	for (char **line = lines; *line; line++)
+		harvest_trailer_add(&trailer, *line);
+	return trailer.tags;
+}
+
 /* Splits "demo.trace.20240305-101500.crostini.prof" into trace, time and suffix; NULL if unlike it.
  */
 static GStrv

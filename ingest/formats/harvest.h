@@ -14,9 +14,6 @@ void harvest_trailer_add(HarvestTrailer *trailer, const char *line);
 /* Labels and tags a capture from its file's name, if that is Harvest's, and its trailer, if any. */
 void harvest_label(Capture *capture, const char *name, const HarvestTrailer *trailer);
 
-/* Whether @path has a name that Harvest gives its machine and software records. */
-bool is_harvest_record(const char *path);
-
 /* What the files of one ingest say of Harvest's devices. A profile alone says too little. */
 typedef struct HarvestDevices HarvestDevices;
 
