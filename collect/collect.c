@@ -2,8 +2,6 @@
 #include "replayers/metrics.h"
 #include "worker.h"
 
-#include "framehouse/stats.h"
-
 #include <inttypes.h>
 
 typedef struct {
@@ -85,20 +83,6 @@ unless_failed(Crew *crew, Table *table, GError **error)
 	return NULL;
 }
 
-static size_t
-add_task_row(Table *table, const Task *task)
-{
-	static const Label shown[] = { LABEL_DEVICE, LABEL_WORKLOAD, LABEL_WORKLOAD_VERSION,
-				       LABEL_VARIANT, LABEL_BUILD };
-	size_t row = table_add_empty_row(table);
-
-	for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
-		table_set(table, row, label_names[shown[i]],
-			  text_value(task->labels.text[shown[i]]));
-	table_set(table, row, "recipe", text_value(task->name));
-	return row;
-}
-
 static const char *
 describe_address(const Address *address)
 {
@@ -157,113 +141,6 @@ collect_plan(const Farm *farm, Store *store, const CollectOptions *options, GErr
 	return unless_failed(&crew, plan, error);
 }
 
-static double
-median_fps(const Table *runs)
-{
-	g_autoptr(GArray) rates = reals_new();
-
-	for (size_t row = 0; row < runs->rows; row++)
-		if (!isnan(table_real(runs, row, "fps")))
-			reals_add(rates, table_real(runs, row, "fps"));
-	return median_of(rates);
-}
-
-/* Harvest's two devices have a command each, and are compared all the same. */
-static const char *
-comparison_key(const Task *task)
-{
-	const char *recipe = task->workload->recipes->len > 1 ? task->name : "";
-
-	return intern_printf("%s\n%s\n%p", task->workload->name, recipe,
-			     (const void *)task->variant);
-}
-
-typedef struct {
-	const Task *task;
-	size_t place; /* of the first task with which it is compared */
-	int64_t runs;
-	double fps;
-} Rate;
-
-static int
-compare_places(const void *a, const void *b)
-{
-	size_t x = ((const Rate *)a)->place, y = ((const Rate *)b)->place;
-
-	return COMPARE(x, y);
-}
-
-static GArray *
-find_rates(Crew *crew)
-{
-	GArray *rates = g_array_new(FALSE, FALSE, sizeof(Rate));
-	g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-
-	for (size_t i = 0; i < crew->count; i++) {
-		for (size_t j = 0; j < crew->workers[i].tasks->len; j++) {
-			const Task *task = &g_array_index(crew->workers[i].tasks, Task, j);
-			g_autoptr(Table) runs = task_runs(&crew->shared, task);
-			char *key = (char *)comparison_key(task);
-
-			if (!runs)
-				return rates;
-			if (!g_hash_table_contains(places, key))
-				g_hash_table_insert(places, key, GUINT_TO_POINTER(rates->len));
-
-			Rate rate = { task, GPOINTER_TO_UINT(g_hash_table_lookup(places, key)),
-				      (int64_t)runs->rows, median_fps(runs) };
-
-			g_array_append_val(rates, rate);
-		}
-	}
-	g_array_sort(rates, compare_places);
-	return rates;
-}
-
-static double
-reference_fps(const GArray *rates, size_t place, const char *reference)
-{
-	for (size_t i = 0; i < rates->len; i++) {
-		const Rate *rate = &g_array_index(rates, Rate, i);
-
-		if (rate->place == place && rate->task->labels.text[LABEL_DEVICE] == reference)
-			return rate->fps > 0 ? rate->fps : NAN;
-	}
-	return NAN;
-}
-
-static Table *
-tabulate_rates(Crew *crew)
-{
-	const Farm *farm = crew->shared.farm;
-	g_autoptr(GArray) rates = find_rates(crew);
-	Table *table = table_new(
-		"workload workload_version variant build recipe device runs failed fps relative_pct");
-
-	for (size_t i = 0; i < rates->len; i++) {
-		const Rate *rate = &g_array_index(rates, Rate, i);
-		size_t row = add_task_row(table, rate->task);
-		double relative =
-			100 * (rate->fps / reference_fps(rates, rate->place, farm->reference));
-
-		table_set(table, row, "runs", integer_value(rate->runs));
-		table_set(table, row, "failed", integer_value(rate->task->failed));
-		table_set(table, row, "fps", real_value(rate->fps));
-		if (crew->count > 1 && !isnan(relative)) {
-			table_set(table, row, "relative_pct", real_value(relative));
-			table_note(table,
-				   "fps is the median of the runs, and relative to that of %s",
-				   farm->reference);
-		}
-	}
-	table_hide(table, "workload_version");
-	table_hide_constant(table, "variant recipe");
-	table_hide_empty(table);
-	table_note(table, "stored %" PRId64 " new run%s", crew->shared.new_runs,
-		   plural(crew->shared.new_runs));
-	return table;
-}
-
 static void *
 collect_on_device(void *worker)
 {
@@ -295,7 +172,7 @@ collect(const Farm *farm, Store *store, const CollectOptions *options, GError **
 			"runs of an unknown build stay out of every series; give --build or --build-from",
 			options->observer.data);
 	crew_work(&crew, collect_on_device);
-	return unless_failed(&crew, tabulate_rates(&crew), error);
+	return unless_failed(&crew, tabulate_rates(&crew.shared, crew.workers, crew.count), error);
 }
 
 /* Any trace will do: glretrace needs one only to make a context. */

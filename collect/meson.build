@@ -13,6 +13,7 @@ sources += {'collect': files(
   'replayers/trace_file.c',
   'results.c',
   'schedule.c',
+  'summary.c',
   'transport/job.c',
   'transport/local.c',
   'transport/login.c',

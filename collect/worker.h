@@ -124,3 +124,11 @@ Table *task_runs(Collection *collection, const Task *task);
 /* Counts what is stored of the tasks that have a build, and what is wanted of all. */
 bool worker_survey(Worker *worker);
 void worker_collect(Worker *worker);
+
+/* summary.c */
+
+/* Adds a row with a task's labels and recipe. */
+size_t add_task_row(Table *table, const Task *task);
+
+/* A row for each task. If the store fails, rows are missing and the collection's error is set. */
+Table *tabulate_rates(Collection *collection, const Worker *workers, size_t count);
