@@ -47,8 +47,8 @@ crew_init(Crew *crew, const Farm *farm, Store *store, const CollectOptions *opti
 	crew->shared.farm = farm;
 	crew->shared.options = options;
 	crew->shared.store = store;
-	crew->shared.traces =
-		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)trace_file_free);
+	crew->shared.traces = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+						    (GDestroyNotify)trace_file_free);
 	crew->workers = g_new(Worker, farm->devices->len);
 	for (size_t i = 0; i < farm->devices->len; i++) {
 		const Device *device = &g_array_index(farm->devices, Device, i);
@@ -83,14 +83,17 @@ unless_failed(Crew *crew, Table *table, GError **error)
 	return NULL;
 }
 
-static const char *
-describe_address(const Address *address)
+static void
+set_address(Table *plan, size_t row, const char *column, const Address *address)
 {
-	if (!address->host)
-		return "local";
-	return intern_printf("%s%s%s%s", address->user ? address->user : "",
-			     address->user ? "@" : "", address->host,
-			     address->port ? intern_printf(":%u", address->port) : "");
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	if (address->host && address->user)
+		g_string_append_printf(text, "%s@", address->user);
+	g_string_append(text, address->host ? address->host : "local");
+	if (address->host && address->port)
+		g_string_append_printf(text, ":%u", address->port);
+	table_set(plan, row, column, text_value(text->str));
 }
 
 static void
@@ -105,9 +108,9 @@ plan_device(Table *plan, const Worker *worker)
 			g_strjoin("; ", recipe->command, recipe->gpu_command, NULL);
 		size_t row = add_task_row(plan, task);
 
-		table_set(plan, row, "address", text_value(describe_address(&device->address)));
+		set_address(plan, row, "address", &device->address);
 		if (device->via.host)
-			table_set(plan, row, "via", text_value(describe_address(&device->via)));
+			set_address(plan, row, "via", &device->via);
 		table_set(plan, row, "to_run", integer_value(task->wanted));
 		table_set(plan, row, "command", text_value(commands));
 		if (task->labels.text[LABEL_BUILD])

@@ -11,7 +11,7 @@
 /* As Harvest names them, so that `ingest` understands the folder. */
 static int
 create_file(const Task *task, const Replay *replay, const char *folder, const char *suffix,
-	    const char **path)
+	    char **path)
 {
 	g_autofree char *time = g_date_time_format(replay->started, "%Y%m%d-%H%M%S");
 	g_autofree char *workload = g_strdelimit(g_strdup(task->workload->name), "/", '-');
@@ -20,18 +20,20 @@ create_file(const Task *task, const Replay *replay, const char *folder, const ch
 
 	errno = g_mkdir_with_parents(folder, 0777) == 0 ? EEXIST : errno;
 	for (int copy = 1; file < 0 && errno == EEXIST; copy++) {
-		*path = intern_printf("%s/%s.%s%s%s", folder, workload, time,
-				      copy > 1 ? intern_printf(".%d", copy) : "", ending);
+		g_autofree char *number = copy > 1 ? g_strdup_printf(".%d", copy) : g_strdup("");
+
+		g_free(*path);
+		*path = g_strdup_printf("%s/%s.%s%s%s", folder, workload, time, number, ending);
 		file = open(*path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 	}
 	return file;
 }
 
-const char *
+char *
 keep_file(Worker *worker, const Task *task, const Replay *replay, int content, const char *folder,
 	  const char *suffix)
 {
-	const char *path = NULL;
+	g_autofree char *path = NULL;
 	int file = create_file(task, replay, folder, suffix, &path);
 	gssize count = -1;
 	off_t done = 0;
@@ -45,7 +47,7 @@ keep_file(Worker *worker, const Task *task, const Replay *replay, int content, c
 		close(file);
 	if (file >= 0 && count < 0)
 		unlink(path);
-	return count < 0 ? NULL : path;
+	return count < 0 ? NULL : g_steal_pointer(&path);
 }
 
 void

@@ -38,11 +38,11 @@ static Job *
 stage(Worker *worker, const TraceFile *trace, GError **error)
 {
 	int64_t limit_ns = trace->size * HASHING_NS_PER_BYTE;
+	g_autofree char *size = g_strdup_printf("%" PRId64, trace->size);
 	g_autoptr(Job) job =
 		job_start(worker->link, "stage",
 			  VARIABLES({ "NAME", trace->name }, { "DIGEST", trace->digest },
-				    { "VERSION", trace->version },
-				    { "SIZE", intern_printf("%" PRId64, trace->size) },
+				    { "VERSION", trace->version }, { "SIZE", size },
 				    { "TRACE_FOLDER", worker->device->trace_folder },
 				    { "KEEP", worker->device->keeps_traces ? "yes" : NULL }),
 			  error);
@@ -90,10 +90,9 @@ worker_unstage(Worker *worker)
 bool
 worker_list_metrics(Worker *worker, const Task *task, Table *list, GError **error)
 {
-	g_autofree char *output = worker_ask(
-		worker, task,
-		intern_printf("%s --list-metrics " TRACE_PLACEHOLDER, task->workload->replayer),
-		error);
+	g_autofree char *command =
+		g_strdup_printf("%s --list-metrics " TRACE_PLACEHOLDER, task->workload->replayer);
+	g_autofree char *output = worker_ask(worker, task, command, error);
 
 	if (output)
 		metric_list_add(list, worker->device->name, output);
@@ -122,26 +121,29 @@ static bool
 find_loop_switches(Worker *worker, Task *task, GError **error)
 {
 	const Workload *workload = task->workload;
+	bool can_loop = false;
 
 	if (!workload->loop.count)
 		return true;
+	if (workload->replayer) {
+		g_autofree char *command = g_strdup_printf("%s --help 2>&1; :", workload->replayer);
+		g_autofree char *help = worker_ask(worker, task, command, error);
 
-	g_autofree char *help =
-		workload->replayer
-			? worker_ask(worker, task,
-				     intern_printf("%s --help 2>&1; :", workload->replayer), error)
-			: g_strdup("");
-
-	if (help && strstr(help, "--loop-begin"))
-		task->loop_switches = intern_printf("--loop-begin=%" PRId64 " --loop-end=%" PRId64
-						    " --loop-repeat-cnt=%" PRId64,
-						    workload->loop.first, workload->loop.last,
-						    workload->loop.count);
-	else if (help)
+		if (!help)
+			return false;
+		can_loop = strstr(help, "--loop-begin") != NULL;
+	}
+	if (can_loop)
+		task->loop_switches = texts_printf(&worker->texts,
+						   "--loop-begin=%" PRId64 " --loop-end=%" PRId64
+						   " --loop-repeat-cnt=%" PRId64,
+						   workload->loop.first, workload->loop.last,
+						   workload->loop.count);
+	else
 		worker_warn_once(
 			worker,
 			"its glretrace has no --loop-begin and so cannot loop frames; traces are replayed once through");
-	return help != NULL;
+	return true;
 }
 
 /* The driver is asked for with the variant's environment, which may choose another one. */

@@ -12,7 +12,8 @@
 #define SETTLING_SECONDS 60
 
 typedef struct {
-	const char *url, *path; /* for people, and for the device's shell */
+	const char *url; /* for people */
+	char *path;	 /* for the device's shell, and so perhaps not UTF-8 */
 	const char *relative_name;
 	int64_t size;
 	int64_t changed_at; /* in Unix seconds, on this machine's clock */
@@ -25,12 +26,19 @@ typedef struct {
 	const char *url, *path;
 	bool is_folder;
 	GArray *files;
+	Texts *texts;
 } Harvesting;
 
 typedef struct {
 	const Ingest *ingest;
 	const RemoteFile *file;
 } Download;
+
+static void
+remote_file_release(void *data)
+{
+	g_free(((RemoteFile *)data)->path);
+}
 
 bool
 is_remote_path(const char *path)
@@ -62,15 +70,16 @@ add_file(Harvesting *harvesting, const char *name, const char *details, int64_t 
 {
 	g_auto(GStrv) numbers = g_strsplit(details, " ", 2);
 	g_autofree char *url = g_build_path("/", harvesting->url, name + strlen("."), NULL);
-	g_autofree char *path = g_strconcat(harvesting->path, name + strlen("."), NULL);
-	RemoteFile file = { intern(url), g_intern_string(path) };
+	RemoteFile file = { texts_keep(harvesting->texts, url) };
 
 	if (g_strv_length(numbers) != 2 || !parse_integer(numbers[0], &file.size) ||
 	    !parse_integer(numbers[1], &file.changed_at) || file.size < 0 ||
 	    __builtin_sub_overflow(file.changed_at, clock_lead, &file.changed_at) ||
 	    !ingest_expect(harvesting->ingest, file.size))
 		return false;
-	file.relative_name = intern(g_str_has_prefix(name, "./") ? name + 2 : harvesting->path);
+	file.path = g_strconcat(harvesting->path, name + strlen("."), NULL);
+	file.relative_name = texts_keep(harvesting->texts,
+					g_str_has_prefix(name, "./") ? name + 2 : harvesting->path);
 	g_array_append_val(harvesting->files, file);
 	return true;
 }
@@ -171,9 +180,10 @@ ingest_remote(Ingest *ingest, const char *url, Access *access, GError **error)
 {
 	const char *authority = url + strlen(SCHEME), *path = strchr(authority, '/');
 	g_autofree char *where = path ? g_strndup(authority, (size_t)(path - authority)) : NULL;
+	g_auto(Texts) texts = { 0 };
 	Address address = { 0 };
 
-	if (!path || !address_parse(where, &address, NULL))
+	if (!path || !address_parse(where, &address, &texts, NULL))
 		return fail(error, ERROR_USAGE,
 			    "a remote path is ssh://[USER@]HOST[:PORT]/PATH, without a password");
 
@@ -182,7 +192,10 @@ ingest_remote(Ingest *ingest, const char *url, Access *access, GError **error)
 		g_str_has_prefix(path, "/~/") ? g_strconcat(".", path + 2, NULL) : g_strdup(path);
 	g_autoptr(Link) link = ssh_link_open(&address, NULL, access, error);
 	g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(RemoteFile));
-	Harvesting harvesting = { ingest, link, url, place, .files = files };
+	Harvesting harvesting = { ingest, link, url, place, .files = files, .texts = &texts };
+
+	g_array_set_clear_func(files, remote_file_release);
+
 	bool done = link && list_files(&harvesting, error) && mark_stored(&harvesting, error);
 
 	for (size_t i = 0; done && i < files->len; i++) {

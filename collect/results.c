@@ -32,10 +32,10 @@ make_unique(Capture *capture)
 }
 
 static const char *
-capture_name(const Worker *worker, const Task *task, const char *part)
+capture_name(Texts *texts, const Worker *worker, const Task *task, const char *part)
 {
-	return intern_printf("%s: %s%s%s", worker->device->name, task->workload->name,
-			     part ? " " : "", part ? part : "");
+	return texts_printf(texts, "%s: %s%s%s", worker->device->name, task->workload->name,
+			    part ? " " : "", part ? part : "");
 }
 
 /* Stands for a command that has no output of use: it failed, or only its time counts. */
@@ -44,7 +44,7 @@ command_capture(const Worker *worker, const Task *task)
 {
 	Capture *capture = capture_new("command", RANK_RESULT, task->recipe->mode);
 
-	capture->name = capture_name(worker, task, NULL);
+	capture->name = capture_name(&capture->texts, worker, task, NULL);
 	make_unique(capture);
 	return capture;
 }
@@ -84,17 +84,19 @@ timing_capture(const Results *results)
 	return capture;
 }
 
-static const char *
+static char *
 keep_output(const Results *results, int output)
 {
 	const Device *device = results->worker->device;
 
 	if (!device->keep_folder || output < 0)
 		return NULL;
+
+	g_autofree char *own_suffix = g_strdup_printf(".%s.prof", device->name);
+
 	return keep_file(results->worker, results->task, results->replay, output,
 			 device->keep_folder,
-			 device->keep_suffix ? device->keep_suffix
-					     : intern_printf(".%s.prof", device->name));
+			 device->keep_suffix ? device->keep_suffix : own_suffix);
 }
 
 static bool
@@ -103,14 +105,16 @@ read_output(Results *results, GError **error)
 	const Job *job = results->replay->workload;
 	bool to_file = strstr(results->replay->command, OUTPUT_PLACEHOLDER) != NULL;
 	int output = job_file(job, to_file ? "output" : "stdout");
-	const char *failure = failure_of(job, results->task->workload->timeout_ns);
-	const char *kept = keep_output(results, output);
+	g_autofree char *failure = failure_of(job, results->task->workload->timeout_ns);
+	g_autofree char *kept = keep_output(results, output);
+	g_auto(Texts) texts = { 0 };
 
 	if (failure)
 		return fail(error, ERROR_DEVICE, "%s", failure);
 
 	g_autoptr(GPtrArray) captures = captures_of_descriptor(
-		output, kept ? kept : capture_name(results->worker, results->task, NULL), error);
+		output, kept ? kept : capture_name(&texts, results->worker, results->task, NULL),
+		error);
 
 	if (!captures)
 		return false;
@@ -139,21 +143,26 @@ read_kernel_trace(const Results *results, GError **error)
 	Worker *worker = results->worker;
 	const KernelCapture *kernel = &worker->collection->farm->kernel;
 	const Job *tracer = results->replay->tracer;
+	g_auto(Texts) texts = { 0 };
 	const char *kept[2] = { NULL };
 	const char *const kinds[] = { job_file(tracer, "dat") >= 0 ? "dat" : "txt", "i915-dat" };
 
-	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-		if (job_file(tracer, kinds[i]) >= 0)
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+		const char *suffix = texts_printf(&texts, ".%s.%s", worker->device->name, kinds[i]);
+		int file = job_file(tracer, kinds[i]);
+
+		if (file >= 0)
 			kept[i] =
-				keep_file(worker, results->task, results->replay,
-					  job_file(tracer, kinds[i]), kernel->folder,
-					  intern_printf(".%s.%s", worker->device->name, kinds[i]));
+				texts_take(&texts, keep_file(worker, results->task, results->replay,
+							     file, kernel->folder, suffix));
+	}
 	if (kept[0] && (kernel->opens_gpuvis || worker->collection->options->open_gpuvis))
 		open_gpuvis(worker, kept[0], kept[1]);
 	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
 		GPtrArray *captures = captures_of_descriptor(
 			job_file(tracer, kinds[i]),
-			kept[i] ? kept[i] : capture_name(worker, results->task, kinds[i]), error);
+			kept[i] ? kept[i] : capture_name(&texts, worker, results->task, kinds[i]),
+			error);
 
 		if (!captures)
 			return false;
@@ -182,7 +191,8 @@ read_gpu_top(const Results *results)
 	if (captures && captures->len) {
 		Capture *capture = g_ptr_array_steal_index(captures, 0);
 
-		capture->name = capture_name(results->worker, results->task, "intel_gpu_top");
+		capture->name = capture_name(&capture->texts, results->worker, results->task,
+					     "intel_gpu_top");
 		return capture;
 	}
 	if (cause || errors->len)
@@ -204,7 +214,7 @@ read_monitors(const Results *results)
 		g_ptr_array_add(results->captures, gpu_top);
 	if (!monitor)
 		return;
-	monitor->name = capture_name(results->worker, results->task, "monitor");
+	monitor->name = capture_name(&monitor->texts, results->worker, results->task, "monitor");
 	make_unique(monitor);
 	g_ptr_array_add(results->captures, monitor);
 }
@@ -236,7 +246,8 @@ further_run(const Task *task, Capture *capture, const Run *first)
 			intern_printf("%s/%s", task->workload->name, named.text[LABEL_WORKLOAD]);
 	if (named.text[LABEL_WORKLOAD_VERSION])
 		run->labels.text[LABEL_WORKLOAD_VERSION] = named.text[LABEL_WORKLOAD_VERSION];
-	tags_set(&run->tags, RECIPE_TAG, intern_printf("%s (further result)", task->name));
+	tags_set(&run->tags, RECIPE_TAG,
+		 texts_printf(&run->texts, "%s (further result)", task->name));
 	return run;
 }
 
@@ -304,7 +315,7 @@ merge_passes(Worker *worker, const Task *task, Run *cpu, Run *gpu)
 	Capture *capture = merged ? g_ptr_array_steal_index(merged->captures, 0)
 				  : failure_capture(worker, task, NULL, problem->message);
 
-	capture->name = capture_name(worker, task, NULL);
+	capture->name = capture_name(&capture->texts, worker, task, NULL);
 	g_ptr_array_add(captures, capture);
 	g_ptr_array_add(runs, labelled_run(task, captures, cpu->captured_at, commands));
 	return runs;

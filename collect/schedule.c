@@ -30,23 +30,44 @@ known_build(const Worker *worker, const Variant *variant)
 	return worker->device->build_command || options->build_from ? NULL : intern(UNKNOWN);
 }
 
+static const char *
+name_of(Worker *worker, const Task *task)
+{
+	const FrameLoop *loop = &task->workload->loop;
+	g_autoptr(GString) name = g_string_new(task->recipe->name);
+
+	if (loop->count)
+		g_string_append_printf(name, "+loop-%" PRId64 "-%" PRId64 "x%" PRId64, loop->first,
+				       loop->last, loop->count);
+	if (worker->collection->farm->kernel.wanted)
+		g_string_append(name, "+kernel");
+	return texts_keep(&worker->texts, name->str);
+}
+
+static const char *
+title_of(Worker *worker, const Task *task)
+{
+	g_autoptr(GString) details = g_string_new(task->name);
+
+	if (!same_text(task->variant->name, UNKNOWN))
+		g_string_append_printf(details, ", %s", task->variant->name);
+	if (task->variant->build)
+		g_string_append_printf(details, ", %s", task->variant->build);
+	return texts_printf(&worker->texts, "%s (%s)", task->workload->name, details->str);
+}
+
 static void
 add_task(Worker *worker, const Workload *workload, const Recipe *recipe, const Variant *variant)
 {
 	const Collection *collection = worker->collection;
 	const char *branch = collection->options->branch;
-	const TraceFile *trace = g_hash_table_lookup(collection->traces, workload->trace_path);
-	const FrameLoop *loop = &workload->loop;
-	const char *looping = loop->count ? intern_printf("+loop-%" PRId64 "-%" PRId64 "x%" PRId64,
-							  loop->first, loop->last, loop->count)
-					  : "";
+	const char *path = workload->trace_path;
+	const TraceFile *trace = path ? g_hash_table_lookup(collection->traces, path) : NULL;
 	Task task = {
 		workload,
 		trace,
 		recipe,
 		variant,
-		intern_printf("%s%s%s", recipe->name, looping,
-			      collection->farm->kernel.wanted ? "+kernel" : ""),
 		.labels.text = {
 			[LABEL_DEVICE] = worker->device->name,
 			[LABEL_WORKLOAD] = workload->name,
@@ -57,6 +78,8 @@ add_task(Worker *worker, const Workload *workload, const Recipe *recipe, const V
 		},
 	};
 
+	task.name = name_of(worker, &task);
+	task.title = title_of(worker, &task);
 	if (!collection->options->build ||
 	    same_text(task.labels.text[LABEL_BUILD], collection->options->build))
 		g_array_append_val(worker->tasks, task);
@@ -71,7 +94,7 @@ worker_init(Worker *worker, Collection *collection, const Device *device)
 		collection,
 		device,
 		.tasks = g_array_new(FALSE, FALSE, sizeof(Task)),
-		.warned = g_hash_table_new(NULL, NULL),
+		.warned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		.graphics = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
 	};
 	g_array_set_clear_func(worker->tasks, task_release);
@@ -90,6 +113,8 @@ void
 worker_release(Worker *worker)
 {
 	g_array_unref(worker->tasks);
+	texts_release(&worker->texts);
+	g_free(worker->activity);
 	g_hash_table_unref(worker->warned);
 	g_hash_table_unref(worker->graphics);
 	g_clear_pointer(&worker->description, g_array_unref);
@@ -107,8 +132,7 @@ store_survived(Collection *collection)
 Table *
 task_runs(Collection *collection, const Task *task)
 {
-	G_GNUC_UNUSED G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
-		g_mutex_locker_new(&collection->store_lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collection->store_lock);
 	Table *runs = collection->error ? NULL
 					: store_collected_runs(collection->store, &task->labels,
 							       task->name, &collection->error);
@@ -172,23 +196,11 @@ find_builds(Worker *worker, GError **error)
 	return true;
 }
 
-static const char *
-title_of(const Task *task)
-{
-	const Variant *variant = task->variant;
-	bool named = !same_text(variant->name, UNKNOWN);
-
-	return intern_printf("%s (%s%s%s%s%s)", task->workload->name, task->name, named ? ", " : "",
-			     named ? variant->name : "", variant->build ? ", " : "",
-			     variant->build ? variant->build : "");
-}
-
 /* Two replays can print the very same, and are two repetitions nevertheless. */
 static bool
 store_replay(Collection *collection, GPtrArray *runs)
 {
-	G_GNUC_UNUSED G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
-		g_mutex_locker_new(&collection->store_lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collection->store_lock);
 
 	if (!collection->error && store_match_runs(collection->store, runs, &collection->error)) {
 		for (size_t i = 0; i < runs->len; i++) {
@@ -211,12 +223,15 @@ announce(Worker *worker, Task *task, const Run *run)
 
 	if (primary->status != STATUS_COMPLETE) {
 		task->failed++;
-		worker_tell(worker, NEWS_FAILURE, "%s: run %" PRId64 " failed: %s", title_of(task),
+		worker_tell(worker, NEWS_FAILURE, "%s: run %" PRId64 " failed: %s", task->title,
 			    run->id, primary->problem);
 		return;
 	}
-	worker_tell(worker, NEWS_NOTE, "%s: run %" PRId64 "%s", title_of(task), run->id,
-		    isnan(fps) ? "" : intern_printf(", %.6g fps", fps));
+	if (isnan(fps))
+		worker_tell(worker, NEWS_NOTE, "%s: run %" PRId64, task->title, run->id);
+	else
+		worker_tell(worker, NEWS_NOTE, "%s: run %" PRId64 ", %.6g fps", task->title,
+			    run->id, fps);
 
 	g_autoptr(GPtrArray) warnings = run_warnings(run);
 	g_autofree char *own_name = g_strconcat(worker->device->name, ": ", NULL);
@@ -235,7 +250,7 @@ run_pass(Worker *worker, const Task *task, const char *command, GError **error)
 {
 	g_auto(Replay) replay = { 0 };
 
-	worker_show(worker, "running %s", title_of(task));
+	worker_show(worker, "running %s", task->title);
 	if (!replay_perform(worker, task, command, &replay, error))
 		return NULL;
 
@@ -244,7 +259,7 @@ run_pass(Worker *worker, const Task *task, const char *command, GError **error)
 		g_propagate_error(error, g_steal_pointer(&replay.error));
 		return NULL;
 	}
-	worker_show(worker, "reading %s", title_of(task));
+	worker_show(worker, "reading %s", task->title);
 	return replay_runs(worker, task, &replay);
 }
 
@@ -311,7 +326,7 @@ repeat_task(Worker *worker, Task *task, GError **error)
 		g_propagate_error(error, g_steal_pointer(&obstacle));
 		return false;
 	}
-	worker_tell(worker, NEWS_FAILURE, "%s: %s", title_of(task), obstacle->message);
+	worker_tell(worker, NEWS_FAILURE, "%s: %s", task->title, obstacle->message);
 	worker->total -= task->wanted;
 	task->wanted = 0;
 	return true;

@@ -31,13 +31,13 @@ median_fps(const Table *runs)
 }
 
 /* Harvest's two devices have a command each, and are compared all the same. */
-static const char *
+static char *
 comparison_key(const Task *task)
 {
 	const char *recipe = task->workload->recipes->len > 1 ? task->name : "";
 
-	return intern_printf("%s\n%s\n%p", task->workload->name, recipe,
-			     (const void *)task->variant);
+	return g_strdup_printf("%s\n%s\n%p", task->workload->name, recipe,
+			       (const void *)task->variant);
 }
 
 typedef struct {
@@ -59,18 +59,19 @@ static GArray *
 find_rates(Collection *collection, const Worker *workers, size_t count)
 {
 	GArray *rates = g_array_new(FALSE, FALSE, sizeof(Rate));
-	g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
 	for (size_t i = 0; i < count; i++) {
 		for (size_t j = 0; j < workers[i].tasks->len; j++) {
 			const Task *task = &g_array_index(workers[i].tasks, Task, j);
 			g_autoptr(Table) runs = task_runs(collection, task);
-			char *key = (char *)comparison_key(task);
+			g_autofree char *key = comparison_key(task);
 
 			if (!runs)
 				return rates;
 			if (!g_hash_table_contains(places, key))
-				g_hash_table_insert(places, key, GUINT_TO_POINTER(rates->len));
+				g_hash_table_insert(places, g_strdup(key),
+						    GUINT_TO_POINTER(rates->len));
 
 			Rate rate = { task, GPOINTER_TO_UINT(g_hash_table_lookup(places, key)),
 				      (int64_t)runs->rows, median_fps(runs) };
@@ -88,7 +89,8 @@ reference_fps(const GArray *rates, size_t place, const char *reference)
 	for (size_t i = 0; i < rates->len; i++) {
 		const Rate *rate = &g_array_index(rates, Rate, i);
 
-		if (rate->place == place && rate->task->labels.text[LABEL_DEVICE] == reference)
+		if (rate->place == place &&
+		    same_text(rate->task->labels.text[LABEL_DEVICE], reference))
 			return rate->fps > 0 ? rate->fps : NAN;
 	}
 	return NAN;

@@ -11,7 +11,7 @@ tell(const Worker *worker, NewsKind kind, const char *format, va_list arguments)
 	const CollectObserver *observer = &worker->collection->options->observer;
 	g_autofree char *text = g_strdup_vprintf(format, arguments);
 	g_autofree char *message = g_strdup_printf("%s: %s", worker->device->name, text);
-	G_GNUC_UNUSED G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
 		g_mutex_locker_new(&worker->collection->observer_lock);
 
 	observer->news(kind, message, observer->data);
@@ -35,7 +35,7 @@ worker_warn_once(Worker *worker, const char *format, ...)
 	va_start(arguments, format);
 	g_autofree char *text = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
-	if (g_hash_table_add(worker->warned, (char *)intern(text)))
+	if (g_hash_table_add(worker->warned, g_strdup(text)))
 		worker_tell(worker, NEWS_WARNING, "%s", text);
 }
 
@@ -49,14 +49,15 @@ worker_show(Worker *worker, const char *format, ...)
 	g_autofree char *text = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
 
-	const char *activity = intern_printf("%" G_GINT64_FORMAT "/%" G_GINT64_FORMAT "  %s",
-					     worker->done, worker->total, text);
-	G_GNUC_UNUSED G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
+	g_autofree char *activity = g_strdup_printf("%" G_GINT64_FORMAT "/%" G_GINT64_FORMAT "  %s",
+						    worker->done, worker->total, text);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
 		g_mutex_locker_new(&worker->collection->observer_lock);
 
-	if (activity != worker->activity)
+	if (!same_text(activity, worker->activity))
 		observer->progress(worker->device->name, activity, observer->data);
-	worker->activity = activity;
+	g_free(worker->activity);
+	worker->activity = g_steal_pointer(&activity);
 }
 
 bool
@@ -91,7 +92,7 @@ open_links(Worker *worker, GError **error)
 					    : local_link_open(access);
 	if (!worker->link)
 		return false;
-	worker->link->environment = device->environment;
+	worker->link->exports = device->exports;
 
 	/* The GPU's driver is in the host's kernel. */
 	return !via || !worker->collection->farm->kernel.wanted ||
@@ -141,25 +142,26 @@ worker_start(Worker *worker, const Task *task, const char *command, int64_t limi
 	g_autofree char *filled =
 		fill_placeholder(half, OUTPUT_PLACEHOLDER, "\"$FRAMEHOUSE_OUTPUT\"");
 	g_autofree char *whole = g_strconcat(task ? task->variant->exports : "", filled, NULL);
+	g_auto(Texts) texts = { 0 };
 
 	return job_start(
 		worker->link, "run",
 		VARIABLES({ "COMMAND", whole }, { "TRACE", worker->staged_path },
-			  { "LIMIT_SECONDS", shell_seconds(limit_ns) },
+			  { "LIMIT_SECONDS", shell_seconds(&texts, limit_ns) },
 			  { "WORK_FOLDER", device->work_folder },
 			  { "DRIVER_FOLDER", task ? task->variant->driver_folder : NULL },
 			  { "KILL_COMMAND", monitored ? device->kill_command : NULL },
 			  { "MONITOR",
 			    interval_ns ? embedded_file("collect/device/monitor.sh") : NULL },
-			  { "INTERVAL_SECONDS", shell_seconds(interval_ns) },
+			  { "INTERVAL_SECONDS", shell_seconds(&texts, interval_ns) },
 			  { "INTERVAL_MS",
-			    intern_printf("%" G_GINT64_FORMAT, interval_ns / 1000000) }),
+			    texts_printf(&texts, "%" G_GINT64_FORMAT, interval_ns / 1000000) }),
 		error);
 }
 
 /* The last line that says anything. */
 static const char *
-last_words(const Job *job)
+last_words(const Job *job, Texts *texts)
 {
 	static const char *const files[] = { "stderr", "output", "stdout" };
 
@@ -168,22 +170,24 @@ last_words(const Job *job)
 		const char *line = strrchr(g_strchomp(text->str), '\n');
 
 		if (*text->str)
-			return intern_printf(": %s", line ? line + 1 : text->str);
+			return texts_printf(texts, ": %s", line ? line + 1 : text->str);
 	}
 	return "";
 }
 
-const char *
+char *
 failure_of(const Job *job, int64_t limit_ns)
 {
 	const char *status = tags_get(job_facts(job), "status");
+	g_auto(Texts) texts = { 0 };
 
 	if (same_text(status, "0"))
 		return NULL;
 	if (same_text(status, "late"))
-		return intern_printf("it was ended after its timeout of %g s",
-				     (double)limit_ns / NS_PER_SECOND);
-	return intern_printf("exit status %s%s", status ? status : UNKNOWN, last_words(job));
+		return g_strdup_printf("it was ended after its timeout of %g s",
+				       (double)limit_ns / NS_PER_SECOND);
+	return g_strdup_printf("exit status %s%s", status ? status : UNKNOWN,
+			       last_words(job, &texts));
 }
 
 char *
@@ -193,8 +197,11 @@ worker_ask(Worker *worker, const Task *task, const char *command, GError **error
 
 	if (!job || !job_await(job, "finished", QUESTION_NS, error))
 		return NULL;
-	if (!failure_of(job, QUESTION_NS))
+
+	g_autofree char *failure = failure_of(job, QUESTION_NS);
+
+	if (!failure)
 		return g_string_free(job_text(job, "stdout", LONGEST_ANSWER), FALSE);
-	fail(error, ERROR_DEVICE, "'%s' failed: %s", command, failure_of(job, QUESTION_NS));
+	fail(error, ERROR_DEVICE, "'%s' failed: %s", command, failure);
 	return NULL;
 }

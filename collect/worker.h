@@ -25,8 +25,9 @@ typedef struct {
 	const TraceFile *trace;
 	const Recipe *recipe;
 	const Variant *variant;
-	const char *name; /* the recipe's, and what is added to it */
-	Labels labels;	  /* without a build until the device has named it */
+	const char *name;  /* the recipe's, and what is added to it */
+	const char *title; /* for messages */
+	Labels labels;	   /* without a build until the device has named it */
 	int64_t stored, wanted, failed;
 
 	bool prepared;
@@ -40,7 +41,8 @@ typedef struct {
 	GArray *tasks; /* those of a workload stand together */
 	GThread *thread;
 	int64_t done, total;
-	const char *activity;
+	Texts texts; /* those of its tasks */
+	char *activity;
 	GHashTable *warned;
 
 	Link *link, *host_link;
@@ -70,7 +72,7 @@ Job *worker_start(Worker *worker, const Task *task, const char *command, int64_t
 char *worker_ask(Worker *worker, const Task *task, const char *command, GError **error);
 
 /* Why a finished command failed, or NULL if it did not. */
-const char *failure_of(const Job *job, int64_t limit_ns);
+char *failure_of(const Job *job, int64_t limit_ns);
 
 /* prepare.c */
 bool worker_stage(Worker *worker, const TraceFile *trace, GError **error);
@@ -85,7 +87,7 @@ bool task_prepare(Worker *worker, Task *task, GError **error);
 
 /* replay.c */
 typedef struct {
-	const char *command;
+	char *command;
 	GDateTime *started;
 	int64_t trace_offset_ns; /* from the kernel's clock to one that starts with the workload */
 	Job *workload, *tracer;	 /* they hold the files that came back */
@@ -110,8 +112,8 @@ GPtrArray *merge_passes(Worker *worker, const Task *task, Run *cpu, Run *gpu);
 void make_unique(Capture *capture);
 
 /* keep.c: writes a replay's files where the configuration wants them kept. */
-const char *keep_file(Worker *worker, const Task *task, const Replay *replay, int content,
-		      const char *folder, const char *suffix);
+char *keep_file(Worker *worker, const Task *task, const Replay *replay, int content,
+		const char *folder, const char *suffix);
 void open_gpuvis(Worker *worker, const char *trace, const char *counters);
 
 /* schedule.c */

@@ -15,7 +15,6 @@ device_release(void *data)
 	Device *device = data;
 
 	g_clear_pointer(&device->tags, g_array_unref);
-	g_clear_pointer(&device->environment, g_array_unref);
 	g_array_unref(device->workloads);
 }
 
@@ -44,10 +43,10 @@ farm_warn(Farm *farm, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	g_autofree char *message = g_strdup_vprintf(format, arguments);
+	const char *message = texts_take(&farm->texts, g_strdup_vprintf(format, arguments));
 	va_end(arguments);
-	if (!g_ptr_array_find(farm->warnings, intern(message), NULL))
-		g_ptr_array_add(farm->warnings, (char *)intern(message));
+	if (!g_ptr_array_find_with_equal_func(farm->warnings, message, g_str_equal, NULL))
+		g_ptr_array_add(farm->warnings, (char *)message);
 }
 
 const GPtrArray *
@@ -57,15 +56,15 @@ farm_warnings(const Farm *farm)
 }
 
 const char *
-recipe_name(const char *name, const char *details)
+recipe_name(Texts *texts, const char *name, const char *details)
 {
-	return intern_printf("%s-%.6s", name, hash_bytes(details, strlen(details)).digits);
+	return texts_printf(texts, "%s-%.6s", name, hash_bytes(details, strlen(details)).digits);
 }
 
 Recipe
-command_recipe(const char *command)
+command_recipe(Texts *texts, const char *command)
 {
-	return (Recipe){ recipe_name("command", command), intern("command"), command };
+	return (Recipe){ recipe_name(texts, "command", command), "command", command };
 }
 
 FrameLoop
@@ -87,14 +86,14 @@ setting_frame_loop(const Section *section, const char *key)
 static void
 check_name(const Section *top, GHashTable *seen, const char *kind, const char *name)
 {
-	if (!g_hash_table_add(seen, (char *)intern_printf("%s %s", kind, name)))
+	if (!g_hash_table_add(seen, (char *)texts_printf(top->texts, "%s %s", kind, name)))
 		section_fail(top, NULL, "two %ss are called '%s'", kind, name);
 }
 
 static void
 check_workloads(const Device *device, const Section *top)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 
 	if (!device->workloads->len)
 		section_fail(top, NULL, "no trace or command is named for %s", device->name);
@@ -113,7 +112,7 @@ check_workloads(const Device *device, const Section *top)
 static void
 check_farm(const Farm *farm, const Section *top)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 
 	if (!farm->devices->len)
 		section_fail(top, NULL, "it names no device");
@@ -125,7 +124,8 @@ check_farm(const Farm *farm, const Section *top)
 		const Variant *variant = &g_array_index(farm->variants, Variant, i);
 
 		check_name(top, seen, "variant",
-			   variant->build ? intern_printf("%s of %s", variant->name, variant->build)
+			   variant->build ? texts_printf(top->texts, "%s of %s", variant->name,
+							 variant->build)
 					  : variant->name);
 	}
 }
@@ -136,7 +136,7 @@ farm_load(const char *path, bool kernel_trace, GError **error)
 	g_autoptr(json_object) json = json_parse_file(path, error);
 	g_autoptr(Farm) farm = g_new(Farm, 1);
 	GError *fault = NULL;
-	const Section top = { json, path, "", NULL, &fault };
+	const Section top = { json, path, "", NULL, &fault, &farm->texts };
 
 	*farm = (Farm){
 		.devices = g_array_new(FALSE, FALSE, sizeof(Device)),
@@ -151,7 +151,7 @@ farm_load(const char *path, bool kernel_trace, GError **error)
 		return NULL;
 	(is_harvest_configuration(json) ? read_harvest_farm : read_own_farm)(farm, &top);
 	if (!farm->variants->len)
-		g_array_append_vals(farm->variants, &(Variant){ intern(UNKNOWN), "" }, 1);
+		g_array_append_vals(farm->variants, &(Variant){ UNKNOWN, "" }, 1);
 	check_farm(farm, &top);
 	if (!fault)
 		return g_steal_pointer(&farm);
@@ -167,6 +167,7 @@ farm_free(Farm *farm)
 	g_array_unref(farm->devices);
 	g_array_unref(farm->variants);
 	g_ptr_array_unref(farm->warnings);
+	texts_release(&farm->texts);
 	g_free(farm);
 }
 
@@ -181,7 +182,7 @@ static bool
 check_seen(const char *const *wanted, GHashTable *seen, const char *kind, GError **error)
 {
 	for (; *wanted; wanted++)
-		if (!g_hash_table_contains(seen, intern(*wanted)))
+		if (!g_hash_table_contains(seen, *wanted))
 			return fail(error, ERROR_USAGE, "the configuration has no %s '%s'", kind,
 				    *wanted);
 	return true;
@@ -190,8 +191,8 @@ check_seen(const char *const *wanted, GHashTable *seen, const char *kind, GError
 bool
 farm_narrow(Farm *farm, const char *const *devices, const char *const *workloads, GError **error)
 {
-	g_autoptr(GHashTable) seen_devices = g_hash_table_new(NULL, NULL);
-	g_autoptr(GHashTable) seen_workloads = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) seen_devices = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) seen_workloads = g_hash_table_new(g_str_hash, g_str_equal);
 
 	for (guint i = farm->devices->len; i--;) {
 		const Device *device = &g_array_index(farm->devices, Device, i);

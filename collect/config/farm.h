@@ -1,4 +1,4 @@
-/* What a configuration asks for, whichever form it has. Every text is interned. */
+/* What a configuration asks for, whichever form it has. The farm keeps every text. */
 #pragma once
 
 #include "../transport/link.h"
@@ -11,6 +11,7 @@
 #define MAX_REPETITIONS 10000
 
 typedef struct {
+	Texts texts;
 	const char *name;
 	const char *path; /* where a program on this machine finds the content */
 	int descriptor;	  /* of the content, unpacked */
@@ -23,7 +24,7 @@ typedef struct {
 TraceFile *trace_file_open(const char *path, GError **error);
 void trace_file_free(TraceFile *trace);
 
-/* The name of the trace in a file that may be compressed or an archive. */
+/* The name of the trace in a file that may be compressed or an archive; interned. */
 const char *trace_file_name(const char *path);
 
 typedef enum {
@@ -59,7 +60,8 @@ typedef struct {
 typedef struct {
 	const char *name;
 	Address address, via;
-	GArray *tags, *environment;
+	GArray *tags;
+	const char *exports;					   /* shell text, or NULL */
 	const char *trace_folder, *work_folder, *host_work_folder; /* NULL for the defaults */
 	bool keeps_traces;
 	const char *build_command, *kill_command;
@@ -83,6 +85,7 @@ typedef struct {
 } KernelCapture;
 
 struct Farm {
+	Texts texts;
 	GArray *devices, *variants;
 	const char *reference; /* the device with which the others are compared */
 	int64_t repetitions, pause_ns;
@@ -98,10 +101,10 @@ Workload *device_add_workload(Device *device);
 void farm_warn(Farm *farm, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* A recipe for a user's own command. */
-Recipe command_recipe(const char *command);
+Recipe command_recipe(Texts *texts, const char *command);
 
 /* @name with a digest of @details, so that other details make another recipe. */
-const char *recipe_name(const char *name, const char *details);
+const char *recipe_name(Texts *texts, const char *name, const char *details);
 
 /* Reads "FIRST-LAST,COUNT". */
 FrameLoop setting_frame_loop(const Section *section, const char *key);

@@ -79,7 +79,8 @@ gather_included(json_object *whole, const Section *item, int depth, int *files)
 
 	g_autoptr(json_object) json = json_parse_file(path, item->error);
 
-	gather(whole, &(Section){ json, path, "", NULL, item->error }, depth + 1, files);
+	gather(whole, &(Section){ json, path, "", NULL, item->error, item->texts }, depth + 1,
+	       files);
 }
 
 /* Adds a file or a device to @whole: first what it includes, then its own keys. */
@@ -113,7 +114,7 @@ gather(json_object *whole, const Section *part, int depth, int *files)
 static const char *
 setting_path(const Section *section, const char *key)
 {
-	return path_from(".", setting_text(section, key, NULL));
+	return path_from(section->texts, ".", setting_text(section, key, NULL));
 }
 
 static Address
@@ -152,8 +153,9 @@ name_device(Device *device, const Section *about, const char *older_guest)
 	const char *machine = setting_text(
 		about, "name", device->via.host ? device->via.host : device->address.host);
 
-	device->name = guest && !same_text(guest, "host") ? intern_printf("%s/%s", machine, guest)
-							  : machine;
+	device->name = guest && !same_text(guest, "host")
+			       ? texts_printf(about->texts, "%s/%s", machine, guest)
+			       : machine;
 	tags_set(&device->tags, "machine", machine);
 	tags_set(&device->tags, "exec_env", guest);
 }
@@ -166,27 +168,27 @@ find_trace(const Section *item, const char *folder)
 	if (!name)
 		return NULL;
 
-	g_autofree char *base = g_path_get_basename(name);
+	const char *base = texts_take(item->texts, g_path_get_basename(name));
 	bool in_cloud = g_str_has_prefix(name, "gs://");
-	const char *cached = path_from(folder ? folder : ".", in_cloud ? intern(base) : name);
+	const char *cached = path_from(item->texts, folder ? folder : ".", in_cloud ? base : name);
 
 	if (g_file_test(cached, G_FILE_TEST_EXISTS))
 		return cached;
 	if (in_cloud)
 		section_fail(item, NULL,
 			     "cloud storage cannot be read; fetch it first with: gsutil cp %s %s",
-			     shell_word(name), shell_word(cached));
+			     shell_word(item->texts, name), shell_word(item->texts, cached));
 	return g_file_test(name, G_FILE_TEST_EXISTS) ? name : cached;
 }
 
 /* The word of a command that names glretrace or eglretrace, wherever it is installed. */
 static const char *
-find_replayer(const char *command)
+find_replayer(Texts *texts, const char *command)
 {
 	g_auto(GStrv) parts =
 		g_regex_split_simple("(?:^|[\\s;&(])([^\\s;&('\"=]*retrace)(?=\\s)", command, 0, 0);
 
-	return g_strv_length(parts) > 1 ? intern(parts[1]) : NULL;
+	return g_strv_length(parts) > 1 ? texts_keep(texts, parts[1]) : NULL;
 }
 
 static void
@@ -194,7 +196,7 @@ read_workloads(Device *device, const Section *profiler, const Section *harvest, 
 {
 	Section traces = section_at(harvest, "traces");
 	const char *folder = setting_path(harvest, "traceCacheDir");
-	Recipe recipe = command_recipe(setting_required(profiler, "profCommand"));
+	Recipe recipe = command_recipe(profiler->texts, setting_required(profiler, "profCommand"));
 	int64_t seconds = setting_integer(profiler, "timeout", -MAX_SECONDS, MAX_SECONDS, 0);
 
 	if (!section_length(&traces)) {
@@ -212,7 +214,7 @@ read_workloads(Device *device, const Section *profiler, const Section *harvest, 
 
 		workload->trace_path = path;
 		workload->name = trace_file_name(path);
-		workload->replayer = find_replayer(recipe.command);
+		workload->replayer = find_replayer(profiler->texts, recipe.command);
 		workload->timeout_ns =
 			seconds ? MAX(seconds, 0) * NS_PER_SECOND : DEFAULT_TIMEOUT_NS;
 		workload->loop = loop;
@@ -233,8 +235,11 @@ read_device(Farm *farm, const Section *top, const Section *about, const Section 
 	name_device(device, about, older_guest);
 	if (!farm->reference || same_text(tags_get(device->tags, "exec_env"), "crouton"))
 		farm->reference = device->name;
-	if (display)
-		tags_set(&device->environment, "DISPLAY", intern_printf(":%s", display));
+	if (display) {
+		g_autofree char *value = g_strconcat(":", display, NULL);
+
+		device->exports = shell_export(&farm->texts, "DISPLAY", value);
+	}
 	device->trace_folder = setting_text(&profiler, "targetTraceDir", NULL);
 	device->host_work_folder = setting_text(&gpuvis, "chromeOSWorkingDir", NULL);
 	device->keeps_traces = setting_flag(&profiler, "keepTraceOnTarget", false);
@@ -256,7 +261,7 @@ static void
 read_capture_variables(Farm *farm, const Section *gpuvis)
 {
 	Section list = section_at(gpuvis, "chromeOSEnvVar");
-	const char *metrics = intern("RenderBasic");
+	const char *metrics = "RenderBasic";
 	bool records = false;
 
 	for (size_t i = 0; i < section_length(&list); i++) {
@@ -266,7 +271,7 @@ read_capture_variables(Farm *farm, const Section *gpuvis)
 		if (text && g_str_has_prefix(text, "USE_I915_PERF="))
 			records = strchr(text, '=')[1] != '\0';
 		else if (text && g_str_has_prefix(text, "I915_PERF_METRIC="))
-			metrics = intern(strchr(text, '=') + 1);
+			metrics = strchr(text, '=') + 1;
 		else if (text)
 			farm_warn(
 				farm,

@@ -1,6 +1,5 @@
 /* Our own form of configuration. docs/collect.md describes it. */
 #include "../replayers/metrics.h"
-#include "../transport/job.h"
 #include "farm.h"
 
 /* These may also stand at the top, for every device or workload. */
@@ -30,26 +29,26 @@ is_text(const Section *section)
 	return json_object_is_type(section->json, json_type_string);
 }
 
-static void
-read_environment(const Section *owner, GArray **environment)
+/* As shell text. */
+static const char *
+read_environment(const Section *owner)
 {
 	Section section = section_object(owner, "environment");
+	g_autoptr(GString) exports = g_string_new(NULL);
 
 	if (!section.json)
-		return;
-	if (!*environment)
-		*environment = g_array_new(FALSE, FALSE, sizeof(Tag));
+		return "";
 	json_object_object_foreach (section.json, name, value) {
-		Tag variable = { intern(name), intern(json_object_get_string(value)) };
-
 		if (!g_regex_match_simple("^[A-Za-z_]\\w*\\z", name, G_REGEX_RAW, 0))
 			section_fail(&section, name, "a variable's name has letters, digits and _");
 		else if (!value || json_object_is_type(value, json_type_array) ||
 			 json_object_is_type(value, json_type_object))
 			section_fail(&section, name, "a text or a number is expected");
 		else
-			g_array_append_val(*environment, variable);
+			g_string_append(exports, shell_export(owner->texts, name,
+							      json_object_get_string(value)));
 	}
+	return texts_keep(owner->texts, exports->str);
 }
 
 static Address
@@ -65,7 +64,7 @@ read_address(const Section *section)
 	}
 	if (same_text(text, "local"))
 		return address;
-	if (!address_parse(text, &address, &cause))
+	if (!address_parse(text, &address, section->texts, &cause))
 		section_fail(section, NULL, "%s", cause->message);
 
 	const char *variable = setting_text(section, "password_env", NULL);
@@ -91,41 +90,44 @@ read_arguments(const Section *workload)
 		Section item = section_item(&list, i);
 		const char *word = section_text(&item);
 
-		g_string_append_printf(words, " %s", shell_word(word ? word : ""));
+		g_string_append_printf(words, " %s", shell_word(workload->texts, word ? word : ""));
 	}
-	return intern(words->str);
+	return texts_keep(workload->texts, words->str);
 }
 
 static const char *
-replay_command(const Workload *workload, const char *switches, const char *arguments)
+replay_command(Texts *texts, const Workload *workload, const char *switches, const char *arguments)
 {
-	return switches ? intern_printf("%s %s%s " TRACE_PLACEHOLDER, workload->replayer, switches,
-					arguments)
-			: NULL;
+	if (!switches)
+		return NULL;
+	return texts_printf(texts, "%s %s%s " TRACE_PLACEHOLDER, workload->replayer, switches,
+			    arguments);
 }
 
 static Recipe
 read_metrics_recipe(const Section *section, const Workload *workload, const char *arguments)
 {
 	g_autoptr(GString) switches = g_string_new(NULL);
-	Recipe recipe = { .mode = intern("metrics") };
+	Recipe recipe = { .mode = "metrics" };
 
 	section_allow(section, "frames calls draws");
 	for (MetricScope scope = 0; scope < SCOPE_COUNT; scope++) {
 		const char *text = setting_text(section, metric_scopes[scope].name, NULL);
 
-		recipe.metrics[scope] = text ? metric_selection_tidy(text) : NULL;
+		recipe.metrics[scope] =
+			text ? texts_take(section->texts, metric_selection_tidy(text)) : NULL;
 		if (recipe.metrics[scope])
 			g_string_append_printf(switches, " %s=%s", metric_scopes[scope].option,
-					       shell_word(recipe.metrics[scope]));
+					       shell_word(section->texts, recipe.metrics[scope]));
 		else if (text)
 			section_fail(section, metric_scopes[scope].name,
 				     "\"BACKEND: NAME, [GROUP, ID]; BACKEND: ...\" is expected");
 	}
 	if (!switches->len)
 		section_fail(section, NULL, "it needs metrics for frames, calls or draws");
-	recipe.name = recipe_name("metrics", switches->str);
-	recipe.command = replay_command(workload, g_strchug(switches->str), arguments);
+	recipe.name = recipe_name(section->texts, "metrics", switches->str);
+	recipe.command =
+		replay_command(section->texts, workload, g_strchug(switches->str), arguments);
 	return recipe;
 }
 
@@ -139,14 +141,15 @@ read_recipe(const Section *section, const Workload *workload, const char *argume
 
 	for (size_t i = 0; name && i < G_N_ELEMENTS(measures); i++)
 		if (g_ascii_strcasecmp(name, measures[i].name) == 0)
-			return (Recipe){ intern(measures[i].name), intern(measures[i].name),
-					 replay_command(workload, measures[i].switches, arguments),
-					 replay_command(workload, measures[i].gpu_switches,
-							arguments) };
+			return (Recipe){ measures[i].name, measures[i].name,
+					 replay_command(section->texts, workload,
+							measures[i].switches, arguments),
+					 replay_command(section->texts, workload,
+							measures[i].gpu_switches, arguments) };
 	section_fail(
 		section, NULL,
 		"benchmark, frame-times, cpu, gpu, cpu+gpu, merged or an object of metrics is expected");
-	return command_recipe("");
+	return command_recipe(section->texts, "");
 }
 
 static void
@@ -162,9 +165,10 @@ read_recipes(Workload *workload, const Section *section)
 		Recipe recipe = read_recipe(&item, workload, arguments);
 
 		if (*arguments)
-			recipe.name = recipe_name(recipe.name, arguments);
+			recipe.name = recipe_name(section->texts, recipe.name, arguments);
 		for (size_t j = 0; j < i; j++)
-			if (g_array_index(workload->recipes, Recipe, j).name == recipe.name)
+			if (same_text(g_array_index(workload->recipes, Recipe, j).name,
+				      recipe.name))
 				section_fail(&item, NULL, "this is in the list already");
 		g_array_append_val(workload->recipes, recipe);
 	}
@@ -173,14 +177,14 @@ read_recipes(Workload *workload, const Section *section)
 static void
 read_command(Workload *workload, const Section *section, const char *command)
 {
-	Recipe recipe = command_recipe(command);
+	Recipe recipe = command_recipe(section->texts, command);
 
 	section_allow(section, "name command trace version timeout");
 	if (!workload->trace_path && strstr(command, TRACE_PLACEHOLDER))
 		section_fail(section, "trace", "the command needs it for " TRACE_PLACEHOLDER);
 	if (!workload->trace_path && !workload->version)
-		workload->version =
-			intern_printf("%.16s", hash_bytes(command, strlen(command)).digits);
+		workload->version = texts_printf(section->texts, "%.16s",
+						 hash_bytes(command, strlen(command)).digits);
 	g_array_append_val(workload->recipes, recipe);
 }
 
@@ -212,12 +216,21 @@ read_workload(Workload *workload, const Section *section, const char *replayer)
 	read_recipes(workload, section);
 }
 
+static const char *
+default_name(const Device *device, Texts *texts)
+{
+	if (device->via.host)
+		return texts_printf(texts, "%s/%s", device->via.host, device->address.host);
+	return device->address.host ? device->address.host : "local";
+}
+
 static void
 read_device(Device *device, const Section *section, const Section *top)
 {
 	Section ssh = section_at(section, "ssh"), via = section_at(section, "via");
 	Section workloads = section_at(top, "workloads");
-	const char *replayer = shell_word(setting_text(section, "glretrace", "glretrace"));
+	const char *replayer =
+		shell_word(section->texts, setting_text(section, "glretrace", "glretrace"));
 
 	if (is_text(section)) {
 		ssh = *section;
@@ -232,13 +245,12 @@ read_device(Device *device, const Section *section, const Section *top)
 		device->via = read_address(&via);
 	if (via.json && !(device->via.host && device->address.host))
 		section_fail(&via, NULL, "neither a guest nor its host can be local");
-	device->name = setting_text(
-		section, "name",
-		device->via.host ? intern_printf("%s/%s", device->via.host, device->address.host)
-		: device->address.host ? device->address.host
-				       : "local");
-	read_environment(top, &device->environment);
-	read_environment(section, &device->environment);
+	device->name = setting_text(section, "name", default_name(device, section->texts));
+
+	const char *shared_exports = read_environment(top);
+
+	device->exports =
+		texts_printf(section->texts, "%s%s", shared_exports, read_environment(section));
 	device->trace_folder = setting_text(section, "trace_folder", NULL);
 	device->work_folder = setting_text(section, "work_folder", NULL);
 	device->keeps_traces = setting_flag(section, "keep_traces", true);
@@ -255,17 +267,18 @@ read_device(Device *device, const Section *section, const Section *top)
 static Variant
 read_variant(const Section *section, const Section *build)
 {
-	g_autoptr(GArray) environment = NULL;
+	Variant variant = { .name = UNKNOWN };
 
 	section_allow(section, "name environment");
 	section_allow(build, "name folder");
-	read_environment(section, &environment);
-
-	g_autofree char *exports = shell_exports(environment);
-
-	return (Variant){ section->json ? setting_required(section, "name") : intern(UNKNOWN),
-			  intern(exports), build->json ? setting_required(build, "name") : NULL,
-			  build->json ? setting_required(build, "folder") : NULL };
+	variant.exports = read_environment(section);
+	if (section->json)
+		variant.name = setting_required(section, "name");
+	if (build->json) {
+		variant.build = setting_required(build, "name");
+		variant.driver_folder = setting_required(build, "folder");
+	}
+	return variant;
 }
 
 /* Each variant is run with each build. */
@@ -320,7 +333,7 @@ read_events(const Section *kernel)
 		else
 			section_fail(&item, NULL, "SYSTEM/EVENT is expected, as in \"irq/*\"");
 	}
-	return intern(g_strdelimit(events->str, ":", '/'));
+	return texts_keep(kernel->texts, g_strdelimit(events->str, ":", '/'));
 }
 
 static void

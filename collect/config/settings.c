@@ -7,8 +7,10 @@
 static const char *
 place_of(const Section *section, const char *key)
 {
-	return key ? intern_printf("%s%s%s", section->place, *section->place ? "." : "", key)
-		   : section->place;
+	if (!key)
+		return section->place;
+	return texts_printf(section->texts, "%s%s%s", section->place, *section->place ? "." : "",
+			    key);
 }
 
 void
@@ -53,7 +55,8 @@ section_allow(const Section *section, const char *keys)
 Section
 section_at(const Section *section, const char *key)
 {
-	Section found = { NULL, section->file, place_of(section, key), NULL, section->error };
+	Section found = { NULL, section->file,	place_of(section, key),
+			  NULL, section->error, section->texts };
 
 	if (json_object_is_type(section->json, json_type_object)) {
 		json_object_object_foreach (section->json, name, value) {
@@ -89,7 +92,7 @@ section_item(const Section *list, size_t index)
 
 	if (json_object_is_type(list->json, json_type_array)) {
 		item.json = json_object_array_get_idx(list->json, index);
-		item.place = intern_printf("%s[%zu]", list->place, index);
+		item.place = texts_printf(list->texts, "%s[%zu]", list->place, index);
 		if (!item.json)
 			section_fail(&item, NULL, "a list cannot hold null");
 	}
@@ -102,7 +105,7 @@ section_text(const Section *section)
 	if (!has_type(section, json_type_string, "a text in quotes") ||
 	    !*json_object_get_string(section->json))
 		return NULL;
-	return intern(json_object_get_string(section->json));
+	return texts_keep(section->texts, json_object_get_string(section->json));
 }
 
 const char *
@@ -111,7 +114,7 @@ setting_text(const Section *section, const char *key, const char *otherwise)
 	Section setting = section_at(section, key);
 	const char *text = section_text(&setting);
 
-	return text ? text : intern(otherwise);
+	return text ? text : texts_keep(section->texts, otherwise);
 }
 
 const char *
@@ -121,7 +124,7 @@ setting_required(const Section *section, const char *key)
 
 	if (!text)
 		section_fail(section, key, "this setting is needed");
-	return text ? text : intern("");
+	return text ? text : "";
 }
 
 bool
@@ -168,13 +171,13 @@ setting_duration(const Section *section, const char *key, int64_t otherwise_ns)
 }
 
 const char *
-path_from(const char *folder, const char *path)
+path_from(Texts *texts, const char *folder, const char *path)
 {
 	if (!path || g_path_is_absolute(path))
 		return path;
 	if (g_str_has_prefix(path, "~/"))
-		return intern_printf("%s%s", g_get_home_dir(), path + 1);
-	return same_text(folder, ".") ? path : intern_printf("%s/%s", folder, path);
+		return texts_printf(texts, "%s%s", g_get_home_dir(), path + 1);
+	return same_text(folder, ".") ? path : texts_printf(texts, "%s/%s", folder, path);
 }
 
 const char *
@@ -182,16 +185,22 @@ section_path(const Section *section, const char *path)
 {
 	g_autofree char *folder = g_path_get_dirname(section->file);
 
-	return path_from(folder, path);
+	return path_from(section->texts, folder, path);
 }
 
 const char *
-shell_word(const char *text)
+shell_word(Texts *texts, const char *text)
 {
-	g_autofree char *quoted = g_shell_quote(text);
+	if (g_regex_match_simple("^[\\w./+-][\\w./+,:-]*\\z|^-[\\w./+,:=-]*\\z", text, G_REGEX_RAW,
+				 0))
+		return texts_keep(texts, text);
+	return texts_take(texts, g_shell_quote(text));
+}
 
-	return intern(g_regex_match_simple("^[\\w./+-][\\w./+,:-]*\\z|^-[\\w./+,:=-]*\\z", text,
-					   G_REGEX_RAW, 0)
-			      ? text
-			      : quoted);
+const char *
+shell_export(Texts *texts, const char *name, const char *value)
+{
+	g_autofree char *quoted = g_shell_quote(value);
+
+	return texts_printf(texts, "export %s=%s\n", name, quoted);
 }

@@ -14,6 +14,7 @@ struct Section {
 	const char *place;	 /* as in "devices[2].via"; "" at the top */
 	const Section *defaults; /* has the settings that this one lacks */
 	GError **error;
+	Texts *texts; /* keeps every text that is read from it */
 };
 
 void section_fail(const Section *section, const char *key, const char *format, ...)
@@ -43,10 +44,13 @@ int64_t setting_integer(const Section *section, const char *key, int64_t least, 
 int64_t setting_duration(const Section *section, const char *key, int64_t otherwise_ns);
 
 /* Resolves "~/", and a relative path from @folder; NULL stays NULL. */
-const char *path_from(const char *folder, const char *path);
+const char *path_from(Texts *texts, const char *folder, const char *path);
 
 /* The same, from the folder of the configuration. */
 const char *section_path(const Section *section, const char *path);
 
-/* One word for the shell; interned. */
-const char *shell_word(const char *text);
+/* One word for the shell. */
+const char *shell_word(Texts *texts, const char *text);
+
+/* A line for the shell that exports a variable, even an empty one. */
+const char *shell_export(Texts *texts, const char *name, const char *value);

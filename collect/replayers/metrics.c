@@ -6,9 +6,13 @@ const ScopeNames metric_scopes[SCOPE_COUNT] = {
 	[SCOPE_DRAWS] = { "draws", "--pdrawcalls" },
 };
 
-/* Adds a Tag of backend and metric for each of "backend: name, [group, id]". */
+typedef struct {
+	const char *backend, *metric;
+} MetricChoice;
+
+/* Adds a MetricChoice for each of "backend: name, [group, id]". */
 static bool
-parse_backend(char *text, GArray *choices)
+parse_backend(char *text, GArray *choices, Texts *texts)
 {
 	char *colon = strchr(text, ':');
 
@@ -22,11 +26,11 @@ parse_backend(char *text, GArray *choices)
 		g_auto(GStrv) ids = g_regex_split_simple("^\\[\\s*(\\d+)\\s*,\\s*(\\d+)\\s*\\]$",
 							 g_strstrip(*metric), 0, 0);
 		bool numbered = g_strv_length(ids) > 2;
-		Tag choice = { intern(g_strstrip(text)),
-			       numbered ? intern_printf("[%s,%s]", ids[1], ids[2])
-					: intern(*metric) };
+		MetricChoice choice = { texts_keep(texts, g_strstrip(text)),
+					numbered ? texts_printf(texts, "[%s,%s]", ids[1], ids[2])
+						 : texts_keep(texts, *metric) };
 
-		if (!*choice.key || !*choice.value || (**metric == '[' && !numbered))
+		if (!*choice.backend || !*choice.metric || (**metric == '[' && !numbered))
 			return false;
 		g_array_append_val(choices, choice);
 	}
@@ -34,36 +38,39 @@ parse_backend(char *text, GArray *choices)
 }
 
 static GArray *
-parse_selection(const char *text)
+parse_selection(const char *text, Texts *texts)
 {
-	g_autoptr(GArray) choices = g_array_new(FALSE, FALSE, sizeof(Tag));
-	/* Interning makes it valid UTF-8, which the patterns need. */
-	g_auto(GStrv) backends = g_strsplit(intern(text), ";", -1);
+	g_autoptr(GArray) choices = g_array_new(FALSE, FALSE, sizeof(MetricChoice));
+	/* Keeping it makes it valid UTF-8, which the patterns need. */
+	g_auto(GStrv) backends = g_strsplit(texts_keep(texts, text), ";", -1);
 
 	for (char **backend = backends; *backend; backend++)
-		if (!parse_backend(*backend, choices))
+		if (!parse_backend(*backend, choices, texts))
 			return NULL;
 	return choices->len ? g_steal_pointer(&choices) : NULL;
 }
 
-const char *
+char *
 metric_selection_tidy(const char *text)
 {
-	g_autoptr(GArray) choices = parse_selection(text);
+	g_auto(Texts) texts = { 0 };
+	g_autoptr(GArray) choices = parse_selection(text, &texts);
 	g_autoptr(GString) tidy = g_string_new(NULL);
 	const char *backend = NULL;
 
-	for (size_t i = 0; choices && i < choices->len; i++) {
-		const Tag *choice = &g_array_index(choices, Tag, i);
+	if (!choices)
+		return NULL;
+	for (size_t i = 0; i < choices->len; i++) {
+		const MetricChoice *choice = &g_array_index(choices, MetricChoice, i);
 
-		if (choice->key == backend)
-			g_string_append_printf(tidy, ",%s", choice->value);
+		if (same_text(choice->backend, backend))
+			g_string_append_printf(tidy, ",%s", choice->metric);
 		else
-			g_string_append_printf(tidy, "%s%s:%s", backend ? ";" : "", choice->key,
-					       choice->value);
-		backend = choice->key;
+			g_string_append_printf(tidy, "%s%s:%s", backend ? ";" : "", choice->backend,
+					       choice->metric);
+		backend = choice->backend;
 	}
-	return choices ? intern(tidy->str) : NULL;
+	return g_strdup(tidy->str);
 }
 
 Table *
@@ -75,7 +82,8 @@ metric_list_new(void)
 void
 metric_list_add(Table *list, const char *device, const char *output)
 {
-	g_auto(GStrv) lines = g_strsplit(intern(output), "\n", -1);
+	g_auto(Texts) texts = { 0 };
+	g_auto(GStrv) lines = g_strsplit(texts_keep(&texts, output), "\n", -1);
 	const char *backend = NULL, *group = NULL, *group_id = NULL;
 	size_t first_row = list->rows;
 
@@ -87,16 +95,16 @@ metric_list_add(Table *list, const char *device, const char *output)
 		if (g_strv_length(parts) < 4)
 			continue;
 		if (same_text(parts[1], "Backend")) {
-			backend = intern(parts[3]);
+			backend = texts_keep(&texts, parts[3]);
 		} else if (same_text(parts[1], "Group")) {
-			group_id = intern(parts[2]);
-			group = intern(parts[3]);
+			group_id = texts_keep(&texts, parts[2]);
+			group = texts_keep(&texts, parts[3]);
 		} else if (same_text(parts[1], "Metric") && backend && group) {
-			table_add_row(list,
-				      ROW(text_value(device), text_value(backend),
-					  text_value(intern_printf("[%s,%s]", group_id, parts[2])),
-					  text_value(parts[3]), text_value(group),
-					  text_value(NULL)));
+			table_add_row(
+				list,
+				ROW(text_value(device), text_value(backend),
+				    text_value(texts_printf(&texts, "[%s,%s]", group_id, parts[2])),
+				    text_value(parts[3]), text_value(group), text_value(NULL)));
 		} else if (list->rows > first_row) {
 			table_set(list, list->rows - 1, "description", text_value(parts[3]));
 		}
@@ -104,12 +112,12 @@ metric_list_add(Table *list, const char *device, const char *output)
 }
 
 static bool
-is_listed(const Tag *choice, const Table *list)
+is_listed(const MetricChoice *choice, const Table *list)
 {
 	for (size_t row = 0; row < list->rows; row++)
-		if (same_text(table_text(list, row, "backend"), choice->key) &&
-		    (same_text(table_text(list, row, "metric"), choice->value) ||
-		     same_text(table_text(list, row, "id"), choice->value)))
+		if (same_text(table_text(list, row, "backend"), choice->backend) &&
+		    (same_text(table_text(list, row, "metric"), choice->metric) ||
+		     same_text(table_text(list, row, "id"), choice->metric)))
 			return true;
 	return false;
 }
@@ -117,16 +125,17 @@ is_listed(const Tag *choice, const Table *list)
 bool
 metric_selection_check(const char *selection, const Table *list, GError **error)
 {
-	g_autoptr(GArray) choices = parse_selection(selection);
+	g_auto(Texts) texts = { 0 };
+	g_autoptr(GArray) choices = parse_selection(selection, &texts);
 
 	for (size_t i = 0; choices && i < choices->len; i++) {
-		const Tag *choice = &g_array_index(choices, Tag, i);
+		const MetricChoice *choice = &g_array_index(choices, MetricChoice, i);
 
 		if (!is_listed(choice, list))
 			return fail(
 				error, ERROR_DEVICE,
 				"the device's glretrace has no metric '%s: %s'; --list-metrics shows those it has",
-				choice->key, choice->value);
+				choice->backend, choice->metric);
 	}
 	return true;
 }

@@ -11,7 +11,7 @@ typedef struct {
 extern const ScopeNames metric_scopes[SCOPE_COUNT];
 
 /* The selection as glretrace takes it, without spare blanks; NULL if it is malformed. */
-const char *metric_selection_tidy(const char *text);
+char *metric_selection_tidy(const char *text);
 
 Table *metric_list_new(void);
 

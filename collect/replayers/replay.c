@@ -14,14 +14,15 @@ prepare_tracer(Worker *worker, GError **error)
 	const char *folder = device->host_work_folder || worker->host_link
 				     ? device->host_work_folder
 				     : device->work_folder;
-	g_autoptr(Job) job =
-		job_start(worker->host_link ? worker->host_link : worker->link, "kernel",
-			  VARIABLES({ "WORK_FOLDER", folder }, { "EVENTS", kernel->events },
-				    { "BUFFER_KB", intern_printf("%" PRId64, kernel->buffer_kb) },
-				    { "I915_PERF", kernel->i915_perf },
-				    { "DELAY_SECONDS", shell_seconds(kernel->delay_ns) },
-				    { "DURATION_SECONDS", shell_seconds(kernel->duration_ns) }),
-			  error);
+	g_auto(Texts) texts = { 0 };
+	g_autoptr(Job) job = job_start(
+		worker->host_link ? worker->host_link : worker->link, "kernel",
+		VARIABLES({ "WORK_FOLDER", folder }, { "EVENTS", kernel->events },
+			  { "BUFFER_KB", texts_printf(&texts, "%" PRId64, kernel->buffer_kb) },
+			  { "I915_PERF", kernel->i915_perf },
+			  { "DELAY_SECONDS", shell_seconds(&texts, kernel->delay_ns) },
+			  { "DURATION_SECONDS", shell_seconds(&texts, kernel->duration_ns) }),
+		error);
 
 	if (!job || !job_await(job, "ready", 0, error))
 		return NULL;
@@ -62,7 +63,7 @@ static int
 go_aheads(const Worker *worker)
 {
 	const CollectObserver *observer = &worker->collection->options->observer;
-	G_GNUC_UNUSED G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
 		g_mutex_locker_new(&worker->collection->observer_lock);
 
 	return observer->go_aheads(observer->data);
@@ -113,7 +114,7 @@ follow(Worker *worker, const Task *task, Replay *replay, bool waits, GError **er
 	return job_await(replay->workload, "finished", 0, error);
 }
 
-static const char *
+static char *
 with_loop(const char *command, const char *switches)
 {
 	g_autoptr(GRegex) trace = g_regex_new("['\"]?\\Q" TRACE_PLACEHOLDER "\\E", 0, 0, NULL);
@@ -122,10 +123,10 @@ with_loop(const char *command, const char *switches)
 	int start;
 
 	if (!switches || !replayer || !g_regex_match(trace, replayer, 0, &match))
-		return command;
+		return g_strdup(command);
 	g_match_info_fetch_pos(match, 0, &start, NULL);
-	return intern_printf("%.*s%s %s", (int)(replayer - command) + start, command, switches,
-			     replayer + start);
+	return g_strdup_printf("%.*s%s %s", (int)(replayer - command) + start, command, switches,
+			       replayer + start);
 }
 
 bool
@@ -151,6 +152,7 @@ replay_perform(Worker *worker, const Task *task, const char *command, Replay *re
 void
 replay_release(Replay *replay)
 {
+	g_free(replay->command);
 	job_free(replay->workload);
 	job_free(replay->tracer);
 	g_clear_pointer(&replay->started, g_date_time_unref);

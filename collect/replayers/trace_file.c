@@ -45,8 +45,8 @@ digest(TraceFile *trace, int file, bool packed, GError **error)
 	if (!read_trace_content(file, packed, take_piece, &(TraceDigest){ trace, checksum, packed },
 				error))
 		return false;
-	trace->digest = intern(g_checksum_get_string(checksum));
-	trace->version = intern_printf("%.16s", trace->digest);
+	trace->digest = texts_keep(&trace->texts, g_checksum_get_string(checksum));
+	trace->version = texts_printf(&trace->texts, "%.16s", trace->digest);
 	return true;
 }
 
@@ -58,14 +58,12 @@ read_trace(TraceFile *trace, GError **error)
 	if (file < 0)
 		return fail(error, ERROR_INPUT, "%s", g_strerror(errno));
 	if (!g_regex_match_simple(PACKED_SUFFIX, trace->path, G_REGEX_RAW, 0)) {
-		g_autofree char *absolute = g_canonicalize_filename(trace->path, NULL);
-
-		trace->path = intern(absolute);
+		trace->path = texts_take(&trace->texts, g_canonicalize_filename(trace->path, NULL));
 		trace->descriptor = file;
 		return digest(trace, file, false, error);
 	}
 	trace->descriptor = scratch_file(error);
-	trace->path = intern_printf("/proc/%d/fd/%d", getpid(), trace->descriptor);
+	trace->path = texts_printf(&trace->texts, "/proc/%d/fd/%d", getpid(), trace->descriptor);
 
 	bool done = trace->descriptor >= 0 && digest(trace, file, true, error);
 
@@ -78,7 +76,7 @@ trace_file_open(const char *path, GError **error)
 {
 	TraceFile *trace = g_new(TraceFile, 1);
 
-	*trace = (TraceFile){ trace_file_name(path), path, .descriptor = -1 };
+	*trace = (TraceFile){ .name = trace_file_name(path), .path = path, .descriptor = -1 };
 	if (read_trace(trace, error))
 		return trace;
 	g_prefix_error(error, "%s: ", path);
@@ -89,7 +87,10 @@ trace_file_open(const char *path, GError **error)
 void
 trace_file_free(TraceFile *trace)
 {
-	if (trace && trace->descriptor >= 0)
+	if (!trace)
+		return;
+	if (trace->descriptor >= 0)
 		close(trace->descriptor);
+	texts_release(&trace->texts);
 	g_free(trace);
 }

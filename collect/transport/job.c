@@ -24,7 +24,7 @@ struct Job {
 	GByteArray *received;
 	GString *complaint; /* the end of its standard error */
 	GArray *facts;
-	GHashTable *files; /* interned name -> descriptor */
+	GHashTable *files; /* name -> descriptor */
 	TransferProgress progress;
 	void *progress_data;
 };
@@ -64,12 +64,12 @@ write_whole(int descriptor, const void *data, size_t size, GError **error)
 }
 
 const char *
-shell_seconds(int64_t ns)
+shell_seconds(Texts *texts, int64_t ns)
 {
 	if (!ns || ns == NO_LIMIT)
 		return NULL;
-	return intern_printf("%" PRId64 ".%03d", ns / NS_PER_SECOND,
-			     (int)(ns % NS_PER_SECOND / 1000000));
+	return texts_printf(texts, "%" PRId64 ".%03d", ns / NS_PER_SECOND,
+			    (int)(ns % NS_PER_SECOND / 1000000));
 }
 
 static void
@@ -82,29 +82,15 @@ append_assignment(GString *script, const Tag *variable)
 	g_string_append_printf(script, "%s=%s%s\n", variable->key, at_home ? "$HOME" : "", quoted);
 }
 
-char *
-shell_exports(const GArray *environment)
-{
-	GString *script = g_string_new(NULL);
-
-	for (size_t i = 0; environment && i < environment->len; i++) {
-		const Tag *variable = &g_array_index(environment, Tag, i);
-		g_autofree char *quoted = g_shell_quote(variable->value);
-
-		g_string_append_printf(script, "export %s=%s\n", variable->key, quoted);
-	}
-	return g_string_free(script, FALSE);
-}
-
 static char *
 command_for(const Link *link, const char *name, const Tag *variables)
 {
 	g_autofree char *path = g_strdup_printf("collect/device/%s.sh", name);
-	g_autofree char *exports = shell_exports(link->environment);
-	g_autoptr(GString) script = g_string_new(exports);
+	g_autoptr(GString) script = g_string_new(link->exports);
+	g_auto(Texts) texts = { 0 };
+	int64_t pulse_ns = link->access->patience_ns / PULSES_PER_PATIENCE;
 
-	append_assignment(script, &(Tag){ "PULSE_SECONDS", shell_seconds(link->access->patience_ns /
-									 PULSES_PER_PATIENCE) });
+	append_assignment(script, &(Tag){ "PULSE_SECONDS", shell_seconds(&texts, pulse_ns) });
 	for (; variables && variables->key; variables++)
 		append_assignment(script, variables);
 	g_string_append(script, embedded_file("collect/device/prelude.sh"));
@@ -135,7 +121,7 @@ job_start(Link *link, const char *script, const Tag *variables, GError **error)
 		    .heard_ns = now_ns(),
 		    .received = g_byte_array_new(),
 		    .complaint = g_string_new(NULL),
-		    .files = g_hash_table_new_full(NULL, NULL, NULL, close_file) };
+		    .files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, close_file) };
 
 	return g_memdup2(&job, sizeof(job));
 }
@@ -272,8 +258,7 @@ receive_file(Job *job, const char *heading, GError **error)
 		return false;
 	if (receive_into(job, descriptor, size, &done, error) &&
 	    check_file_end(job, words[1], error)) {
-		g_hash_table_insert(job->files, (char *)intern(words[1]),
-				    GINT_TO_POINTER(descriptor));
+		g_hash_table_insert(job->files, g_strdup(words[1]), GINT_TO_POINTER(descriptor));
 		return true;
 	}
 	close(descriptor);
@@ -398,7 +383,7 @@ job_file(const Job *job, const char *name)
 {
 	void *found;
 
-	if (!g_hash_table_lookup_extended(job->files, intern(name), NULL, &found))
+	if (!g_hash_table_lookup_extended(job->files, name, NULL, &found))
 		return -1;
 	lseek(GPOINTER_TO_INT(found), 0, SEEK_SET);
 	return GPOINTER_TO_INT(found);

@@ -46,11 +46,8 @@ int job_file(const Job *job, const char *name);
 /* The last @most bytes of such a file, with a NUL after them; empty if there is none. */
 GString *job_text(const Job *job, const char *name, size_t most);
 
-/* Shell commands that export @environment, an array of Tag. */
-char *shell_exports(const GArray *environment);
-
 /* As sleep(1) takes it; NULL for 0 or NO_LIMIT. */
-const char *shell_seconds(int64_t ns);
+const char *shell_seconds(Texts *texts, int64_t ns);
 
 /* A temporary file without a name, which cannot be left behind. */
 int scratch_file(GError **error);

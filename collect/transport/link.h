@@ -10,7 +10,7 @@ typedef struct {
 } Address;
 
 /* Reads [USER@]HOST[:PORT]. The text is never repeated in a message, as it may hold a password. */
-bool address_parse(const char *text, Address *address, GError **error);
+bool address_parse(const char *text, Address *address, Texts *texts, GError **error);
 
 typedef struct Link Link;
 typedef struct Channel Channel;
@@ -36,8 +36,8 @@ struct Link {
 	Channel *(*start)(Link *link, const char *command, GError **error);
 	void (*free)(Link *link);
 	Access *access;
-	const GArray *environment; /* for everything that runs on it */
-	bool lost;		   /* it broke or fell silent, and is of no more use */
+	const char *exports; /* shell text or NULL, for everything that runs on it */
+	bool lost;	     /* it broke or fell silent, and is of no more use */
 };
 
 Link *local_link_open(Access *access);

@@ -11,7 +11,7 @@
 #define MAX_PROMPT_ROUNDS 4
 
 bool
-address_parse(const char *text, Address *address, GError **error)
+address_parse(const char *text, Address *address, Texts *texts, GError **error)
 {
 	g_auto(GStrv) parts = g_regex_split_simple(
 		"^(?:([^@:/\\s]+)@)?(?|\\[([\\w:.%]+)\\]|(\\w[\\w.-]*))(?::(\\d+))?()$", text,
@@ -22,8 +22,8 @@ address_parse(const char *text, Address *address, GError **error)
 	    (*parts[3] && (!parse_integer(parts[3], &port) || port < 1 || port > UINT16_MAX)))
 		return fail(error, ERROR_USAGE,
 			    "an address is [USER@]HOST[:PORT], without a password");
-	address->user = *parts[1] ? intern(parts[1]) : NULL;
-	address->host = intern(parts[2]);
+	address->user = *parts[1] ? texts_keep(texts, parts[1]) : NULL;
+	address->host = texts_keep(texts, parts[2]);
 	address->port = (unsigned)port;
 	return true;
 }
@@ -67,7 +67,7 @@ login_prepare(const Address *address, const Access *access, GError **error)
 }
 
 static const char *
-fingerprint(ssh_session session)
+fingerprint(ssh_session session, Texts *texts)
 {
 	ssh_key key = NULL;
 	unsigned char *hash = NULL;
@@ -78,7 +78,7 @@ fingerprint(ssh_session session)
 	    ssh_get_publickey_hash(key, SSH_PUBLICKEY_HASH_SHA256, &hash, &size) == SSH_OK)
 		text = ssh_get_fingerprint_hash(SSH_PUBLICKEY_HASH_SHA256, hash, size);
 
-	const char *kept = intern(text ? text : "unreadable");
+	const char *kept = texts_keep(texts, text ? text : "unreadable");
 
 	ssh_string_free_char(text);
 	ssh_clean_pubkey_hash(&hash);
@@ -90,7 +90,8 @@ static bool
 check_host_key(ssh_session session, const Address *address, const Access *access, GError **error)
 {
 	static GMutex file_lock;
-	G_GNUC_UNUSED G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file_lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file_lock);
+	g_auto(Texts) texts = { 0 };
 
 	if (address->host_key_alias) {
 		set_option(session, SSH_OPTIONS_HOST, address->host_key_alias);
@@ -104,14 +105,14 @@ check_host_key(ssh_session session, const Address *address, const Access *access
 		return fail(
 			error, ERROR_DEVICE,
 			"the host key of %s has changed to %s; if that is expected, remove the old one with ssh-keygen -R",
-			address->host, fingerprint(session));
+			address->host, fingerprint(session, &texts));
 	case SSH_KNOWN_HOSTS_UNKNOWN:
 	case SSH_KNOWN_HOSTS_NOT_FOUND:
 		if (!access->trust_new_hosts)
 			return fail(
 				error, ERROR_DEVICE,
 				"the host key of %s, %s, is not known; give --known-hosts FILE, or --trust-new-hosts to record it",
-				address->host, fingerprint(session));
+				address->host, fingerprint(session, &texts));
 		if (ssh_session_update_known_hosts(session) == SSH_OK)
 			return true;
 		break;
@@ -124,12 +125,12 @@ check_host_key(ssh_session session, const Address *address, const Access *access
 
 /* An empty passphrase keeps libssh from asking at the terminal. */
 static bool
-offer_key(ssh_session session, const char *path, const char **hint)
+offer_key(ssh_session session, const char *path, char **hint)
 {
 	ssh_key key = NULL;
 
 	if (ssh_pki_import_privkey_file(path, "", NULL, NULL, &key) != SSH_OK)
-		*hint = intern_printf(
+		*hint = g_strdup_printf(
 			"; '%s' is not a private key that can be read without a passphrase", path);
 
 	bool accepted = key && ssh_userauth_publickey(session, NULL, key) == SSH_AUTH_SUCCESS;
@@ -158,14 +159,14 @@ offer_password(ssh_session session, const char *password)
 static bool
 authenticate(ssh_session session, const Address *address, GError **error)
 {
-	const char *hint = "";
+	g_autofree char *hint = NULL;
 
 	return ssh_userauth_none(session, NULL) == SSH_AUTH_SUCCESS ||
 	       (address->key && offer_key(session, address->key, &hint)) ||
 	       (address->password && offer_password(session, address->password)) ||
 	       ssh_userauth_publickey_auto(session, NULL, "") == SSH_AUTH_SUCCESS ||
 	       fail(error, ERROR_DEVICE, "cannot log in to %s: it accepted no key%s%s",
-		    address->host, address->password ? ", nor the password" : "", hint);
+		    address->host, address->password ? ", nor the password" : "", hint ? hint : "");
 }
 
 bool

@@ -101,7 +101,7 @@ forward(Tunnel *tunnel, ssh_session guest, const Address *via, GError **error)
 	ssh_options_get(guest, SSH_OPTIONS_HOST, &name);
 	ssh_options_get_port(guest, &port);
 
-	const char *host = intern(name);
+	g_autofree char *host = g_strdup(name);
 
 	ssh_string_free_char(name);
 	tunnel->channel = ssh_channel_new(tunnel->host);

@@ -17,11 +17,13 @@ static const char *
 as_file(const uint8_t *data, size_t size)
 {
 	static int file = -1;
+	static char path[32];
 
 	if (file < 0)
 		file = memfd_create("input", 0);
 	g_assert_true(ftruncate(file, 0) == 0 && pwrite(file, data, size, 0) == (ssize_t)size);
-	return intern_printf("/proc/self/fd/%d", file);
+	g_snprintf(path, sizeof(path), "/proc/self/fd/%d", file);
+	return path;
 }
 
 static bool
@@ -101,8 +103,11 @@ fuzz_settings(const uint8_t *data, size_t size)
 		parse_duration(text, 1, &ns);
 		capture_free(monitor_capture(text, NULL));
 		metric_list_add(metrics, "device", text);
-		if (metric_selection_tidy(text))
-			metric_selection_check(metric_selection_tidy(text), metrics, NULL);
+
+		g_autofree char *tidy = metric_selection_tidy(text);
+
+		if (tidy)
+			metric_selection_check(tidy, metrics, NULL);
 	}
 }
 

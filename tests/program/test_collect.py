@@ -92,9 +92,9 @@ def test_variants_and_builds_take_turns(sqlite, lab):
     for build in ["old", "new"]:
         (eve.home / f"mesa {build}/lib/dri").mkdir(parents=True)
         (eve.home / f"mesa {build}/lib/dri/iris_dri.so").touch()
-    command = 'echo "$MODE ${LIBGL_DRIVERS_PATH%%:*}" >>order; ' + rendered(50)
+    command = 'echo "$MODE${EMPTY-unset} ${LIBGL_DRIVERS_PATH%%:*}" >>order; ' + rendered(50)
     configuration = farm(
-        eve, command=command, repetitions=2,
+        eve, command=command, repetitions=2, environment={"EMPTY": ""},
         variants=[{"name": name, "environment": {"MODE": f"'{name}' $HOME"}} for name in "ab"],
         builds=[{"name": name, "folder": f"~/mesa {name}"} for name in ["old", "new"]])
     lab.collect(sqlite, configuration)
