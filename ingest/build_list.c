@@ -27,10 +27,12 @@ read_lines(Input *input, bool with_times, Table *builds, GError **error)
 		const char *text = g_strstrip(line.text);
 		g_autofree char *time = NULL;
 		size_t length = strcspn(text, " \t,;");
-		const char *name = intern_printf("%.*s", (int)length, text);
 
 		if (!length || *text == '#')
 			continue;
+
+		const char *name = intern_printf("%.*s", (int)length, text);
+
 		if (!g_hash_table_add(seen, (char *)name))
 			return input_fail(input, error, "%s is listed twice", name);
 		if (with_times &&

@@ -7,14 +7,18 @@
 
 typedef struct {
 	Origin origin;
+	Texts texts; /* the origin's */
 	GPtrArray *captures;
 } HeldFile;
 
 static void
 held_file_free(void *data)
 {
-	g_ptr_array_unref(((HeldFile *)data)->captures);
-	g_free(data);
+	HeldFile *held = data;
+
+	g_ptr_array_unref(held->captures);
+	texts_release(&held->texts);
+	g_free(held);
 }
 
 Ingest *
@@ -229,10 +233,10 @@ intake_file(Ingest *ingest, Source *source, const Origin *origin, GError **error
 			       origin->in_archive))
 		return store_captures(ingest, origin, reading.captures, error);
 
-	HeldFile held = { *origin, g_steal_pointer(&reading.captures) };
+	HeldFile held = { *origin, .captures = g_steal_pointer(&reading.captures) };
 
-	held.origin.name = intern(origin->name);
-	held.origin.relative_name = intern(origin->relative_name);
+	held.origin.name = texts_keep(&held.texts, origin->name);
+	held.origin.relative_name = texts_keep(&held.texts, origin->relative_name);
 	g_ptr_array_add(ingest->held_back, g_memdup2(&held, sizeof(held)));
 	return true;
 }

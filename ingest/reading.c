@@ -49,8 +49,6 @@ reading_add(Reading *reading, Capture *capture, GError **error)
 static void
 identify_captures(const Reading *reading, Hash file_hash)
 {
-	const char *name = intern(input_name(reading->input));
-
 	for (guint i = 0; i < reading->captures->len; i++) {
 		Capture *capture = reading->captures->pdata[i];
 
@@ -60,7 +58,7 @@ identify_captures(const Reading *reading, Hash file_hash)
 			capture->hash = i == 0 ? file_hash : hash_bytes(part, strlen(part));
 		}
 		if (!capture->name)
-			capture->name = name;
+			capture->name = texts_keep(&capture->texts, input_name(reading->input));
 		if (!capture->clock_offset_ns)
 			capture->clock_offset_ns = reading->options->clock_offset_ns;
 		if (input_was_cut(reading->input) && i + 1 == reading->captures->len)

@@ -309,33 +309,34 @@ read_line(ReplayOutput *output, const Line *line, GError **error)
 	return true;
 }
 
-static const char *
+static char *
 trace_identity(const Capture *capture)
 {
 	bool every_call = capture->sequence_hash && !(mode_flags(capture->mode) & MODE_FILTERED);
 
-	return intern_printf("%g %s", capture_measurement(capture, "frames"),
-			     every_call ? capture->sequence_hash : "");
+	return g_strdup_printf("%g %s", capture_measurement(capture, "frames"),
+			       every_call ? capture->sequence_hash : "");
 }
 
 /* One command can replay several traces, which must not pass for repetitions of one. */
 static void
 tell_traces_apart(const GPtrArray *captures)
 {
-	g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) numbers =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
 	for (size_t i = 0; i < captures->len; i++) {
 		const Capture *capture = captures->pdata[i];
+		g_autofree char *identity = trace_identity(capture);
 
-		if (capture->status == STATUS_COMPLETE &&
-		    !g_hash_table_contains(numbers, trace_identity(capture)))
-			g_hash_table_insert(numbers, (char *)trace_identity(capture),
+		if (capture->status == STATUS_COMPLETE && !g_hash_table_contains(numbers, identity))
+			g_hash_table_insert(numbers, g_steal_pointer(&identity),
 					    GUINT_TO_POINTER(g_hash_table_size(numbers) + 1));
 	}
 	for (size_t i = 0; g_hash_table_size(numbers) > 1 && i < captures->len; i++) {
 		Capture *capture = captures->pdata[i];
-		guint number =
-			GPOINTER_TO_UINT(g_hash_table_lookup(numbers, trace_identity(capture)));
+		g_autofree char *identity = trace_identity(capture);
+		guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, identity));
 
 		if (number)
 			capture->labels.text[LABEL_WORKLOAD_VERSION] =

@@ -7,6 +7,7 @@ typedef struct {
 	const char *tag_keys[MAX_COLUMNS]; /* NULL for the columns above */
 	int needed_width;		   /* a row may leave out tags at its end */
 	GHashTable *occurrences;	   /* what a row says -> how many have said it */
+	Texts *texts;
 } ResultSheet;
 
 /* A header that lacks one of the two is recognised all the same, so as to say what is missing. */
@@ -43,14 +44,16 @@ static bool
 find_columns(ResultSheet *results, GError **error)
 {
 	const Sheet *sheet = results->sheet;
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 
 	results->metric = results->value = results->captured_at = NO_COLUMN;
 	for (int label = 0; label < LABEL_COUNT; label++)
 		results->labels[label] = NO_COLUMN;
 	for (int column = 0; column < sheet_columns(sheet); column++) {
 		const char *title = sheet_title(sheet, column);
-		const char *name = g_str_is_ascii(title) ? snake_case_name(title) : intern(title);
+		const char *name =
+			texts_take(results->texts,
+				   g_str_is_ascii(title) ? snake_case(title) : g_strdup(title));
 		int *role = role_of(results, name);
 
 		if (!*name)
@@ -156,7 +159,8 @@ read_results(Reading *reading, GError **error)
 	g_autoptr(Sheet) sheet = sheet_open(reading->input, is_header, error);
 	g_autoptr(GHashTable) occurrences =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	ResultSheet results = { .sheet = sheet, .occurrences = occurrences };
+	g_auto(Texts) texts = { 0 };
+	ResultSheet results = { .sheet = sheet, .occurrences = occurrences, .texts = &texts };
 
 	if (!sheet || !find_columns(&results, error))
 		return false;

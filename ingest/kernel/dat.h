@@ -54,8 +54,9 @@ Extent extent_take(Extent *extent, uint64_t size);
 bool extent_read(Extent *extent, void *buffer, size_t size);
 uint64_t extent_number(Extent *extent, size_t size);
 
-/* A string up to its NUL; interned. */
-const char *extent_name(Extent *extent);
+/* A string up to its NUL, made valid UTF-8. */
+char *extent_name(Extent *extent);
+void extent_skip_name(Extent *extent);
 
 /* All that is left, followed by a NUL. */
 char *extent_text(Extent *extent);

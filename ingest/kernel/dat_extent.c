@@ -58,7 +58,7 @@ extent_number(Extent *extent, size_t size)
 	return number;
 }
 
-const char *
+char *
 extent_name(Extent *extent)
 {
 	char name[MAX_NAME_LENGTH + 1] = "";
@@ -66,7 +66,13 @@ extent_name(Extent *extent)
 
 	extent_read(&ahead, name, MIN(MAX_NAME_LENGTH, extent->end - extent->at));
 	extent_take(extent, strlen(name) + 1);
-	return intern(name);
+	return g_utf8_make_valid(name, -1);
+}
+
+void
+extent_skip_name(Extent *extent)
+{
+	g_free(extent_name(extent));
 }
 
 char *

@@ -54,12 +54,12 @@ take_text(Extent *extent, size_t size_of_size)
 static void
 read_page_header(DatFile *file, Extent *extent)
 {
-	extent_name(extent);
+	extent_skip_name(extent);
 
 	g_autofree char *text = take_text(extent, 8);
 
 	file->long_size = event_formats_read_page_header(file->formats, text);
-	extent_name(extent);
+	extent_skip_name(extent);
 	take_sized(extent, 8);
 }
 
@@ -78,7 +78,7 @@ static void
 read_systems(DatFile *file, Extent *extent)
 {
 	for (uint64_t left = extent_number(extent, 4); left && !extent->overrun; left--) {
-		extent_name(extent);
+		extent_skip_name(extent);
 		read_formats(file, extent);
 	}
 }
@@ -100,10 +100,11 @@ read_tasks(DatFile *file, Extent *extent)
 static void
 note_clock(DatFile *file, const char *clock)
 {
-	static const char *const in_ticks[] = { "counter", "uptime", "x86-tsc", "ppc-tb", NULL };
+	static const char *const in_ticks[] = { "counter", "uptime", "x86-tsc", "ppc-tb" };
 
-	if (g_strv_contains(in_ticks, clock))
-		file->tick_clock = intern(clock);
+	for (size_t i = 0; i < G_N_ELEMENTS(in_ticks); i++)
+		if (same_text(clock, in_ticks[i]))
+			file->tick_clock = in_ticks[i];
 }
 
 static void
@@ -168,8 +169,9 @@ static bool
 take_label(Extent *extent, const char *label)
 {
 	Extent ahead = *extent;
+	g_autofree char *name = extent_name(&ahead);
 
-	if (!same_text(extent_name(&ahead), label))
+	if (!same_text(name, label))
 		return false;
 	*extent = ahead;
 	return true;
@@ -196,7 +198,8 @@ read_buffer_6(const Header *header, Extent *extent)
 		return;
 
 	Extent clocks = take_sized(extent, 8);
-	const char *chosen = strchr(extent_name(&clocks), '[');
+	g_autofree char *names = extent_name(&clocks);
+	const char *chosen = strchr(names, '[');
 	g_autofree char *clock = chosen ? g_strndup(chosen + 1, strcspn(chosen + 1, "]")) : NULL;
 
 	if (clock)
@@ -308,9 +311,9 @@ read_buffer_7(Header *header, Extent *option)
 		lose_track(header, section.offset);
 		return;
 	}
-	extent_name(option);
+	extent_skip_name(option);
 
-	const char *clock = extent_name(option);
+	g_autofree char *clock = extent_name(option);
 	CpuData layout = { .page_size = (uint32_t)extent_number(option, 4),
 			   .compressed = section.compressed };
 
@@ -421,10 +424,10 @@ static bool
 read_version_7(Header *header, Extent *extent, GError **error)
 {
 	DatFile *file = header->file;
-	const char *compression = extent_name(extent);
+	g_autofree char *compression = extent_name(extent);
 	uint64_t after_options = 0;
 
-	extent_name(extent); /* its version */
+	extent_skip_name(extent); /* its version */
 	if (same_text(compression, "zstd"))
 		file->zstd = ZSTD_createDCtx();
 	else if (!same_text(compression, "none") && !extent->overrun)
@@ -466,7 +469,7 @@ dat_read_header(DatFile *file, GError **error)
 	g_autoptr(GArray) visited = integers_new();
 	Header header = { file, .buffers = buffers, .visited = visited };
 	Extent extent = extent_of_file(file, MAGIC_SIZE);
-	const char *version = extent_name(&extent);
+	g_autofree char *version = extent_name(&extent);
 
 	file->big_endian = extent_number(&extent, 1);
 	extent_number(&extent, 1); /* the size of a long in trace-cmd, not in the kernel */

@@ -65,7 +65,7 @@ recognise(const char *head, G_GNUC_UNUSED size_t size)
 
 /* Groups may be a single space apart, so only the words themselves show where one ends. */
 static GPtrArray *
-split_groups(const Sheet *sheet)
+split_groups(const Sheet *sheet, Texts *texts)
 {
 	GPtrArray *groups = g_ptr_array_new();
 	g_auto(GStrv) words = sheet_split(sheet, sheet->upper_header ? sheet->upper_header : "");
@@ -74,9 +74,9 @@ split_groups(const Sheet *sheet)
 		if (groups->len && head_matches(*word, "^(MHz|GT\\d+|W|\\w+/s)$")) {
 			void **last = &groups->pdata[groups->len - 1];
 
-			*last = (char *)intern_printf("%s %s", (char *)*last, *word);
+			*last = (char *)texts_printf(texts, "%s %s", (char *)*last, *word);
 		} else {
-			g_ptr_array_add(groups, (char *)intern(*word));
+			g_ptr_array_add(groups, (char *)texts_keep(texts, *word));
 		}
 	}
 	return groups;
@@ -86,7 +86,7 @@ split_groups(const Sheet *sheet)
 static bool
 join_header_lines(Log *log, GError **error)
 {
-	g_autoptr(GPtrArray) groups = split_groups(log->sheet);
+	g_autoptr(GPtrArray) groups = split_groups(log->sheet, &log->titles);
 	size_t begun = 0;
 
 	for (int column = 0; column < log->columns; column++) {
@@ -96,8 +96,8 @@ join_header_lines(Log *log, GError **error)
 
 		begun += !head_matches(pair, "^(req act|gpu pkg|rd wr|% se|se wa)$");
 		if (begun && begun <= groups->len)
-			log->channels[column].title =
-				intern_printf("%s %s", (char *)groups->pdata[begun - 1], item);
+			log->channels[column].title = texts_printf(
+				&log->titles, "%s %s", (char *)groups->pdata[begun - 1], item);
 	}
 	return begun == groups->len ||
 	       input_fail(log->sheet->input, error,

@@ -17,6 +17,7 @@ typedef struct {
 	json_tokener *tokener;
 	size_t sample_size;   /* the bytes of an unfinished sample that the tokener has */
 	GHashTable *channels; /* title -> LogChannel */
+	Texts *titles;	      /* the channels' */
 	Interval interval;    /* of the latest sample */
 	int64_t samples;
 	GError *error;
@@ -82,7 +83,7 @@ channel_of(IntelJson *reader, const char *group, const char *item)
 		return NULL;
 	}
 	channel = g_new0(LogChannel, 1);
-	channel->title = intern(title);
+	channel->title = texts_keep(reader->titles, title);
 	intel_map_channels(channel, 1);
 	g_hash_table_insert(reader->channels, g_steal_pointer(&title), channel);
 	return channel;
@@ -219,7 +220,9 @@ read_json(Reading *reading, GError **error)
 	g_autoptr(json_tokener) tokener = json_tokener_new_ex(MAX_JSON_DEPTH);
 	g_autoptr(GHashTable) channels =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-	IntelJson reader = { reading->input, capture, tokener, .channels = channels };
+	g_auto(Texts) titles = { 0 };
+	IntelJson reader = { reading->input, capture, tokener, .channels = channels,
+			     .titles = &titles };
 	Line line;
 
 	while (!reader.error && !capture->error && input_next_line(reading->input, &line))

@@ -9,7 +9,7 @@ log_add_column(Log *log, const char *title)
 		return;
 	if (log->columns == sheet_columns(log->sheet))
 		g_ptr_array_add(log->sheet->titles, g_strdup(title));
-	log->channels[log->columns++].title = intern(title);
+	log->channels[log->columns++].title = texts_keep(&log->titles, title);
 }
 
 Log *
@@ -42,6 +42,7 @@ log_free(Log *log)
 	if (!log)
 		return;
 	sheet_free(log->sheet);
+	texts_release(&log->titles);
 	capture_free(log->capture);
 	spool_free(log->kept_rows);
 	g_clear_error(&log->error);

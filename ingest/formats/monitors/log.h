@@ -21,6 +21,7 @@ typedef struct {
 	Capture *capture;
 	int columns;
 	LogChannel channels[MAX_COLUMNS];
+	Texts titles; /* the channels' */
 
 	/* A reader may set these before the first row. */
 	int full_width;		/* the cells that a whole row has at least; all, to begin with */

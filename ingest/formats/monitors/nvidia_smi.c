@@ -86,7 +86,7 @@ static Gpu *
 gpu_of_row(NvidiaSmi *smi, GError **error)
 {
 	const Sheet *sheet = smi->log->sheet;
-	const char *identity = intern(sheet_text(sheet, smi->identity));
+	const char *identity = sheet_text(sheet, smi->identity);
 	Gpu *gpu = g_hash_table_lookup(smi->gpus_by_identity, identity);
 
 	if (gpu)
@@ -106,7 +106,7 @@ gpu_of_row(NvidiaSmi *smi, GError **error)
 			 sheet_text(sheet, sheet_column(sheet, "driver_version")));
 	}
 	g_ptr_array_add(smi->gpus, gpu);
-	g_hash_table_insert(smi->gpus_by_identity, (char *)identity, gpu);
+	g_hash_table_insert(smi->gpus_by_identity, g_strdup(identity), gpu);
 	return gpu;
 }
 
@@ -207,7 +207,8 @@ read_nvidia_smi(Reading *reading, GError **error)
 		return false;
 
 	g_autoptr(GPtrArray) gpus = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GHashTable) gpus_by_identity = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) gpus_by_identity =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	NvidiaSmi smi = { log, sheet_column(log->sheet, "timestamp"), .gpus = gpus,
 			  .gpus_by_identity = gpus_by_identity };
 
