@@ -1,8 +1,6 @@
 /* A list of builds, such as "git rev-list --reverse" or "git log --format='%H %cI'" prints. */
 #include "format.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 static bool
@@ -47,13 +45,10 @@ read_lines(Input *input, bool with_times, Table *builds, GError **error)
 Table *
 read_build_list(const char *path, bool with_times, GError **error)
 {
-	int descriptor =
-		same_text(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	int descriptor = open_file_or_stdin(path, error);
 
-	if (descriptor < 0) {
-		fail(error, ERROR_INPUT, "%s: %s", path, g_strerror(errno));
+	if (descriptor < 0)
 		return NULL;
-	}
 
 	g_autoptr(Source) source = source_from_descriptor(descriptor, NULL, NULL);
 	g_autoptr(Input) input = input_new(source, path, error);

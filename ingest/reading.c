@@ -1,8 +1,6 @@
 /* Hands one file to the reader of its format. */
 #include "format.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 /* Every file is tried on many patterns, and compiling them takes longer than reading a small one.
@@ -150,10 +148,10 @@ read_wrapped(Source *source, const char *path, Reading *reading, int depth, GErr
 bool
 read_file(const char *path, Reading *reading, GError **error)
 {
-	int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	int descriptor = open_file(path, error);
 
 	if (descriptor < 0)
-		return fail(error, ERROR_INPUT, "%s: %s", path, g_strerror(errno));
+		return false;
 
 	g_autoptr(Source) source = source_from_descriptor(descriptor, NULL, NULL);
 	bool done = read_wrapped(source, path, reading, 0, error);

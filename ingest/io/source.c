@@ -2,6 +2,7 @@
 #include "source.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <gio/gio.h>
 #include <unistd.h>
 
@@ -10,6 +11,28 @@
 #define EXPANSION_ALLOWANCE (INT64_C(256) << 20)
 
 #define SIGNATURE_SIZE 262
+
+static int
+check_opened(int descriptor, const char *path, GError **error)
+{
+	if (descriptor < 0)
+		fail(error, ERROR_INPUT, "%s: %s", path, g_strerror(errno));
+	return descriptor;
+}
+
+int
+open_file(const char *path, GError **error)
+{
+	return check_opened(open(path, O_RDONLY | O_CLOEXEC), path, error);
+}
+
+int
+open_file_or_stdin(const char *path, GError **error)
+{
+	if (same_text(path, "-"))
+		return check_opened(dup(STDIN_FILENO), path, error);
+	return open_file(path, error);
+}
 
 gssize
 source_read(Source *source, void *buffer, size_t size, GError **error)

@@ -16,6 +16,10 @@ struct Source {
 	bool cut; /* the compressed data stopped before its end; what came before is good */
 };
 
+/* These give a descriptor to read from, or -1. The second takes "-" for standard input. */
+int open_file(const char *path, GError **error);
+int open_file_or_stdin(const char *path, GError **error);
+
 /* Calls @on_read after each read, for a progress display. Does not own the descriptor. */
 Source *source_from_descriptor(int descriptor, void (*on_read)(int64_t bytes, void *data),
 			       void *data);

@@ -1,8 +1,6 @@
 /* Finds the files in folders, and the captures inside compressed files and archives. */
 #include "../intake.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -81,7 +79,6 @@ typedef struct {
 	size_t folder_length; /* of the part that the user named */
 	bool named;
 	int64_t size;
-	int error_number;
 } FoundFile;
 
 static void
@@ -101,8 +98,7 @@ static void
 find_files(GArray *files, const char *path, size_t folder_length, bool named)
 {
 	struct stat about = { 0 };
-	FoundFile file = { NULL, folder_length, named, 0,
-			   same_text(path, "-") || stat(path, &about) == 0 ? 0 : errno };
+	bool exists = same_text(path, "-") || stat(path, &about) == 0;
 
 	if (S_ISDIR(about.st_mode) && !named && g_file_test(path, G_FILE_TEST_IS_SYMLINK))
 		return;
@@ -111,13 +107,12 @@ find_files(GArray *files, const char *path, size_t folder_length, bool named)
 	g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
 
 	if (!folder) {
-		file.error_number = S_ISDIR(about.st_mode) ? EACCES : file.error_number;
-		file.path = g_strdup(path);
-		file.size = about.st_size;
-		if (named || file.error_number || S_ISREG(about.st_mode))
+		/* What cannot be read is listed too, so that opening it reports the reason. */
+		if (named || !exists || S_ISDIR(about.st_mode) || S_ISREG(about.st_mode)) {
+			FoundFile file = { g_strdup(path), folder_length, named, about.st_size };
+
 			g_array_append_val(files, file);
-		else
-			found_file_release(&file);
+		}
 		return;
 	}
 	for (const char *entry; (entry = g_dir_read_name(folder));)
@@ -137,17 +132,11 @@ static bool
 walk_file(Ingest *ingest, const FoundFile *file, GError **error)
 {
 	int64_t done_after = ingest->bytes_done + file->size;
-	bool standard_input = same_text(file->path, "-");
-	int descriptor = file->error_number ? -1
-			 : standard_input   ? dup(STDIN_FILENO)
-					    : open(file->path, O_RDONLY | O_CLOEXEC);
 	GError *cause = NULL;
+	int descriptor = open_file_or_stdin(file->path, &cause);
 
-	if (descriptor < 0) {
-		fail(&cause, ERROR_INPUT, "%s",
-		     g_strerror(file->error_number ? file->error_number : errno));
+	if (descriptor < 0)
 		return intake_refuse(ingest, file->path, cause, error);
-	}
 
 	bool done = ingest_descriptor(ingest, descriptor, file->path,
 				      file->path + file->folder_length, file->named, error);
