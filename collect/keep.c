@@ -16,17 +16,20 @@ create_file(const Task *task, const Replay *replay, const char *folder, const ch
 	g_autofree char *time = g_date_time_format(replay->started, "%Y%m%d-%H%M%S");
 	g_autofree char *workload = g_strdelimit(g_strdup(task->workload->name), "/", '-');
 	g_autofree char *ending = g_strdelimit(g_strdup(suffix), "/", '-');
-	int file = -1;
 
-	errno = g_mkdir_with_parents(folder, 0777) == 0 ? EEXIST : errno;
-	for (int copy = 1; file < 0 && errno == EEXIST; copy++) {
+	if (g_mkdir_with_parents(folder, 0777) != 0)
+		return -1;
+	for (int copy = 1;; copy++) {
 		g_autofree char *number = copy > 1 ? g_strdup_printf(".%d", copy) : g_strdup("");
 
 		g_free(*path);
 		*path = g_strdup_printf("%s/%s.%s%s%s", folder, workload, time, number, ending);
-		file = open(*path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+
+		int file = open(*path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+
+		if (file >= 0 || errno != EEXIST)
+			return file;
 	}
-	return file;
 }
 
 char *

@@ -107,10 +107,14 @@ check_metrics(Worker *worker, const Task *task, GError **error)
 	for (MetricScope scope = 0; scope < SCOPE_COUNT; scope++) {
 		const char *selection = task->recipe->metrics[scope];
 
-		if (selection && !list &&
-		    !worker_list_metrics(worker, task, list = metric_list_new(), error))
-			return false;
-		if (selection && !metric_selection_check(selection, list, error))
+		if (!selection)
+			continue;
+		if (!list) {
+			list = metric_list_new();
+			if (!worker_list_metrics(worker, task, list, error))
+				return false;
+		}
+		if (!metric_selection_check(selection, list, error))
 			return false;
 	}
 	return true;

@@ -130,7 +130,9 @@ mark_stored(const Harvesting *harvesting, GError **error)
 
 	g_autoptr(Table) stored = store_captures_named(ingest_store(ingest), urls, error);
 
-	for (size_t row = 0; stored && row < stored->rows; row++) {
+	if (!stored)
+		return false;
+	for (size_t row = 0; row < stored->rows; row++) {
 		RemoteFile *file = g_hash_table_lookup(files, table_text(stored, row, "name"));
 		g_autoptr(GDateTime) time = parse_time(table_text(stored, row, "stored_at"));
 		Labels labels = labels_of_row(stored, row);
@@ -139,7 +141,7 @@ mark_stored(const Harvesting *harvesting, GError **error)
 				g_date_time_to_unix(time) - SETTLING_SECONDS > file->changed_at &&
 				ingest_agrees_with_labels(ingest, file->relative_name, &labels);
 	}
-	return stored != NULL;
+	return true;
 }
 
 static void
@@ -175,6 +177,15 @@ take_file(const Harvesting *harvesting, const RemoteFile *file, GError **error)
 				 !harvesting->is_folder, error);
 }
 
+/* Makes a device's error say where it happened. Returns false. */
+static bool
+fail_at(const char *url, GError **error)
+{
+	if (error && error_is(*error, ERROR_DEVICE))
+		g_prefix_error(error, "%s: ", url);
+	return false;
+}
+
 bool
 ingest_remote(Ingest *ingest, const char *url, Access *access, GError **error)
 {
@@ -195,14 +206,13 @@ ingest_remote(Ingest *ingest, const char *url, Access *access, GError **error)
 	Harvesting harvesting = { ingest, link, url, place, .files = files, .texts = &texts };
 
 	g_array_set_clear_func(files, remote_file_release);
+	if (!link || !list_files(&harvesting, error) || !mark_stored(&harvesting, error))
+		return fail_at(url, error);
+	for (size_t i = 0; i < files->len; i++) {
+		const RemoteFile *file = &g_array_index(files, RemoteFile, i);
 
-	bool done = link && list_files(&harvesting, error) && mark_stored(&harvesting, error);
-
-	for (size_t i = 0; done && i < files->len; i++) {
-		url = g_array_index(files, RemoteFile, i).url;
-		done = take_file(&harvesting, &g_array_index(files, RemoteFile, i), error);
+		if (!take_file(&harvesting, file, error))
+			return fail_at(file->url, error);
 	}
-	if (!done && error && error_is(*error, ERROR_DEVICE))
-		g_prefix_error(error, "%s: ", url);
-	return done && intake_flush(ingest, error);
+	return intake_flush(ingest, error);
 }

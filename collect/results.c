@@ -230,7 +230,7 @@ labelled_run(const Task *task, GPtrArray *captures, const char *captured_at, con
 	return run;
 }
 
-/* Such a run is no repetition of the task, and goes by the name that its result has. */
+/* A run for a further result in a replay's output. It is named after that, and is no repetition. */
 static Run *
 further_run(const Task *task, Capture *capture, const Run *first)
 {

@@ -25,9 +25,13 @@ known_build(const Worker *worker, const Variant *variant)
 {
 	const CollectOptions *options = worker->collection->options;
 
-	if (variant->build || options->build)
-		return variant->build ? variant->build : intern(options->build);
-	return worker->device->build_command || options->build_from ? NULL : intern(UNKNOWN);
+	if (variant->build)
+		return variant->build;
+	if (options->build)
+		return intern(options->build);
+	if (worker->device->build_command || options->build_from)
+		return NULL;
+	return UNKNOWN;
 }
 
 static const char *
@@ -196,7 +200,8 @@ find_builds(Worker *worker, GError **error)
 	return true;
 }
 
-/* Two replays can print the very same, and are two repetitions nevertheless. */
+/* A replay whose output equals a stored one's gets a new hash, so that it counts as a repetition.
+ */
 static bool
 store_replay(Collection *collection, GPtrArray *runs)
 {

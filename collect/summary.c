@@ -30,7 +30,10 @@ median_fps(const Table *runs)
 	return median_of(rates);
 }
 
-/* Harvest's two devices have a command each, and are compared all the same. */
+/*
+ * Tasks with the same key are compared. The recipe is left out where a workload has only one, since
+ * Harvest gives each device its own command.
+ */
 static char *
 comparison_key(const Task *task)
 {

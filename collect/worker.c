@@ -94,9 +94,11 @@ open_links(Worker *worker, GError **error)
 		return false;
 	worker->link->exports = device->exports;
 
-	/* The GPU's driver is in the host's kernel. */
-	return !via || !worker->collection->farm->kernel.wanted ||
-	       (worker->host_link = ssh_link_open(via, NULL, access, error));
+	/* A guest's kernel capture is taken on its host, whose kernel has the GPU's driver. */
+	if (!via || !worker->collection->farm->kernel.wanted)
+		return true;
+	worker->host_link = ssh_link_open(via, NULL, access, error);
+	return worker->host_link != NULL;
 }
 
 bool

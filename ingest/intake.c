@@ -157,7 +157,7 @@ store_runs(Ingest *ingest, const char *name, GPtrArray *runs, GError **error)
 {
 	const char *build_from = ingest->options.build_from;
 	GError *cause = NULL;
-	bool anything_new = false;
+	bool anything_new = false, done;
 
 	for (size_t i = 0; build_from && i < runs->len; i++) {
 		const Run *run = runs->pdata[i];
@@ -168,8 +168,11 @@ store_runs(Ingest *ingest, const char *name, GPtrArray *runs, GError **error)
 			return intake_refuse(ingest, name, cause, error);
 		}
 	}
-	if (!(ingest->options.dry_run ? store_match_runs : store_add_runs)(ingest->store, runs,
-									   &cause))
+	if (ingest->options.dry_run)
+		done = store_match_runs(ingest->store, runs, &cause);
+	else
+		done = store_add_runs(ingest->store, runs, &cause);
+	if (!done)
 		return intake_refuse(ingest, name, cause, error);
 	for (size_t i = 0; i < runs->len; i++) {
 		g_autoptr(GPtrArray) warnings = run_warnings(runs->pdata[i]);
@@ -202,11 +205,16 @@ store_captures(Ingest *ingest, const Origin *origin, GPtrArray *captures, GError
 		return intake_refuse(ingest, origin->name, cause, error);
 	}
 	for (size_t i = 0; i < captures->len; i++) {
-		GPtrArray *of_run = ingest->options.one_run ? ingest->one_run : g_ptr_array_new();
+		Capture *capture = g_steal_pointer(&captures->pdata[i]);
 
-		g_ptr_array_add(of_run, g_steal_pointer(&captures->pdata[i]));
-		if (!ingest->options.one_run)
-			g_ptr_array_add(runs, run_of_captures(of_run, &ingest->options));
+		if (ingest->options.one_run) {
+			g_ptr_array_add(ingest->one_run, capture);
+		} else {
+			GPtrArray *alone = g_ptr_array_new();
+
+			g_ptr_array_add(alone, capture);
+			g_ptr_array_add(runs, run_of_captures(alone, &ingest->options));
+		}
 	}
 	return !runs->len || store_runs(ingest, origin->name, runs, error);
 }

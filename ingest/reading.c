@@ -100,9 +100,16 @@ read_source(Source *source, const char *name, Reading *reading, char **skip_reas
 	    GError **error)
 {
 	const char *encoding = reading->options->encoding;
-	g_autoptr(Source) text = encoding ? source_from_encoding(source, encoding, error) : NULL;
-	g_autoptr(Input) input =
-		text || !encoding ? input_new(text ? text : source, name, error) : NULL;
+	g_autoptr(Source) converted = NULL;
+
+	if (encoding) {
+		converted = source_from_encoding(source, encoding, error);
+		if (!converted)
+			return false;
+		source = converted;
+	}
+
+	g_autoptr(Input) input = input_new(source, name, error);
 	size_t size;
 
 	if (!input)
@@ -137,12 +144,15 @@ read_wrapped(Source *source, const char *path, Reading *reading, int depth, GErr
 
 	if (!source_wrapping(source, &wrapping, error))
 		return false;
-	if (wrapping == WRAPPING_NONE || wrapping == WRAPPING_ARCHIVE || depth == MAX_NESTING)
-		return read_source(source, path, reading, &skip_reason, &known, error) &&
-		       (!skip_reason || reading->description ||
-			fail(error, ERROR_INPUT, "%s", skip_reason));
-	inner = source_unwrap(source, wrapping, error);
-	return inner && read_wrapped(inner, path, reading, depth + 1, error);
+	if (wrapping != WRAPPING_NONE && wrapping != WRAPPING_ARCHIVE && depth < MAX_NESTING) {
+		inner = source_unwrap(source, wrapping, error);
+		return inner && read_wrapped(inner, path, reading, depth + 1, error);
+	}
+	if (!read_source(source, path, reading, &skip_reason, &known, error))
+		return false;
+	if (skip_reason && !reading->description)
+		return fail(error, ERROR_INPUT, "%s", skip_reason);
+	return true;
 }
 
 bool

@@ -89,14 +89,21 @@ run(Invocation *call, GError **error)
 	for (size_t i = 0; i < farm_warnings(farm)->len; i++)
 		print_warning("%s", (const char *)farm_warnings(farm)->pdata[i]);
 
-	Table *result = (option_given(call, "dry-run") ? plan : work)(call, farm, &options, error);
+	Table *result;
 
+	if (option_given(call, "dry-run"))
+		result = plan(call, farm, &options, error);
+	else
+		result = work(call, farm, &options, error);
 	collect_log_release(&log);
 	if (log.failures)
 		call->status = EXIT_STORE_OR_DEVICE;
-	return print_result(call, result) &&
-	       (!reach.stopping ||
-		fail(error, ERROR_DEVICE, "interrupted; the same command does what is missing"));
+	if (!print_result(call, result))
+		return false;
+	if (reach.stopping)
+		return fail(error, ERROR_DEVICE,
+			    "interrupted; the same command does what is missing");
+	return true;
 }
 
 const Command collect_command = {

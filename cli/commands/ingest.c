@@ -37,9 +37,11 @@ ingest_arguments(Invocation *call, Ingest *ingest, GError **error)
 	for (char **path = call->arguments; *path; path++) {
 		g_autoptr(GError) cause = NULL;
 
-		if (!is_remote_path(*path))
+		if (!is_remote_path(*path)) {
 			g_ptr_array_add(local, *path);
-		if (!is_remote_path(*path) || ingest_remote(ingest, *path, &access, &cause))
+			continue;
+		}
+		if (ingest_remote(ingest, *path, &access, &cause))
 			continue;
 		if (!error_is(cause, ERROR_DEVICE)) {
 			g_propagate_error(error, g_steal_pointer(&cause));
@@ -64,13 +66,18 @@ run(Invocation *call, GError **error)
 	options.tags = tags;
 	ingest_log_init(&log, options.dry_run);
 
-	bool pretends = options.dry_run && !store_exists(warehouse_location(call));
-	g_autoptr(Store) empty = pretends ? store_open_temporary(error) : NULL;
-	Store *store =
-		pretends ? empty
-			 : open_warehouse(call, options.add_to ? STORE_EXISTING : STORE_CREATE,
-					  error);
-	g_autoptr(Ingest) ingest = store ? ingest_new(store, &options, &log.observer, error) : NULL;
+	g_autoptr(Store) empty = NULL;
+	Store *store;
+
+	/* A dry run must not create the warehouse. */
+	if (options.dry_run && !store_exists(warehouse_location(call)))
+		store = empty = store_open_temporary(error);
+	else
+		store = open_warehouse(call, options.add_to ? STORE_EXISTING : STORE_CREATE, error);
+	if (!store)
+		return false;
+
+	g_autoptr(Ingest) ingest = ingest_new(store, &options, &log.observer, error);
 
 	if (!ingest)
 		return false;

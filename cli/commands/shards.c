@@ -55,9 +55,11 @@ run(Invocation *call, GError **error)
 	bool may_create = adding && looks_like_connection(warehouse_location(call));
 	Store *store = open_warehouse(call, may_create ? STORE_CREATE : STORE_EXISTING, error);
 
-	if (!store ||
-	    (adding && !shards_add(store, call->arguments[1], call->arguments[2], range, error)) ||
-	    ((pausing || resuming) && !shards_pause(store, call->arguments[1], pausing, error)))
+	if (!store)
+		return false;
+	if (adding && !shards_add(store, call->arguments[1], call->arguments[2], range, error))
+		return false;
+	if ((pausing || resuming) && !shards_pause(store, call->arguments[1], pausing, error))
 		return false;
 	return sweeping ? sweep(call, store, error) : print_result(call, shards_list(store, error));
 }

@@ -149,7 +149,10 @@ farm_load(const char *path, bool kernel_trace, GError **error)
 	g_array_set_clear_func(farm->devices, device_release);
 	if (!json)
 		return NULL;
-	(is_harvest_configuration(json) ? read_harvest_farm : read_own_farm)(farm, &top);
+	if (is_harvest_configuration(json))
+		read_harvest_farm(farm, &top);
+	else
+		read_own_farm(farm, &top);
 	if (!farm->variants->len)
 		g_array_append_vals(farm->variants, &(Variant){ UNKNOWN, "" }, 1);
 	check_farm(farm, &top);

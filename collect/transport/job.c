@@ -237,9 +237,10 @@ check_file_end(Job *job, const char *name, GError **error)
 	       now_ns() - since_ns <= job->link->access->patience_ns)
 		if (!receive(job, GLANCE_MS, error))
 			return false;
-	return (job->received->len >= strlen(mark) &&
-		memcmp(job->received->data, mark, strlen(mark)) == 0) ||
-	       fail(error, ERROR_DEVICE, "it is not as long as was announced");
+	if (job->received->len < strlen(mark) ||
+	    memcmp(job->received->data, mark, strlen(mark)) != 0)
+		return fail(error, ERROR_DEVICE, "it is not as long as was announced");
+	return true;
 }
 
 /* @heading is "SIZE NAME". */

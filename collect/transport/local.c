@@ -33,7 +33,9 @@ write_input(Channel *base, const void *data, size_t size)
 {
 	gssize count = send(((LocalChannel *)base)->input, data, size, MSG_DONTWAIT | MSG_NOSIGNAL);
 
-	return count >= 0 ? count : errno == EAGAIN ? 0 : CHANNEL_ENDED;
+	if (count >= 0)
+		return count;
+	return errno == EAGAIN ? 0 : CHANNEL_ENDED;
 }
 
 static void

@@ -148,11 +148,15 @@ offer_password(ssh_session session, const char *password)
 
 	if (methods & SSH_AUTH_METHOD_PASSWORD)
 		return ssh_userauth_password(session, NULL, password) == SSH_AUTH_SUCCESS;
-	for (int round = 0; (methods & SSH_AUTH_METHOD_INTERACTIVE) && round < MAX_PROMPT_ROUNDS &&
-			    (answer = ssh_userauth_kbdint(session, NULL, NULL)) == SSH_AUTH_INFO;
-	     round++)
+	if (!(methods & SSH_AUTH_METHOD_INTERACTIVE))
+		return false;
+	for (int round = 0; round < MAX_PROMPT_ROUNDS; round++) {
+		answer = ssh_userauth_kbdint(session, NULL, NULL);
+		if (answer != SSH_AUTH_INFO)
+			break;
 		for (int i = 0; i < ssh_userauth_kbdint_getnprompts(session); i++)
 			ssh_userauth_kbdint_setanswer(session, (unsigned)i, password);
+	}
 	return answer == SSH_AUTH_SUCCESS;
 }
 
@@ -161,11 +165,15 @@ authenticate(ssh_session session, const Address *address, GError **error)
 {
 	g_autofree char *hint = NULL;
 
-	return ssh_userauth_none(session, NULL) == SSH_AUTH_SUCCESS ||
-	       (address->key && offer_key(session, address->key, &hint)) ||
-	       (address->password && offer_password(session, address->password)) ||
-	       ssh_userauth_publickey_auto(session, NULL, "") == SSH_AUTH_SUCCESS ||
-	       fail(error, ERROR_DEVICE, "cannot log in to %s: it accepted no key%s%s",
+	if (ssh_userauth_none(session, NULL) == SSH_AUTH_SUCCESS)
+		return true;
+	if (address->key && offer_key(session, address->key, &hint))
+		return true;
+	if (address->password && offer_password(session, address->password))
+		return true;
+	if (ssh_userauth_publickey_auto(session, NULL, "") == SSH_AUTH_SUCCESS)
+		return true;
+	return fail(error, ERROR_DEVICE, "cannot log in to %s: it accepted no key%s%s",
 		    address->host, address->password ? ", nor the password" : "", hint ? hint : "");
 }
 

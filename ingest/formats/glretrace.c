@@ -236,7 +236,9 @@ read_header(ReplayOutput *output, char *line, GError **error)
 
 	if (second && !(line[1] == '\t' && strstr(line, "all no\t")))
 		return read_classic_header(output, line, error);
-	return (line[1] != '\t' && line[1]) || read_table_header(output, line, error);
+	if (line[1] == '\t' || !line[1])
+		return read_table_header(output, line, error);
+	return true; /* a comment */
 }
 
 static void

@@ -33,11 +33,15 @@ role_of(ResultSheet *results, const char *name)
 {
 	int label = label_from_name(name);
 
-	return label >= 0			? &results->labels[label]
-	       : same_text(name, "metric")	? &results->metric
-	       : same_text(name, "value")	? &results->value
-	       : same_text(name, "captured_at") ? &results->captured_at
-						: NULL;
+	if (label >= 0)
+		return &results->labels[label];
+	if (same_text(name, "metric"))
+		return &results->metric;
+	if (same_text(name, "value"))
+		return &results->value;
+	if (same_text(name, "captured_at"))
+		return &results->captured_at;
+	return NULL;
 }
 
 static bool

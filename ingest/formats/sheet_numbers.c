@@ -20,9 +20,12 @@ bool
 shows_decimal_comma(const Sheet *sheet, const char *rows)
 {
 	static const char number[] = "-?(0,\\d+|\\d{4,},\\d+|\\d+,(\\d\\d?|\\d{4,}))(e[-+]?\\d+)?";
-	const char *edge = sheet->separator != ',' ? "(^|$|[;\t\" ])"
-			   : sheet->spaced	   ? "($|\"|,? )"
-						   : "\"";
+	const char *edge = "(^|$|[;\t\" ])";
+
+	/* Where commas also separate the cells, only quotes or spaces show a number's extent. */
+	if (sheet->separator == ',')
+		edge = sheet->spaced ? "($|\"|,? )" : "\"";
+
 	g_autofree char *pattern = g_strconcat(edge, number, edge, NULL);
 
 	return head_matches(rows, pattern);

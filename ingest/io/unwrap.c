@@ -54,9 +54,10 @@ read_member(Source *source, void *buffer, size_t size, GError **error)
 	if (got >= 0)
 		return got;
 	source->cut = stopped_early(self);
-	if (!source->cut)
-		fail_unwrapping(self, error);
-	return source->cut ? 0 : -1;
+	if (source->cut)
+		return 0;
+	fail_unwrapping(self, error);
+	return -1;
 }
 
 static void

@@ -26,8 +26,10 @@ walk_archive(Ingest *ingest, Source *archive, const Origin *origin, int depth, G
 		if (!walk_source(ingest, archive, &inner, depth, error))
 			return false;
 	}
-	return (!cause || intake_refuse(ingest, origin->name, cause, error)) &&
-	       (origin->in_archive || intake_flush(ingest, error));
+	if (cause && !intake_refuse(ingest, origin->name, cause, error))
+		return false;
+	/* Held-back files wait for the end of the outermost archive. */
+	return origin->in_archive || intake_flush(ingest, error);
 }
 
 static bool
@@ -48,8 +50,9 @@ walk_source(Ingest *ingest, Source *source, const Origin *origin, int depth, GEr
 		inner = source_unwrap(source, wrapping, &cause);
 	if (!inner)
 		return intake_refuse(ingest, origin->name, cause, error);
-	return (wrapping == WRAPPING_ARCHIVE ? walk_archive : walk_source)(ingest, inner, origin,
-									   depth + 1, error);
+	if (wrapping == WRAPPING_ARCHIVE)
+		return walk_archive(ingest, inner, origin, depth + 1, error);
+	return walk_source(ingest, inner, origin, depth + 1, error);
 }
 
 static void

@@ -285,18 +285,26 @@ open_section(Header *header, DatSection *section, GByteArray *plain)
 	return true;
 }
 
+static bool
+describes_events(uint64_t id)
+{
+	return id == ID_PAGE_HEADER || id == ID_EVENT_FORMATS || id == ID_TASKS;
+}
+
 static void
 read_described_section(Header *header, DatSection section)
 {
 	g_autoptr(GByteArray) plain = g_byte_array_new();
-	void (*reader)(DatFile *, Extent *) = section.id == ID_PAGE_HEADER     ? read_page_header
-					      : section.id == ID_EVENT_FORMATS ? read_systems
-					      : section.id == ID_TASKS	       ? read_tasks
-									       : NULL;
 
-	if (!reader || !visit(header, section.offset) || !open_section(header, &section, plain))
+	if (!describes_events(section.id) || !visit(header, section.offset) ||
+	    !open_section(header, &section, plain))
 		return;
-	reader(header->file, &section.content);
+	if (section.id == ID_PAGE_HEADER)
+		read_page_header(header->file, &section.content);
+	else if (section.id == ID_EVENT_FORMATS)
+		read_systems(header->file, &section.content);
+	else
+		read_tasks(header->file, &section.content);
 	if (section.content.overrun)
 		dat_damaged(header->file, "a section", section.offset);
 }
@@ -352,7 +360,7 @@ read_options_7(Header *header, DatSection section)
 			return extent_number(&option, 8);
 		if (id == ID_BUFFER) {
 			read_buffer_7(header, &option);
-		} else if (id == ID_PAGE_HEADER || id == ID_EVENT_FORMATS || id == ID_TASKS) {
+		} else if (describes_events(id)) {
 			DatSection target = section_at(header->file, extent_number(&option, 8));
 
 			if (target.id == id)

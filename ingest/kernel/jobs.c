@@ -74,6 +74,7 @@ add_stretch(GpuJob *job, Stretch stretch)
 {
 	guint count = job->record.stretch_count++;
 
+	/* The array doubles, and so is full at each power of two. */
 	if ((count & (count - 1)) == 0)
 		job->stretches = g_renew(Stretch, job->stretches, MAX(2 * (gsize)count, 1));
 	job->stretches[count] = stretch;

@@ -89,7 +89,7 @@ track_run(Trace *trace, const TraceEvent *event)
 {
 	GpuJob *job = job_of(trace, event);
 
-	/* It was queued before the trace began, and so before all whose order is a time. */
+	/* A job that was queued before the trace began sorts before all whose queueing was seen. */
 	if (!job->key.owner && job->record.request.queued_at_ns == ABSENT)
 		job->order = event->time_ns - LATEST_TIME_NS;
 	job_hand_over(job, engine_of(trace, event), event->time_ns);

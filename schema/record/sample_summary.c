@@ -70,8 +70,8 @@ capture_add_sample(Capture *capture, const Sample *sample)
 }
 
 /*
- * Each measurement is a series in every history, so these are few. They describe the hardware,
- * whose parts have the same names in the next run.
+ * Every measurement is tracked over builds, so few metrics get one: those of the hardware, whose
+ * sources keep their names from run to run.
  */
 static bool
 is_tracked(const char *metric)
@@ -97,7 +97,7 @@ measure_series(Capture *capture, const SampleMean *series)
 {
 	const char *source = series->source;
 
-	/* Where samples come with the frames of several processes, the measured ones speak. */
+	/* In a log of several processes' frames, only the samples of the measured one count. */
 	if (*capture->stream && *source) {
 		if (!same_text(source, capture->stream))
 			return;

@@ -47,6 +47,16 @@ add_late_columns(Log *log)
 	}
 }
 
+static const char *
+engine_of_ring(const char *title)
+{
+	if (head_matches(title, "^render"))
+		return "rcs0";
+	if (head_matches(title, "^bits"))
+		return "vcs0";
+	return "bcs0";
+}
+
 /*
  * Each ring has a busy column and then "ops", the mean number of bytes waiting in it. The two
  * bitstream rings are the one video engine at the addresses of different generations.
@@ -63,9 +73,7 @@ map_rings(Log *log, GError **error)
 		if (channel->metric || channel == &log->channels[log->clock])
 			continue;
 		if (!is_queue)
-			engine = head_matches(channel->title, "^render") ? "rcs0"
-				 : head_matches(channel->title, "^bits") ? "vcs0"
-									 : "bcs0";
+			engine = engine_of_ring(channel->title);
 		if (!engine)
 			return input_fail(log->sheet->input, error,
 					  "a column 'ops' must follow the column of its ring");
@@ -73,6 +81,20 @@ map_rings(Log *log, GError **error)
 		channel->source = intern(engine);
 	}
 	return true;
+}
+
+/* @status is as wait() gives it. */
+static void
+note_failure(Capture *capture, int64_t status)
+{
+	int signal_number = (int)(status & 0x7f), exit_status = (int)(status >> 8 & 0xff);
+
+	if (signal_number)
+		capture_degrade(capture, STATUS_FAILED,
+				"the profiled command was killed by signal %d", signal_number);
+	else
+		capture_degrade(capture, STATUS_FAILED,
+				"the profiled command exited with status %d", exit_status);
 }
 
 static void
@@ -88,10 +110,7 @@ read_comments(const Sheet *sheet, Capture *capture)
 		if (g_str_has_prefix(note, command))
 			tags_set(&capture->tags, "command", note + strlen(command));
 		else if (exited && parse_integer(exited + strlen(ending), &status) && status)
-			capture_degrade(capture, STATUS_FAILED, "the profiled command %s %d",
-					status & 0x7f ? "was killed by signal"
-						      : "exited with status",
-					(int)(status & 0x7f ? status & 0x7f : status >> 8 & 0xff));
+			note_failure(capture, status);
 	}
 }
 

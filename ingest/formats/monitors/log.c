@@ -83,10 +83,15 @@ read_cell(Log *log, int column, GError **error)
 {
 	const LogChannel *channel = &log->channels[column];
 	double value = NAN;
+	bool readable;
 
-	if (!(channel->flags & CHANNEL_TEXT) &&
-	    !(channel->flags & CHANNEL_UNKNOWN ? read_unknown_cell(log, column, &value, error)
-					       : sheet_number(log->sheet, column, &value, error)))
+	if (channel->flags & CHANNEL_TEXT)
+		readable = true;
+	else if (channel->flags & CHANNEL_UNKNOWN)
+		readable = read_unknown_cell(log, column, &value, error);
+	else
+		readable = sheet_number(log->sheet, column, &value, error);
+	if (!readable)
 		return false;
 	if ((value == 0 && channel->flags & CHANNEL_ZERO_IS_ABSENT) ||
 	    (value < 0 && channel->flags & CHANNEL_NEGATIVE_IS_ABSENT))

@@ -169,9 +169,12 @@ place_frames(const PresentMon *reader)
 					(columns->clock_marks_start ? last_time - time : time);
 		if (frame->impossible || isnan(interval.duration))
 			interval.duration = 0;
-		interval.start = columns->clock == NO_COLUMN  ? stream->elapsed
-				 : columns->clock_marks_start ? time
-							      : time - interval.duration;
+		if (columns->clock == NO_COLUMN)
+			interval.start = stream->elapsed;
+		else if (columns->clock_marks_start)
+			interval.start = time;
+		else
+			interval.start = time - interval.duration;
 		if (fabs(interval.start) > LONGEST_LOG_NS)
 			interval.start = NAN;
 		stream->elapsed += interval.duration;

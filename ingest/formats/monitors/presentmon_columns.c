@@ -138,7 +138,7 @@ present_map_columns(Log *log)
 static void
 set_tag(Capture *capture, const char *title, const char *value)
 {
-	const char *key = same_text(title, "GPU #") ? "gpu_count" : snake_case_name(title);
+	g_autofree char *key = snake_case(same_text(title, "GPU #") ? "GPU count" : title);
 
 	if (*key && !is_absent_text(value))
 		tags_set(&capture->tags, key, value);

@@ -104,9 +104,12 @@ fetch(PostgresCursor *cursor)
 
 	if (status == PGRES_SINGLE_TUPLE)
 		return;
-	if (status != PGRES_TUPLES_OK && status != PGRES_COMMAND_OK)
-		(cursor->users_own ? fail_user_sql : postgres_fail)(store, cursor->result,
-								    &cursor->base.error);
+	if (status != PGRES_TUPLES_OK && status != PGRES_COMMAND_OK) {
+		if (cursor->users_own)
+			fail_user_sql(store, cursor->result, &cursor->base.error);
+		else
+			postgres_fail(store, cursor->result, &cursor->base.error);
+	}
 	drain(connection_of(store));
 }
 

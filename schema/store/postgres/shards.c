@@ -102,17 +102,19 @@ postgres_migrate_shards(Store *coordinator, GError **error)
 {
 	g_autoptr(Table) addresses = query_addresses(coordinator, error);
 
-	for (size_t row = 0; addresses && row < addresses->rows; row++) {
-		bool needed = !table_integer(addresses, row, "paused");
+	if (!addresses)
+		return false;
+	for (size_t row = 0; row < addresses->rows; row++) {
+		const char *name = table_text(addresses, row, "name");
 
-		if (!postgres_shard(coordinator, table_text(addresses, row, "name"),
-				    needed ? error : NULL) &&
-		    needed) {
+		if (table_integer(addresses, row, "paused")) {
+			postgres_shard(coordinator, name, NULL);
+		} else if (!postgres_shard(coordinator, name, error)) {
 			g_prefix_error(error, "cannot upgrade the warehouse: ");
 			return false;
 		}
 	}
-	return addresses != NULL;
+	return true;
 }
 
 GPtrArray *
@@ -164,11 +166,13 @@ claim(Store *store, Store *shard, const Parameter *about, GError **error)
 	if (!transaction)
 		return false;
 	g_ptr_array_add(((PostgresStore *)store)->loading, transaction);
-	return store_query_integer(shard, "schema/store/postgres/shards:claim", about, &claimed,
-				   error) &&
-	       (claimed != ABSENT ||
-		fail(error, ERROR_STORE, "%s is in use; a shard needs an empty database",
-		     shard->name));
+	if (!store_query_integer(shard, "schema/store/postgres/shards:claim", about, &claimed,
+				 error))
+		return false;
+	if (claimed == ABSENT)
+		return fail(error, ERROR_STORE, "%s is in use; a shard needs an empty database",
+			    shard->name);
+	return true;
 }
 
 static bool

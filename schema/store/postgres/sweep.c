@@ -49,9 +49,13 @@ GArray *
 postgres_local_runs(Store *store, const GArray *runs, GError **error)
 {
 	g_autoptr(GArray) ranges = ranges_of(store, runs, error);
-	GArray *local = ranges ? integers_new() : NULL;
 
-	for (size_t i = 0; ranges && i < ranges->len; i++) {
+	if (!ranges)
+		return NULL;
+
+	GArray *local = integers_new();
+
+	for (size_t i = 0; i < ranges->len; i++) {
 		const RunRange *range = &g_array_index(ranges, RunRange, i);
 
 		if (!range->shard)
@@ -87,15 +91,20 @@ static bool
 spare_those_in_use(Store *store, const GArray *runs, GHashTable *captures, GError **error)
 {
 	g_autoptr(Transaction) lock = store_begin_write(store, error);
-	g_autoptr(Table) used =
-		lock ? store_query(store, "schema/store/postgres/partitions:captures_with_detail",
-				   BIND({ "runs", integer_list_value(runs) }), error)
-		     : NULL;
 
-	for (size_t row = 0; used && row < used->rows; row++)
+	if (!lock)
+		return false;
+
+	g_autoptr(Table) used =
+		store_query(store, "schema/store/postgres/partitions:captures_with_detail",
+			    BIND({ "runs", integer_list_value(runs) }), error);
+
+	if (!used)
+		return false;
+	for (size_t row = 0; row < used->rows; row++)
 		g_hash_table_remove(captures,
 				    GSIZE_TO_POINTER(table_integer(used, row, "capture_id")));
-	return used != NULL;
+	return true;
 }
 
 static bool
@@ -108,9 +117,11 @@ delete_captures(Store *shard, const GArray *runs, GHashTable *captures, GError *
 	g_autoptr(GArray) ids = integers_new();
 	g_autoptr(Transaction) transaction = store_begin_write(shard, error);
 
+	if (!transaction)
+		return false;
 	for (const GList *link = keys; link; link = link->next)
 		integers_add(ids, (int64_t)GPOINTER_TO_SIZE(link->data));
-	for (size_t i = 0; transaction && i < tables->len; i++) {
+	for (size_t i = 0; i < tables->len; i++) {
 		g_autofree char *sql = g_strdup_printf(template, tables->pdata[i]);
 
 		if (!store_execute_text(shard, sql,
@@ -119,7 +130,7 @@ delete_captures(Store *shard, const GArray *runs, GHashTable *captures, GError *
 					error))
 			return false;
 	}
-	return transaction && transaction_commit(transaction, error);
+	return transaction_commit(transaction, error);
 }
 
 static bool
@@ -142,10 +153,12 @@ sweep_range(Store *store, const RunRange *range, int64_t *swept, GError **error)
 	g_autoptr(GArray) runs = integers_new();
 	g_autoptr(GHashTable) captures = g_hash_table_new(NULL, NULL);
 
-	for (size_t i = 0; shard && i < tables->len; i++)
+	if (!shard)
+		return false;
+	for (size_t i = 0; i < tables->len; i++)
 		if (!list_stored(shard, tables->pdata[i], range, runs, captures, error))
 			return false;
-	if (!shard || !spare_those_in_use(store, runs, captures, error))
+	if (!spare_those_in_use(store, runs, captures, error))
 		return false;
 	*swept += g_hash_table_size(captures);
 	return !g_hash_table_size(captures) ||
@@ -158,7 +171,9 @@ postgres_reclaim_space(Store *store, const GArray *runs, GError **error)
 	g_autoptr(GArray) ranges = ranges_of(store, runs, error);
 	int64_t swept = 0;
 
-	for (size_t i = 0; ranges && i < ranges->len; i++) {
+	if (!ranges)
+		return false;
+	for (size_t i = 0; i < ranges->len; i++) {
 		const RunRange *range = &g_array_index(ranges, RunRange, i);
 
 		if (!range->shard && !vacuum(store, range, error))
@@ -169,21 +184,25 @@ postgres_reclaim_space(Store *store, const GArray *runs, GError **error)
 			return false;
 		}
 	}
-	return ranges != NULL;
+	return true;
 }
 
 bool
 shards_sweep(Store *store, const char *name, int64_t *swept, GError **error)
 {
-	g_autoptr(GArray) ranges =
-		postgres_shard(store, name, error) ? ranges_of(store, NULL, error) : NULL;
-
 	*swept = 0;
-	for (size_t i = 0; ranges && i < ranges->len; i++) {
+	if (!postgres_shard(store, name, error))
+		return false;
+
+	g_autoptr(GArray) ranges = ranges_of(store, NULL, error);
+
+	if (!ranges)
+		return false;
+	for (size_t i = 0; i < ranges->len; i++) {
 		const RunRange *range = &g_array_index(ranges, RunRange, i);
 
 		if (same_text(range->shard, name) && !sweep_range(store, range, swept, error))
 			return false;
 	}
-	return ranges != NULL;
+	return true;
 }
