@@ -75,13 +75,15 @@ add_task(Worker *worker, const Workload *workload, const Recipe *recipe, const V
 		.labels.text = {
 			[LABEL_DEVICE] = worker->device->name,
 			[LABEL_WORKLOAD] = workload->name,
-			[LABEL_WORKLOAD_VERSION] = workload->version ? workload->version : trace->version,
+			[LABEL_WORKLOAD_VERSION] = workload->version,
 			[LABEL_VARIANT] = variant->name,
 			[LABEL_BRANCH] = intern(branch ? branch : DEFAULT_BRANCH),
 			[LABEL_BUILD] = known_build(worker, variant),
 		},
 	};
 
+	if (trace && !workload->version)
+		task.labels.text[LABEL_WORKLOAD_VERSION] = trace->version;
 	task.name = name_of(worker, &task);
 	task.title = title_of(worker, &task);
 	if (!collection->options->build ||

@@ -70,10 +70,12 @@ run(Invocation *call, GError **error)
 	Store *store;
 
 	/* A dry run must not create the warehouse. */
-	if (options.dry_run && !store_exists(warehouse_location(call)))
-		store = empty = store_open_temporary(error);
-	else
+	if (options.dry_run && !store_exists(warehouse_location(call))) {
+		empty = store_open_temporary(error);
+		store = empty;
+	} else {
 		store = open_warehouse(call, options.add_to ? STORE_EXISTING : STORE_CREATE, error);
+	}
 	if (!store)
 		return false;
 

@@ -102,7 +102,7 @@ struct Driver {
 	 */
 	size_t tracker_size, engine_size, context_size, job_size;
 
-	/* These are called only once the driver has an engine in the trace. */
+	/* Any fence, whoever owns it. The calls begin when the driver has named an engine. */
 	void (*fence_signalled)(Trace *trace, const TraceEvent *event);
 	/* No more events will come for the jobs so far: some were lost, or the trace has ended. */
 	void (*settle)(Trace *trace);
