@@ -1,9 +1,9 @@
 /* What is done once before a task's replays. */
-#include "../ingest/formats/harvest.h"
 #include "replayers/metrics.h"
 #include "worker.h"
 
 #include "framehouse/collected.h"
+#include "framehouse/fetched.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -38,11 +38,11 @@ static Job *
 stage(Worker *worker, const TraceFile *trace, GError **error)
 {
 	int64_t limit_ns = trace->size * HASHING_NS_PER_BYTE;
+	g_autofree char *size = g_strdup_printf("%" PRId64, trace->size);
 	g_autoptr(Job) job =
 		job_start(worker->link, "stage",
 			  VARIABLES({ "NAME", trace->name }, { "DIGEST", trace->digest },
-				    { "VERSION", trace->version },
-				    { "SIZE", intern_printf("%" PRId64, trace->size) },
+				    { "VERSION", trace->version }, { "SIZE", size },
 				    { "TRACE_FOLDER", worker->device->trace_folder },
 				    { "KEEP", worker->device->keeps_traces ? "yes" : NULL }),
 			  error);
@@ -90,10 +90,9 @@ worker_unstage(Worker *worker)
 bool
 worker_list_metrics(Worker *worker, const Task *task, Table *list, GError **error)
 {
-	g_autofree char *output = worker_ask(
-		worker, task,
-		intern_printf("%s --list-metrics " TRACE_PLACEHOLDER, task->workload->replayer),
-		error);
+	g_autofree char *command =
+		g_strdup_printf("%s --list-metrics " TRACE_PLACEHOLDER, task->workload->replayer);
+	g_autofree char *output = worker_ask(worker, task, command, error);
 
 	if (output)
 		metric_list_add(list, worker->device->name, output);
@@ -108,10 +107,14 @@ check_metrics(Worker *worker, const Task *task, GError **error)
 	for (MetricScope scope = 0; scope < SCOPE_COUNT; scope++) {
 		const char *selection = task->recipe->metrics[scope];
 
-		if (selection && !list &&
-		    !worker_list_metrics(worker, task, list = metric_list_new(), error))
-			return false;
-		if (selection && !metric_selection_check(selection, list, error))
+		if (!selection)
+			continue;
+		if (!list) {
+			list = metric_list_new();
+			if (!worker_list_metrics(worker, task, list, error))
+				return false;
+		}
+		if (!metric_selection_check(selection, list, error))
 			return false;
 	}
 	return true;
@@ -122,26 +125,29 @@ static bool
 find_loop_switches(Worker *worker, Task *task, GError **error)
 {
 	const Workload *workload = task->workload;
+	bool can_loop = false;
 
 	if (!workload->loop.count)
 		return true;
+	if (workload->replayer) {
+		g_autofree char *command = g_strdup_printf("%s --help 2>&1; :", workload->replayer);
+		g_autofree char *help = worker_ask(worker, task, command, error);
 
-	g_autofree char *help =
-		workload->replayer
-			? worker_ask(worker, task,
-				     intern_printf("%s --help 2>&1; :", workload->replayer), error)
-			: g_strdup("");
-
-	if (help && strstr(help, "--loop-begin"))
-		task->loop_switches = intern_printf("--loop-begin=%" PRId64 " --loop-end=%" PRId64
-						    " --loop-repeat-cnt=%" PRId64,
-						    workload->loop.first, workload->loop.last,
-						    workload->loop.count);
-	else if (help)
+		if (!help)
+			return false;
+		can_loop = strstr(help, "--loop-begin") != NULL;
+	}
+	if (can_loop)
+		task->loop_switches = texts_printf(&worker->texts,
+						   "--loop-begin=%" PRId64 " --loop-end=%" PRId64
+						   " --loop-repeat-cnt=%" PRId64,
+						   workload->loop.first, workload->loop.last,
+						   workload->loop.count);
+	else
 		worker_warn_once(
 			worker,
 			"its glretrace has no --loop-begin and so cannot loop frames; traces are replayed once through");
-	return help != NULL;
+	return true;
 }
 
 /* The driver is asked for with the variant's environment, which may choose another one. */
@@ -153,19 +159,10 @@ describe_graphics(Worker *worker, Task *task, GError **error)
 
 		if (!output)
 			return false;
-
-		g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
-		HarvestTrailer *trailer = harvest_trailer_new();
-		Capture *described = capture_new("glxinfo", RANK_ATTACHMENT, "");
-
-		for (char **line = lines; *line; line++)
-			harvest_trailer_add(trailer, *line);
-		harvest_label(described, "glxinfo", trailer);
-		harvest_trailer_free(trailer);
-		g_hash_table_insert(worker->graphics, (Variant *)task->variant, described);
+		g_hash_table_insert(worker->graphics, (Variant *)task->variant,
+				    glxinfo_tags(output));
 	}
-	tags_set_all(&task->tags,
-		     ((const Capture *)g_hash_table_lookup(worker->graphics, task->variant))->tags);
+	tags_set_all(&task->tags, g_hash_table_lookup(worker->graphics, task->variant));
 	return true;
 }
 

@@ -1,21 +1,24 @@
 /* Turns each file's captures into runs, stores them, and says what became of them. */
 #include "intake.h"
 
-#include "formats/harvest.h"
 #include "labels.h"
 
 #include <inttypes.h>
 
 typedef struct {
 	Origin origin;
+	Texts texts; /* the origin's */
 	GPtrArray *captures;
 } HeldFile;
 
 static void
 held_file_free(void *data)
 {
-	g_ptr_array_unref(((HeldFile *)data)->captures);
-	g_free(data);
+	HeldFile *held = data;
+
+	g_ptr_array_unref(held->captures);
+	texts_release(&held->texts);
+	g_free(held);
 }
 
 Ingest *
@@ -27,9 +30,7 @@ ingest_new(Store *store, const IngestOptions *options, const IngestObserver *obs
 	ingest->store = store;
 	ingest->options = *options;
 	ingest->observer = *observer;
-	ingest->device_records = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-	ingest->searched_folders = g_hash_table_new(NULL, NULL);
-	ingest->devices_by_suffix = g_hash_table_new(NULL, NULL);
+	ingest->harvest = harvest_devices_new();
 	ingest->held_back = g_ptr_array_new_with_free_func(held_file_free);
 	ingest->one_run = g_ptr_array_new_with_free_func((GDestroyNotify)capture_free);
 	if (options->layout && !(ingest->layout = layout_new(options->layout, error)))
@@ -43,9 +44,7 @@ ingest_free(Ingest *ingest)
 	if (!ingest)
 		return;
 	g_clear_pointer(&ingest->layout, g_regex_unref);
-	g_ptr_array_unref(ingest->device_records);
-	g_hash_table_unref(ingest->searched_folders);
-	g_hash_table_unref(ingest->devices_by_suffix);
+	harvest_devices_free(ingest->harvest);
 	g_ptr_array_unref(ingest->held_back);
 	g_clear_pointer(&ingest->one_run, g_ptr_array_unref);
 	g_free(ingest);
@@ -56,6 +55,51 @@ report(const Ingest *ingest, IngestReport news)
 {
 	if (ingest->observer.report)
 		ingest->observer.report(&news, ingest->observer.data);
+}
+
+Store *
+ingest_store(const Ingest *ingest)
+{
+	return ingest->store;
+}
+
+bool
+ingest_agrees_with_labels(const Ingest *ingest, const char *relative_name, const Labels *stored)
+{
+	g_autoptr(Capture) named = capture_new("", RANK_ATTACHMENT, "");
+	Labels wanted = ingest->options.labels;
+
+	if (ingest->options.one_run || ingest->options.add_to || ingest->options.build_from)
+		return false;
+	named->name = relative_name;
+	if (ingest->layout && !layout_apply(ingest->layout, relative_name, named, NULL))
+		return false;
+	labels_fill(&wanted, &named->labels);
+	for (int label = 0; label < LABEL_COUNT; label++)
+		if (wanted.text[label] && !same_text(wanted.text[label], stored->text[label]))
+			return false;
+	return true;
+}
+
+bool
+ingest_expect(Ingest *ingest, int64_t size)
+{
+	return !__builtin_add_overflow(ingest->bytes_total, size, &ingest->bytes_total);
+}
+
+void
+ingest_show_download(const Ingest *ingest, const char *name, int64_t bytes)
+{
+	if (ingest->observer.progress)
+		ingest->observer.progress(name, ingest->bytes_done + bytes, ingest->bytes_total,
+					  ingest->observer.data);
+}
+
+void
+ingest_report_present(Ingest *ingest, const char *name, int64_t size)
+{
+	ingest->bytes_total -= size;
+	report(ingest, (IngestReport){ name, OUTCOME_PRESENT });
 }
 
 bool
@@ -113,7 +157,7 @@ store_runs(Ingest *ingest, const char *name, GPtrArray *runs, GError **error)
 {
 	const char *build_from = ingest->options.build_from;
 	GError *cause = NULL;
-	bool anything_new = false;
+	bool anything_new = false, done;
 
 	for (size_t i = 0; build_from && i < runs->len; i++) {
 		const Run *run = runs->pdata[i];
@@ -124,8 +168,11 @@ store_runs(Ingest *ingest, const char *name, GPtrArray *runs, GError **error)
 			return intake_refuse(ingest, name, cause, error);
 		}
 	}
-	if (!(ingest->options.dry_run ? store_match_runs : store_add_runs)(ingest->store, runs,
-									   &cause))
+	if (ingest->options.dry_run)
+		done = store_match_runs(ingest->store, runs, &cause);
+	else
+		done = store_add_runs(ingest->store, runs, &cause);
+	if (!done)
 		return intake_refuse(ingest, name, cause, error);
 	for (size_t i = 0; i < runs->len; i++) {
 		g_autoptr(GPtrArray) warnings = run_warnings(runs->pdata[i]);
@@ -147,8 +194,7 @@ store_captures(Ingest *ingest, const Origin *origin, GPtrArray *captures, GError
 	GError *cause = NULL;
 
 	for (size_t i = 0; i < captures->len; i++) {
-		harvest_describe(captures->pdata[i], ingest->device_records,
-				 ingest->devices_by_suffix);
+		harvest_describe(ingest->harvest, captures->pdata[i]);
 		if (ingest->layout && !layout_apply(ingest->layout, origin->relative_name,
 						    captures->pdata[i], &cause))
 			return intake_refuse(ingest, origin->name, cause, error);
@@ -159,28 +205,18 @@ store_captures(Ingest *ingest, const Origin *origin, GPtrArray *captures, GError
 		return intake_refuse(ingest, origin->name, cause, error);
 	}
 	for (size_t i = 0; i < captures->len; i++) {
-		GPtrArray *of_run = ingest->options.one_run ? ingest->one_run : g_ptr_array_new();
+		Capture *capture = g_steal_pointer(&captures->pdata[i]);
 
-		g_ptr_array_add(of_run, g_steal_pointer(&captures->pdata[i]));
-		if (!ingest->options.one_run)
-			g_ptr_array_add(runs, run_of_captures(of_run, &ingest->options));
+		if (ingest->options.one_run) {
+			g_ptr_array_add(ingest->one_run, capture);
+		} else {
+			GPtrArray *alone = g_ptr_array_new();
+
+			g_ptr_array_add(alone, capture);
+			g_ptr_array_add(runs, run_of_captures(alone, &ingest->options));
+		}
 	}
 	return !runs->len || store_runs(ingest, origin->name, runs, error);
-}
-
-/* What describes a Harvest profile may lie beside it, or come later in its archive or folder. */
-static bool
-must_wait(Ingest *ingest, const Origin *origin, const Capture *capture)
-{
-	if (!is_from_harvest(capture))
-		return false;
-
-	g_autofree char *folder = g_path_get_dirname(origin->name);
-
-	if (!origin->in_archive &&
-	    g_hash_table_add(ingest->searched_folders, (char *)intern(folder)))
-		harvest_read_records(folder, ingest->device_records);
-	return origin->in_archive || !capture->labels.text[LABEL_DEVICE];
 }
 
 bool
@@ -194,22 +230,21 @@ intake_file(Ingest *ingest, Source *source, const Origin *origin, GError **error
 	reading_init(&reading, &ingest->options);
 	if (!read_source(source, origin->name, &reading, &skip_reason, &known, &cause))
 		return intake_refuse(ingest, origin->name, cause, error);
-	g_ptr_array_extend_and_steal(ingest->device_records,
-				     g_steal_pointer(&reading.device_records));
+	harvest_take_description(ingest->harvest, &reading);
 	if (skip_reason) {
 		Outcome outcome = origin->named && !known ? OUTCOME_REFUSED : OUTCOME_SKIPPED;
 
 		report(ingest, (IngestReport){ origin->name, outcome, skip_reason, NULL });
 		return true;
 	}
-	if (!must_wait(ingest, origin, reading.captures->pdata[0]))
+	if (!harvest_must_wait(ingest->harvest, reading.captures->pdata[0], origin->name,
+			       origin->in_archive))
 		return store_captures(ingest, origin, reading.captures, error);
 
-	HeldFile held = { *origin, g_steal_pointer(&reading.captures) };
+	HeldFile held = { *origin, .captures = g_steal_pointer(&reading.captures) };
 
-	harvest_note_device(held.captures->pdata[0], ingest->devices_by_suffix);
-	held.origin.name = intern(origin->name);
-	held.origin.relative_name = intern(origin->relative_name);
+	held.origin.name = texts_keep(&held.texts, origin->name);
+	held.origin.relative_name = texts_keep(&held.texts, origin->relative_name);
 	g_ptr_array_add(ingest->held_back, g_memdup2(&held, sizeof(held)));
 	return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format.h"
+#include "formats/harvest.h"
 
 struct Ingest {
 	Store *store;
@@ -12,11 +13,9 @@ struct Ingest {
 	const char *current_name;
 	int64_t bytes_done, bytes_total;
 
-	GPtrArray *device_records;     /* Harvest's, from the files seen so far */
-	GHashTable *searched_folders;  /* for those records */
-	GHashTable *devices_by_suffix; /* as Harvest's profiles with a trailer give them */
-	GPtrArray *held_back;	       /* files that wait for a later one to name their device */
-	GPtrArray *one_run;	       /* captures */
+	HarvestDevices *harvest;
+	GPtrArray *held_back; /* files that wait for a later one to name their device */
+	GPtrArray *one_run;   /* captures */
 };
 
 typedef struct {
@@ -28,9 +27,3 @@ typedef struct {
 
 /* Reads and stores a file that is neither compressed nor an archive. */
 bool intake_file(Ingest *ingest, Source *source, const Origin *origin, GError **error);
-
-/* Stores the files that were held back. */
-bool intake_flush(Ingest *ingest, GError **error);
-
-/* Reports @cause and returns true if it is the input's fault; otherwise passes it on. Takes it. */
-bool intake_refuse(Ingest *ingest, const char *name, GError *cause, GError **error);

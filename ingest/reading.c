@@ -1,8 +1,6 @@
 /* Hands one file to the reader of its format. */
 #include "format.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 /* Every file is tried on many patterns, and compiling them takes longer than reading a small one.
@@ -49,8 +47,6 @@ reading_add(Reading *reading, Capture *capture, GError **error)
 static void
 identify_captures(const Reading *reading, Hash file_hash)
 {
-	const char *name = intern(input_name(reading->input));
-
 	for (guint i = 0; i < reading->captures->len; i++) {
 		Capture *capture = reading->captures->pdata[i];
 
@@ -60,7 +56,7 @@ identify_captures(const Reading *reading, Hash file_hash)
 			capture->hash = i == 0 ? file_hash : hash_bytes(part, strlen(part));
 		}
 		if (!capture->name)
-			capture->name = name;
+			capture->name = texts_keep(&capture->texts, input_name(reading->input));
 		if (!capture->clock_offset_ns)
 			capture->clock_offset_ns = reading->options->clock_offset_ns;
 		if (input_was_cut(reading->input) && i + 1 == reading->captures->len)
@@ -104,9 +100,16 @@ read_source(Source *source, const char *name, Reading *reading, char **skip_reas
 	    GError **error)
 {
 	const char *encoding = reading->options->encoding;
-	g_autoptr(Source) text = encoding ? source_from_encoding(source, encoding, error) : NULL;
-	g_autoptr(Input) input =
-		text || !encoding ? input_new(text ? text : source, name, error) : NULL;
+	g_autoptr(Source) converted = NULL;
+
+	if (encoding) {
+		converted = source_from_encoding(source, encoding, error);
+		if (!converted)
+			return false;
+		source = converted;
+	}
+
+	g_autoptr(Input) input = input_new(source, name, error);
 	size_t size;
 
 	if (!input)
@@ -141,21 +144,24 @@ read_wrapped(Source *source, const char *path, Reading *reading, int depth, GErr
 
 	if (!source_wrapping(source, &wrapping, error))
 		return false;
-	if (wrapping == WRAPPING_NONE || wrapping == WRAPPING_ARCHIVE || depth == MAX_NESTING)
-		return read_source(source, path, reading, &skip_reason, &known, error) &&
-		       (!skip_reason || reading->device_records->len ||
-			fail(error, ERROR_INPUT, "%s", skip_reason));
-	inner = source_unwrap(source, wrapping, error);
-	return inner && read_wrapped(inner, path, reading, depth + 1, error);
+	if (wrapping != WRAPPING_NONE && wrapping != WRAPPING_ARCHIVE && depth < MAX_NESTING) {
+		inner = source_unwrap(source, wrapping, error);
+		return inner && read_wrapped(inner, path, reading, depth + 1, error);
+	}
+	if (!read_source(source, path, reading, &skip_reason, &known, error))
+		return false;
+	if (skip_reason && !reading->description)
+		return fail(error, ERROR_INPUT, "%s", skip_reason);
+	return true;
 }
 
 bool
 read_file(const char *path, Reading *reading, GError **error)
 {
-	int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	int descriptor = open_file(path, error);
 
 	if (descriptor < 0)
-		return fail(error, ERROR_INPUT, "%s: %s", path, g_strerror(errno));
+		return false;
 
 	g_autoptr(Source) source = source_from_descriptor(descriptor, NULL, NULL);
 	bool done = read_wrapped(source, path, reading, 0, error);
@@ -170,7 +176,6 @@ reading_init(Reading *reading, const IngestOptions *options)
 	*reading = (Reading){
 		.options = options,
 		.captures = g_ptr_array_new_with_free_func((GDestroyNotify)capture_free),
-		.device_records = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
 	};
 }
 
@@ -178,7 +183,7 @@ void
 reading_release(Reading *reading)
 {
 	g_clear_pointer(&reading->captures, g_ptr_array_unref);
-	g_clear_pointer(&reading->device_records, g_ptr_array_unref);
+	g_clear_pointer(&reading->description, g_array_unref);
 }
 
 bool
@@ -191,4 +196,19 @@ read_captures(const char *path, const IngestOptions *options, GPtrArray *capture
 		return false;
 	g_ptr_array_extend_and_steal(captures, g_steal_pointer(&reading.captures));
 	return true;
+}
+
+GPtrArray *
+captures_of_descriptor(int descriptor, const char *name, GError **error)
+{
+	g_autoptr(Source) source = source_from_descriptor(descriptor, NULL, NULL);
+	g_autofree char *skip_reason = NULL;
+	const IngestOptions options = { 0 };
+	g_auto(Reading) reading;
+	bool known;
+
+	reading_init(&reading, &options);
+	if (descriptor >= 0 && !read_source(source, name, &reading, &skip_reason, &known, error))
+		return NULL;
+	return g_steal_pointer(&reading.captures);
 }

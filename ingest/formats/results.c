@@ -7,7 +7,8 @@ typedef struct {
 	const char *tag_keys[MAX_COLUMNS]; /* NULL for the columns above */
 	int needed_width;		   /* a row may leave out tags at its end */
 	GHashTable *occurrences;	   /* what a row says -> how many have said it */
-} Results;
+	Texts *texts;
+} ResultSheet;
 
 /* A header that lacks one of the two is recognised all the same, so as to say what is missing. */
 static bool
@@ -28,29 +29,35 @@ recognise(const char *head, G_GNUC_UNUSED size_t size)
 
 /* Where the number of the column called @name is kept; NULL for a tag. */
 static int *
-role_of(Results *results, const char *name)
+role_of(ResultSheet *results, const char *name)
 {
 	int label = label_from_name(name);
 
-	return label >= 0			? &results->labels[label]
-	       : same_text(name, "metric")	? &results->metric
-	       : same_text(name, "value")	? &results->value
-	       : same_text(name, "captured_at") ? &results->captured_at
-						: NULL;
+	if (label >= 0)
+		return &results->labels[label];
+	if (same_text(name, "metric"))
+		return &results->metric;
+	if (same_text(name, "value"))
+		return &results->value;
+	if (same_text(name, "captured_at"))
+		return &results->captured_at;
+	return NULL;
 }
 
 static bool
-find_columns(Results *results, GError **error)
+find_columns(ResultSheet *results, GError **error)
 {
 	const Sheet *sheet = results->sheet;
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 
 	results->metric = results->value = results->captured_at = NO_COLUMN;
 	for (int label = 0; label < LABEL_COUNT; label++)
 		results->labels[label] = NO_COLUMN;
 	for (int column = 0; column < sheet_columns(sheet); column++) {
 		const char *title = sheet_title(sheet, column);
-		const char *name = g_str_is_ascii(title) ? snake_case_name(title) : intern(title);
+		const char *name =
+			texts_take(results->texts,
+				   g_str_is_ascii(title) ? snake_case(title) : g_strdup(title));
 		int *role = role_of(results, name);
 
 		if (!*name)
@@ -75,7 +82,7 @@ find_columns(Results *results, GError **error)
  * the file grows, is sorted or is saved in another form, while equal rows are repetitions.
  */
 static Hash
-hash_row(Results *results, const Labels *labels, const char *metric, double value)
+hash_row(ResultSheet *results, const Labels *labels, const char *metric, double value)
 {
 	g_autoptr(GString) identity = g_string_new(NULL);
 	char number[G_ASCII_DTOSTR_BUF_SIZE];
@@ -96,7 +103,7 @@ hash_row(Results *results, const Labels *labels, const char *metric, double valu
 }
 
 static bool
-read_time(const Results *results, Capture *capture, GError **error)
+read_time(const ResultSheet *results, Capture *capture, GError **error)
 {
 	const char *text = sheet_text(results->sheet, results->captured_at);
 	g_autoptr(GDateTime) time = *text ? parse_time(text) : NULL;
@@ -111,7 +118,7 @@ read_time(const Results *results, Capture *capture, GError **error)
 }
 
 static Capture *
-read_row(Results *results, GError **error)
+read_row(ResultSheet *results, GError **error)
 {
 	g_autoptr(Capture) capture = capture_new("results", RANK_RESULT, "result");
 	Sheet *sheet = results->sheet;
@@ -156,7 +163,8 @@ read_results(Reading *reading, GError **error)
 	g_autoptr(Sheet) sheet = sheet_open(reading->input, is_header, error);
 	g_autoptr(GHashTable) occurrences =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	Results results = { .sheet = sheet, .occurrences = occurrences };
+	g_auto(Texts) texts = { 0 };
+	ResultSheet results = { .sheet = sheet, .occurrences = occurrences, .texts = &texts };
 
 	if (!sheet || !find_columns(&results, error))
 		return false;

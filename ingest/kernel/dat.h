@@ -54,8 +54,9 @@ Extent extent_take(Extent *extent, uint64_t size);
 bool extent_read(Extent *extent, void *buffer, size_t size);
 uint64_t extent_number(Extent *extent, size_t size);
 
-/* A string up to its NUL; interned. */
-const char *extent_name(Extent *extent);
+/* A string up to its NUL, made valid UTF-8. */
+char *extent_name(Extent *extent);
+void extent_skip_name(Extent *extent);
 
 /* All that is left, followed by a NUL. */
 char *extent_text(Extent *extent);
@@ -89,4 +90,4 @@ bool event_formats_know(const EventFormats *formats, const uint8_t *record, size
 
 /* Sets the type, pid and fields of @event from a known record, into which its texts point. */
 void event_formats_decode(const EventFormats *formats, const uint8_t *record, size_t size,
-			  Event *event);
+			  TraceEvent *event);

@@ -35,7 +35,7 @@ typedef struct {
 	uint64_t offset, id;
 	bool compressed, whole;
 	Extent content;
-} Section;
+} DatSection;
 
 static Extent
 take_sized(Extent *extent, size_t size_of_size)
@@ -54,12 +54,12 @@ take_text(Extent *extent, size_t size_of_size)
 static void
 read_page_header(DatFile *file, Extent *extent)
 {
-	extent_name(extent);
+	extent_skip_name(extent);
 
 	g_autofree char *text = take_text(extent, 8);
 
 	file->long_size = event_formats_read_page_header(file->formats, text);
-	extent_name(extent);
+	extent_skip_name(extent);
 	take_sized(extent, 8);
 }
 
@@ -78,7 +78,7 @@ static void
 read_systems(DatFile *file, Extent *extent)
 {
 	for (uint64_t left = extent_number(extent, 4); left && !extent->overrun; left--) {
-		extent_name(extent);
+		extent_skip_name(extent);
 		read_formats(file, extent);
 	}
 }
@@ -100,10 +100,11 @@ read_tasks(DatFile *file, Extent *extent)
 static void
 note_clock(DatFile *file, const char *clock)
 {
-	static const char *const in_ticks[] = { "counter", "uptime", "x86-tsc", "ppc-tb", NULL };
+	static const char *const in_ticks[] = { "counter", "uptime", "x86-tsc", "ppc-tb" };
 
-	if (g_strv_contains(in_ticks, clock))
-		file->tick_clock = intern(clock);
+	for (size_t i = 0; i < G_N_ELEMENTS(in_ticks); i++)
+		if (same_text(clock, in_ticks[i]))
+			file->tick_clock = in_ticks[i];
 }
 
 static void
@@ -168,8 +169,9 @@ static bool
 take_label(Extent *extent, const char *label)
 {
 	Extent ahead = *extent;
+	g_autofree char *name = extent_name(&ahead);
 
-	if (!same_text(extent_name(&ahead), label))
+	if (!same_text(name, label))
 		return false;
 	*extent = ahead;
 	return true;
@@ -196,7 +198,8 @@ read_buffer_6(const Header *header, Extent *extent)
 		return;
 
 	Extent clocks = take_sized(extent, 8);
-	const char *chosen = strchr(extent_name(&clocks), '[');
+	g_autofree char *names = extent_name(&clocks);
+	const char *chosen = strchr(names, '[');
 	g_autofree char *clock = chosen ? g_strndup(chosen + 1, strcspn(chosen + 1, "]")) : NULL;
 
 	if (clock)
@@ -235,11 +238,11 @@ read_version_6(Header *header, Extent *extent)
 	}
 }
 
-static Section
+static DatSection
 section_at(const DatFile *file, uint64_t offset)
 {
 	Extent extent = extent_of_file(file, offset);
-	Section section = { .offset = offset, .id = extent_number(&extent, 2) };
+	DatSection section = { .offset = offset, .id = extent_number(&extent, 2) };
 
 	section.compressed = extent_number(&extent, 2) & 1;
 	extent_number(&extent, 4); /* its description */
@@ -270,7 +273,7 @@ lose_track(Header *header, uint64_t offset)
 
 /* A section's content, which @plain holds if it was compressed. */
 static bool
-open_section(Header *header, Section *section, GByteArray *plain)
+open_section(Header *header, DatSection *section, GByteArray *plain)
 {
 	if (!section->whole ||
 	    (section->compressed && !extent_decompress(&section->content, plain, MAX_DAT_MEMORY))) {
@@ -282,18 +285,26 @@ open_section(Header *header, Section *section, GByteArray *plain)
 	return true;
 }
 
+static bool
+describes_events(uint64_t id)
+{
+	return id == ID_PAGE_HEADER || id == ID_EVENT_FORMATS || id == ID_TASKS;
+}
+
 static void
-read_described_section(Header *header, Section section)
+read_described_section(Header *header, DatSection section)
 {
 	g_autoptr(GByteArray) plain = g_byte_array_new();
-	void (*reader)(DatFile *, Extent *) = section.id == ID_PAGE_HEADER     ? read_page_header
-					      : section.id == ID_EVENT_FORMATS ? read_systems
-					      : section.id == ID_TASKS	       ? read_tasks
-									       : NULL;
 
-	if (!reader || !visit(header, section.offset) || !open_section(header, &section, plain))
+	if (!describes_events(section.id) || !visit(header, section.offset) ||
+	    !open_section(header, &section, plain))
 		return;
-	reader(header->file, &section.content);
+	if (section.id == ID_PAGE_HEADER)
+		read_page_header(header->file, &section.content);
+	else if (section.id == ID_EVENT_FORMATS)
+		read_systems(header->file, &section.content);
+	else
+		read_tasks(header->file, &section.content);
 	if (section.content.overrun)
 		dat_damaged(header->file, "a section", section.offset);
 }
@@ -302,15 +313,15 @@ static void
 read_buffer_7(Header *header, Extent *option)
 {
 	DatFile *file = header->file;
-	Section section = section_at(file, extent_number(option, 8));
+	DatSection section = section_at(file, extent_number(option, 8));
 
 	if (section.id != ID_BUFFER || !visit(header, section.offset)) {
 		lose_track(header, section.offset);
 		return;
 	}
-	extent_name(option);
+	extent_skip_name(option);
 
-	const char *clock = extent_name(option);
+	g_autofree char *clock = extent_name(option);
 	CpuData layout = { .page_size = (uint32_t)extent_number(option, 4),
 			   .compressed = section.compressed };
 
@@ -328,7 +339,7 @@ read_buffer_7(Header *header, Extent *option)
 
 /* Returns where the next options are, or 0. */
 static uint64_t
-read_options_7(Header *header, Section section)
+read_options_7(Header *header, DatSection section)
 {
 	g_autoptr(GByteArray) plain = g_byte_array_new();
 
@@ -349,8 +360,8 @@ read_options_7(Header *header, Section section)
 			return extent_number(&option, 8);
 		if (id == ID_BUFFER) {
 			read_buffer_7(header, &option);
-		} else if (id == ID_PAGE_HEADER || id == ID_EVENT_FORMATS || id == ID_TASKS) {
-			Section target = section_at(header->file, extent_number(&option, 8));
+		} else if (describes_events(id)) {
+			DatSection target = section_at(header->file, extent_number(&option, 8));
 
 			if (target.id == id)
 				read_described_section(header, target);
@@ -386,7 +397,7 @@ end_of_cpu(Extent data, bool compressed)
 
 /* The list of a buffer's CPUs follows its data, and so is the first thing that a cut file loses. */
 static void
-salvage_buffer(DatFile *file, Section section)
+salvage_buffer(DatFile *file, DatSection section)
 {
 	Extent data = section.content;
 
@@ -408,7 +419,7 @@ static void
 salvage_sections(Header *header, uint64_t offset)
 {
 	for (int i = 0; i < MAX_SECTIONS && offset < header->file->size; i++) {
-		Section section = section_at(header->file, offset);
+		DatSection section = section_at(header->file, offset);
 
 		if (section.id == ID_BUFFER && visit(header, offset))
 			salvage_buffer(header->file, section);
@@ -421,10 +432,10 @@ static bool
 read_version_7(Header *header, Extent *extent, GError **error)
 {
 	DatFile *file = header->file;
-	const char *compression = extent_name(extent);
+	g_autofree char *compression = extent_name(extent);
 	uint64_t after_options = 0;
 
-	extent_name(extent); /* its version */
+	extent_skip_name(extent); /* its version */
 	if (same_text(compression, "zstd"))
 		file->zstd = ZSTD_createDCtx();
 	else if (!same_text(compression, "none") && !extent->overrun)
@@ -433,7 +444,7 @@ read_version_7(Header *header, Extent *extent, GError **error)
 			    "--compression zstd",
 			    compression);
 	for (uint64_t offset = extent_number(extent, 8); offset;) {
-		Section options = section_at(file, offset);
+		DatSection options = section_at(file, offset);
 
 		after_options = options.content.end;
 		offset = read_options_7(header, options);
@@ -466,7 +477,7 @@ dat_read_header(DatFile *file, GError **error)
 	g_autoptr(GArray) visited = integers_new();
 	Header header = { file, .buffers = buffers, .visited = visited };
 	Extent extent = extent_of_file(file, MAGIC_SIZE);
-	const char *version = extent_name(&extent);
+	g_autofree char *version = extent_name(&extent);
 
 	file->big_endian = extent_number(&extent, 1);
 	extent_number(&extent, 1); /* the size of a long in trace-cmd, not in the kernel */

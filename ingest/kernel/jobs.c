@@ -14,12 +14,14 @@ place_move(Place *place, GQueue *queue)
 	place->queue = queue;
 }
 
-Job *
-trace_new_job(Trace *trace, Driver driver, JobKey key)
+GpuJob *
+trace_new_job(Trace *trace, const Driver *driver, JobKey key)
 {
-	Job *job = g_new(Job, 1);
+	size_t size = MAX(driver->job_size, sizeof(GpuJob));
+	GpuJob *job = g_malloc(size);
 
-	*job = (Job){
+	memset(job + 1, 0, size - sizeof(GpuJob));
+	*job = (GpuJob){
 		.key = key,
 		.record.driver = driver,
 		.record.request = {
@@ -38,11 +40,6 @@ trace_new_job(Trace *trace, Driver driver, JobKey key)
 			.preemptions = ABSENT,
 		},
 		.by_age.node.data = job,
-		.in_context.node.data = job,
-		.among_signalled.node.data = job,
-		.in_port_since_ns = ABSENT,
-		.global_seqno = ABSENT,
-		.handed_at_ticks = ABSENT,
 	};
 	g_hash_table_add(trace->jobs, job);
 	place_move(&job->by_age, &trace->open_jobs);
@@ -50,7 +47,7 @@ trace_new_job(Trace *trace, Driver driver, JobKey key)
 }
 
 void
-job_identify(Job *job, Context *context, int64_t seqno)
+job_identify(GpuJob *job, Context *context, int64_t seqno)
 {
 	job->context = context;
 	job->record.request.context = context->number;
@@ -58,14 +55,14 @@ job_identify(Job *job, Context *context, int64_t seqno)
 }
 
 void
-job_queue(Trace *trace, Job *job, const Event *event)
+job_queue(Trace *trace, GpuJob *job, const TraceEvent *event)
 {
 	job->record.request.queued_at_ns = event->time_ns;
 	job_set_process(trace, job, event);
 }
 
 void
-job_hand_over(Job *job, Engine *engine, int64_t time_ns)
+job_hand_over(GpuJob *job, Engine *engine, int64_t time_ns)
 {
 	job->record.engine = engine;
 	if (job->record.request.handed_at_ns == ABSENT)
@@ -73,10 +70,11 @@ job_hand_over(Job *job, Engine *engine, int64_t time_ns)
 }
 
 static void
-add_stretch(Job *job, Stretch stretch)
+add_stretch(GpuJob *job, Stretch stretch)
 {
 	guint count = job->record.stretch_count++;
 
+	/* The array doubles, and so is full at each power of two. */
 	if ((count & (count - 1)) == 0)
 		job->stretches = g_renew(Stretch, job->stretches, MAX(2 * (gsize)count, 1));
 	job->stretches[count] = stretch;
@@ -90,7 +88,7 @@ add_time(int64_t *total, int64_t time_ns)
 }
 
 void
-job_hold(Job *job, int64_t start_ns, int64_t end_ns)
+job_hold(GpuJob *job, int64_t start_ns, int64_t end_ns)
 {
 	Request *request = &job->record.request;
 	Engine *engine = job->record.engine;
@@ -122,7 +120,7 @@ job_hold(Job *job, int64_t start_ns, int64_t end_ns)
 }
 
 void
-job_add_wait(Job *job, int64_t start_ns, int64_t end_ns)
+job_add_wait(GpuJob *job, int64_t start_ns, int64_t end_ns)
 {
 	end_ns = MAX(end_ns, start_ns);
 	add_time(&job->record.request.wait_ns, end_ns - start_ns);
@@ -130,18 +128,22 @@ job_add_wait(Job *job, int64_t start_ns, int64_t end_ns)
 }
 
 void
-job_close(Trace *trace, Job *job, bool done)
+job_close(Trace *trace, GpuJob *job, bool done)
 {
 	job->done |= done;
 	if (done && job->context)
 		job->context->latest_done = MAX(job->context->latest_done, job->order);
-	place_move(&job->in_context, NULL);
-	place_move(&job->among_signalled, NULL);
-	place_move(&job->by_age, job->waiters ? &trace->open_jobs : &trace->closed_jobs);
+	place_move(&job->by_age, &trace->closed_jobs);
 }
 
 void
-job_end(Trace *trace, Job *job, int64_t time_ns)
+job_keep_open(Trace *trace, GpuJob *job)
+{
+	place_move(&job->by_age, &trace->open_jobs);
+}
+
+void
+job_end(Trace *trace, GpuJob *job, int64_t time_ns)
 {
 	Engine *engine = job->record.engine;
 
@@ -154,16 +156,13 @@ job_end(Trace *trace, Job *job, int64_t time_ns)
 }
 
 static void
-write_job(Trace *trace, Job *job)
+write_job(Trace *trace, GpuJob *job)
 {
 	int64_t last_seen_ns = job->done ? ABSENT : request_life(&job->record.request).end_ns;
 
-	if (job->context) {
-		job->context->latest_written = MAX(job->context->latest_written, job->order);
-		if (last_seen_ns != ABSENT && job->context->latest_done > job->order) {
-			trace->orphans++;
-			trace->first_orphan_ns = MIN(trace->first_orphan_ns, last_seen_ns);
-		}
+	if (job->context && last_seen_ns != ABSENT && job->context->latest_done > job->order) {
+		trace->orphans++;
+		trace->first_orphan_ns = MIN(trace->first_orphan_ns, last_seen_ns);
 	}
 	spool_write(trace->written, &job->record, sizeof(job->record));
 	if (job->stretches)
@@ -173,14 +172,15 @@ write_job(Trace *trace, Job *job)
 		g_hash_table_remove(trace->jobs, job);
 	if (trace->recent_job == job)
 		trace->recent_job = NULL;
-	place_move(&job->in_context, NULL);
-	place_move(&job->among_signalled, NULL);
+	if (job->record.driver->forget_job)
+		job->record.driver->forget_job(job);
 	place_move(&job->by_age, NULL);
 	g_free(job->stretches);
 	g_free(job);
 }
 
-static void
+/* Inline, since this runs after every event and seldom has anything to do. */
+static inline void
 write_all_but(Trace *trace, GQueue *jobs, guint kept)
 {
 	while (jobs->length > kept)

@@ -4,37 +4,47 @@
  */
 #include "tracker.h"
 
+typedef struct {
+	Tracker base;
+	int64_t entities;
+} SchedulerTracker;
+
+extern const Driver scheduler_driver;
+
 static Engine *
-engine_of(Trace *trace, const Event *event)
+engine_of(Trace *trace, const TraceEvent *event)
 {
-	return trace_named_engine(trace, DRIVER_SCHEDULER, event_text(event, FIELD_DEVICE),
+	return trace_named_engine(trace, &scheduler_driver, event_text(event, FIELD_DEVICE),
 				  event_text(event, FIELD_RING));
 }
 
 /* One form of a trace hashes addresses and another does not, so entities are counted instead. */
 static Context *
-entity_of(Trace *trace, const Event *event)
+entity_of(Trace *trace, const TraceEvent *event)
 {
-	ContextKey key = { DRIVER_SCHEDULER, 0, event_number(event, FIELD_ENTITY) };
+	ContextKey key = { &scheduler_driver, 0, event_number(event, FIELD_ENTITY) };
 	Context *entity = trace_find_context(trace, key);
 
 	if (!entity) {
+		SchedulerTracker *tracker =
+			(SchedulerTracker *)trace_tracker(trace, &scheduler_driver);
+
 		entity = trace_new_context(trace, key);
-		entity->number = ++trace->entities;
+		entity->number = ++tracker->entities;
 	}
 	return entity;
 }
 
-static Job *
-job_by_address(Trace *trace, const Event *event)
+static GpuJob *
+job_by_address(Trace *trace, const TraceEvent *event)
 {
 	JobKey key = { NULL, event_number(event, FIELD_FENCE) };
 	int64_t id = event_number(event, FIELD_ID);
-	Job *job = trace_find_job(trace, key);
+	GpuJob *job = trace_find_job(trace, key);
 
 	if (job && !job->done && (id == ABSENT || id == job->record.request.seqno))
 		return job;
-	job = trace_new_job(trace, DRIVER_SCHEDULER, key);
+	job = trace_new_job(trace, &scheduler_driver, key);
 	if (event_has(event, FIELD_ENTITY)) {
 		job_identify(job, entity_of(trace, event), id);
 		/* Ids count a ring's jobs, and an entity can move to another ring. */
@@ -43,50 +53,50 @@ job_by_address(Trace *trace, const Event *event)
 	return job;
 }
 
-static Job *
-job_by_number(Trace *trace, const Event *event)
+static GpuJob *
+job_by_number(Trace *trace, const TraceEvent *event)
 {
 	Context *context = trace_context(
-		trace, (ContextKey){ DRIVER_SCHEDULER, 0, event_number(event, FIELD_CONTEXT) });
+		trace, (ContextKey){ &scheduler_driver, 0, event_number(event, FIELD_CONTEXT) });
 	JobKey key = { context, event_number(event, FIELD_SEQNO) };
-	Job *job = trace_find_job(trace, key);
+	GpuJob *job = trace_find_job(trace, key);
 
 	if (job && !job->done)
 		return job;
-	job = trace_new_job(trace, DRIVER_SCHEDULER, key);
+	job = trace_new_job(trace, &scheduler_driver, key);
 	job_identify(job, context, key.number);
 	return job;
 }
 
-static Job *
-job_of(Trace *trace, const Event *event)
+static GpuJob *
+job_of(Trace *trace, const TraceEvent *event)
 {
 	return event_has(event, FIELD_FENCE) ? job_by_address(trace, event)
 					     : job_by_number(trace, event);
 }
 
 static void
-track_queue(Trace *trace, const Event *event)
+track_queue(Trace *trace, const TraceEvent *event)
 {
-	Job *job = job_of(trace, event);
+	GpuJob *job = job_of(trace, event);
 
 	job->record.engine = engine_of(trace, event);
 	job_queue(trace, job, event);
 }
 
 static void
-track_run(Trace *trace, const Event *event)
+track_run(Trace *trace, const TraceEvent *event)
 {
-	Job *job = job_of(trace, event);
+	GpuJob *job = job_of(trace, event);
 
-	/* It was queued before the trace began, and so before all whose order is a time. */
+	/* A job that was queued before the trace began sorts before all whose queueing was seen. */
 	if (!job->key.owner && job->record.request.queued_at_ns == ABSENT)
 		job->order = event->time_ns - LATEST_TIME_NS;
 	job_hand_over(job, engine_of(trace, event), event->time_ns);
 }
 
 static void
-track_done(Trace *trace, const Event *event)
+track_done(Trace *trace, const TraceEvent *event)
 {
 	job_end(trace, job_of(trace, event), event->time_ns);
 }
@@ -108,7 +118,7 @@ static const FieldSource by_number[] = {
 	{ 0 },
 };
 
-const EventType scheduler_events[] = {
+static const EventType events[] = {
 	{ "drm_sched_job", track_queue, by_address, NEEDS(FENCE) | NEEDS(ID) },
 	{ "drm_run_job", track_run, by_address, NEEDS(FENCE) | NEEDS(ID) },
 	{ "drm_sched_process_job", track_done, by_address, NEEDS(FENCE) },
@@ -116,4 +126,12 @@ const EventType scheduler_events[] = {
 	{ "drm_sched_job_run", track_run, by_number, NEEDS(CONTEXT) | NEEDS(SEQNO) },
 	{ "drm_sched_job_done", track_done, by_number, NEEDS(CONTEXT) | NEEDS(SEQNO) },
 	{ 0 },
+};
+
+const Driver scheduler_driver = {
+	.events = events,
+	.to_record = "gpu_scheduler:*",
+	.to_time = "all of gpu_scheduler's events",
+	.is_scheduler = true,
+	.tracker_size = sizeof(SchedulerTracker),
 };

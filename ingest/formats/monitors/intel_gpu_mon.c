@@ -47,6 +47,16 @@ add_late_columns(Log *log)
 	}
 }
 
+static const char *
+engine_of_ring(const char *title)
+{
+	if (head_matches(title, "^render"))
+		return "rcs0";
+	if (head_matches(title, "^bits"))
+		return "vcs0";
+	return "bcs0";
+}
+
 /*
  * Each ring has a busy column and then "ops", the mean number of bytes waiting in it. The two
  * bitstream rings are the one video engine at the addresses of different generations.
@@ -56,15 +66,14 @@ map_rings(Log *log, GError **error)
 {
 	const char *engine = NULL;
 
-	for (Channel *channel = log->channels; channel < log->channels + log->columns; channel++) {
+	for (LogChannel *channel = log->channels; channel < log->channels + log->columns;
+	     channel++) {
 		bool is_queue = g_ascii_strcasecmp(channel->title, "ops") == 0;
 
 		if (channel->metric || channel == &log->channels[log->clock])
 			continue;
 		if (!is_queue)
-			engine = head_matches(channel->title, "^render") ? "rcs0"
-				 : head_matches(channel->title, "^bits") ? "vcs0"
-									 : "bcs0";
+			engine = engine_of_ring(channel->title);
 		if (!engine)
 			return input_fail(log->sheet->input, error,
 					  "a column 'ops' must follow the column of its ring");
@@ -72,6 +81,20 @@ map_rings(Log *log, GError **error)
 		channel->source = intern(engine);
 	}
 	return true;
+}
+
+/* @status is as wait() gives it. */
+static void
+note_failure(Capture *capture, int64_t status)
+{
+	int signal_number = (int)(status & 0x7f), exit_status = (int)(status >> 8 & 0xff);
+
+	if (signal_number)
+		capture_degrade(capture, STATUS_FAILED,
+				"the profiled command was killed by signal %d", signal_number);
+	else
+		capture_degrade(capture, STATUS_FAILED,
+				"the profiled command exited with status %d", exit_status);
 }
 
 static void
@@ -87,10 +110,7 @@ read_comments(const Sheet *sheet, Capture *capture)
 		if (g_str_has_prefix(note, command))
 			tags_set(&capture->tags, "command", note + strlen(command));
 		else if (exited && parse_integer(exited + strlen(ending), &status) && status)
-			capture_degrade(capture, STATUS_FAILED, "the profiled command %s %d",
-					status & 0x7f ? "was killed by signal"
-						      : "exited with status",
-					(int)(status & 0x7f ? status & 0x7f : status >> 8 & 0xff));
+			note_failure(capture, status);
 	}
 }
 
@@ -117,7 +137,7 @@ read_legacy(Reading *reading, GError **error)
 		double end = round(log->values[log->clock]);
 
 		for (int column = 0; column < log->columns; column++) {
-			const Channel *channel = &log->channels[column];
+			const LogChannel *channel = &log->channels[column];
 
 			/* The first count of a late column covers all the time since the start. */
 			if (channel->metric)

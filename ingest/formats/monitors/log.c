@@ -9,7 +9,7 @@ log_add_column(Log *log, const char *title)
 		return;
 	if (log->columns == sheet_columns(log->sheet))
 		g_ptr_array_add(log->sheet->titles, g_strdup(title));
-	log->channels[log->columns++].title = intern(title);
+	log->channels[log->columns++].title = texts_keep(&log->titles, title);
 }
 
 Log *
@@ -42,6 +42,7 @@ log_free(Log *log)
 	if (!log)
 		return;
 	sheet_free(log->sheet);
+	texts_release(&log->titles);
 	capture_free(log->capture);
 	spool_free(log->kept_rows);
 	g_clear_error(&log->error);
@@ -80,12 +81,17 @@ read_unknown_cell(Log *log, int column, double *value, GError **error)
 static bool
 read_cell(Log *log, int column, GError **error)
 {
-	const Channel *channel = &log->channels[column];
+	const LogChannel *channel = &log->channels[column];
 	double value = NAN;
+	bool readable;
 
-	if (!(channel->flags & CHANNEL_TEXT) &&
-	    !(channel->flags & CHANNEL_UNKNOWN ? read_unknown_cell(log, column, &value, error)
-					       : sheet_number(log->sheet, column, &value, error)))
+	if (channel->flags & CHANNEL_TEXT)
+		readable = true;
+	else if (channel->flags & CHANNEL_UNKNOWN)
+		readable = read_unknown_cell(log, column, &value, error);
+	else
+		readable = sheet_number(log->sheet, column, &value, error);
+	if (!readable)
 		return false;
 	if ((value == 0 && channel->flags & CHANNEL_ZERO_IS_ABSENT) ||
 	    (value < 0 && channel->flags & CHANNEL_NEGATIVE_IS_ABSENT))
@@ -257,7 +263,7 @@ add_reading(Capture *capture, const char *metric, const char *source, Interval i
 static void
 add_cell(const Log *log, int column, const char *source, Interval interval, double value)
 {
-	const Channel *channel = &log->channels[column];
+	const LogChannel *channel = &log->channels[column];
 
 	if (channel->metric)
 		add_reading(log->capture, channel->metric, source ? source : channel->source,

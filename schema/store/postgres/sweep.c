@@ -8,12 +8,12 @@ typedef struct {
 	int64_t first, end;
 	const char *shard; /* NULL for the coordinator */
 	GArray *runs;	   /* those that were asked about */
-} Range;
+} RunRange;
 
 static void
 range_release(void *range)
 {
-	g_array_unref(((Range *)range)->runs);
+	g_array_unref(((RunRange *)range)->runs);
 }
 
 /* The ranges that hold any of @runs; all of them for NULL. */
@@ -26,13 +26,13 @@ ranges_of(Store *store, const GArray *runs, GError **error)
 	if (!all)
 		return NULL;
 
-	GArray *ranges = g_array_new(FALSE, FALSE, sizeof(Range));
+	GArray *ranges = g_array_new(FALSE, FALSE, sizeof(RunRange));
 
 	g_array_set_clear_func(ranges, range_release);
 	for (size_t row = 0; row < all->rows; row++) {
-		Range range = { table_integer(all, row, "first_run"),
-				table_integer(all, row, "end_run"),
-				intern(table_text(all, row, "shard")), integers_new() };
+		RunRange range = { table_integer(all, row, "first_run"),
+				   table_integer(all, row, "end_run"),
+				   intern(table_text(all, row, "shard")), integers_new() };
 
 		for (size_t i = 0; runs && i < runs->len; i++)
 			if (integer_at(runs, i) >= range.first && integer_at(runs, i) < range.end)
@@ -49,10 +49,14 @@ GArray *
 postgres_local_runs(Store *store, const GArray *runs, GError **error)
 {
 	g_autoptr(GArray) ranges = ranges_of(store, runs, error);
-	GArray *local = ranges ? integers_new() : NULL;
 
-	for (size_t i = 0; ranges && i < ranges->len; i++) {
-		const Range *range = &g_array_index(ranges, Range, i);
+	if (!ranges)
+		return NULL;
+
+	GArray *local = integers_new();
+
+	for (size_t i = 0; i < ranges->len; i++) {
+		const RunRange *range = &g_array_index(ranges, RunRange, i);
 
 		if (!range->shard)
 			g_array_append_vals(local, range->runs->data, range->runs->len);
@@ -62,8 +66,8 @@ postgres_local_runs(Store *store, const GArray *runs, GError **error)
 
 /* Adds the runs and the captures that have rows in one table of a range. */
 static bool
-list_stored(Store *shard, const char *table, const Range *range, GArray *runs, GHashTable *captures,
-	    GError **error)
+list_stored(Store *shard, const char *table, const RunRange *range, GArray *runs,
+	    GHashTable *captures, GError **error)
 {
 	g_autofree char *template =
 		embedded_statement("schema/store/postgres/partitions:stored_captures");
@@ -87,15 +91,20 @@ static bool
 spare_those_in_use(Store *store, const GArray *runs, GHashTable *captures, GError **error)
 {
 	g_autoptr(Transaction) lock = store_begin_write(store, error);
-	g_autoptr(Table) used =
-		lock ? store_query(store, "schema/store/postgres/partitions:captures_with_detail",
-				   BIND({ "runs", integer_list_value(runs) }), error)
-		     : NULL;
 
-	for (size_t row = 0; used && row < used->rows; row++)
+	if (!lock)
+		return false;
+
+	g_autoptr(Table) used =
+		store_query(store, "schema/store/postgres/partitions:captures_with_detail",
+			    BIND({ "runs", integer_list_value(runs) }), error);
+
+	if (!used)
+		return false;
+	for (size_t row = 0; row < used->rows; row++)
 		g_hash_table_remove(captures,
 				    GSIZE_TO_POINTER(table_integer(used, row, "capture_id")));
-	return used != NULL;
+	return true;
 }
 
 static bool
@@ -108,9 +117,11 @@ delete_captures(Store *shard, const GArray *runs, GHashTable *captures, GError *
 	g_autoptr(GArray) ids = integers_new();
 	g_autoptr(Transaction) transaction = store_begin_write(shard, error);
 
+	if (!transaction)
+		return false;
 	for (const GList *link = keys; link; link = link->next)
 		integers_add(ids, (int64_t)GPOINTER_TO_SIZE(link->data));
-	for (size_t i = 0; transaction && i < tables->len; i++) {
+	for (size_t i = 0; i < tables->len; i++) {
 		g_autofree char *sql = g_strdup_printf(template, tables->pdata[i]);
 
 		if (!store_execute_text(shard, sql,
@@ -119,11 +130,11 @@ delete_captures(Store *shard, const GArray *runs, GHashTable *captures, GError *
 					error))
 			return false;
 	}
-	return transaction && transaction_commit(transaction, error);
+	return transaction_commit(transaction, error);
 }
 
 static bool
-vacuum(Store *home, const Range *range, GError **error)
+vacuum(Store *home, const RunRange *range, GError **error)
 {
 	g_autoptr(GPtrArray) tables = detail_tables(home);
 
@@ -135,17 +146,19 @@ vacuum(Store *home, const Range *range, GError **error)
 
 /* Adds to @swept the number of captures whose rows were removed. */
 static bool
-sweep_range(Store *store, const Range *range, int64_t *swept, GError **error)
+sweep_range(Store *store, const RunRange *range, int64_t *swept, GError **error)
 {
 	Store *shard = postgres_shard(store, range->shard, error);
 	g_autoptr(GPtrArray) tables = detail_tables(store);
 	g_autoptr(GArray) runs = integers_new();
 	g_autoptr(GHashTable) captures = g_hash_table_new(NULL, NULL);
 
-	for (size_t i = 0; shard && i < tables->len; i++)
+	if (!shard)
+		return false;
+	for (size_t i = 0; i < tables->len; i++)
 		if (!list_stored(shard, tables->pdata[i], range, runs, captures, error))
 			return false;
-	if (!shard || !spare_those_in_use(store, runs, captures, error))
+	if (!spare_those_in_use(store, runs, captures, error))
 		return false;
 	*swept += g_hash_table_size(captures);
 	return !g_hash_table_size(captures) ||
@@ -158,8 +171,10 @@ postgres_reclaim_space(Store *store, const GArray *runs, GError **error)
 	g_autoptr(GArray) ranges = ranges_of(store, runs, error);
 	int64_t swept = 0;
 
-	for (size_t i = 0; ranges && i < ranges->len; i++) {
-		const Range *range = &g_array_index(ranges, Range, i);
+	if (!ranges)
+		return false;
+	for (size_t i = 0; i < ranges->len; i++) {
+		const RunRange *range = &g_array_index(ranges, RunRange, i);
 
 		if (!range->shard && !vacuum(store, range, error))
 			return false;
@@ -169,21 +184,25 @@ postgres_reclaim_space(Store *store, const GArray *runs, GError **error)
 			return false;
 		}
 	}
-	return ranges != NULL;
+	return true;
 }
 
 bool
 shards_sweep(Store *store, const char *name, int64_t *swept, GError **error)
 {
-	g_autoptr(GArray) ranges =
-		postgres_shard(store, name, error) ? ranges_of(store, NULL, error) : NULL;
-
 	*swept = 0;
-	for (size_t i = 0; ranges && i < ranges->len; i++) {
-		const Range *range = &g_array_index(ranges, Range, i);
+	if (!postgres_shard(store, name, error))
+		return false;
+
+	g_autoptr(GArray) ranges = ranges_of(store, NULL, error);
+
+	if (!ranges)
+		return false;
+	for (size_t i = 0; i < ranges->len; i++) {
+		const RunRange *range = &g_array_index(ranges, RunRange, i);
 
 		if (same_text(range->shard, name) && !sweep_range(store, range, swept, error))
 			return false;
 	}
-	return ranges != NULL;
+	return true;
 }
