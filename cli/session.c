@@ -59,12 +59,18 @@ warehouse_location(Invocation *call)
 }
 
 static void
+print_refit_note(const char *message)
+{
+	print_note("%s", message);
+}
+
+static void
 print_refit_warning(const char *message)
 {
 	print_warning("%s", message);
 }
 
-const RefitObserver refit_observer = { print_progress, print_refit_warning };
+const RefitObserver refit_observer = { print_progress, print_refit_note, print_refit_warning };
 
 static bool
 begin_snapshot(Invocation *call, Store *store, GError **error)

@@ -8,11 +8,16 @@
 #define LEAST_SUSPECT_SHARE_PCT 1.0
 
 /* Caches and placement move a single function by a few percent from build to build. */
-#define LEAST_CHANGE_PCT 8.0
-/* The other aspects are noisier, and are there for what is large in a few calls. */
+#define LEAST_CHANGE_PCT 10.0
+/* Start-up and the other aspects are noisier, and are there for what is large in a few calls. */
 #define LEAST_CHANGE_OF_PART_PCT 25.0
 /* A change must also be this much of its phase's time. */
 #define LEAST_EFFECT_PCT 0.3
+
+/* Parts of the calls offer chance many more places. */
+#define CAUTION_FOR_PART (4 / 3.0)
+/* GPU times have few siblings, and are disturbed by whatever delays the CPU. */
+#define CAUTION_ON_GPU (8 / 3.0)
 
 /* The statement's columns. */
 enum {
@@ -367,11 +372,26 @@ call_panel_free(CallPanel *panel)
 	g_free(panel);
 }
 
+/* The steadiest kind of feature: the faster half of all a suspect's calls after frame 0. */
+static bool
+is_whole_steady(const CallPanel *panel, const Suspect *suspect)
+{
+	return panel->aspect == ASPECT_LOW && suspect->culprit.phase == CALL_PHASE_STEADY;
+}
+
+double
+caution_for(const CallPanel *panel, const Suspect *suspect)
+{
+	if (suspect->culprit.clock == CALL_CLOCK_GPU)
+		return CAUTION_ON_GPU;
+	return is_whole_steady(panel, suspect) ? 1 : CAUTION_FOR_PART;
+}
+
 double
 least_call_change(const CallPanel *panel, const Suspect *suspect)
 {
 	double least_pct =
-		panel->aspect == ASPECT_LOW ? LEAST_CHANGE_PCT : LEAST_CHANGE_OF_PART_PCT;
+		is_whole_steady(panel, suspect) ? LEAST_CHANGE_PCT : LEAST_CHANGE_OF_PART_PCT;
 
 	return fmax(least_pct, 100 * LEAST_EFFECT_PCT / suspect->share_pct);
 }

@@ -64,3 +64,5 @@ Treatment call_treatment(const Table *policy, const char *device, const char *wo
 			 const char *metric, CallClock clock, double least_pct);
 /* The least change of a suspect that is reported, in percent, where the policy does not say. */
 double least_call_change(const CallPanel *panel, const Suspect *suspect);
+/* How many times its standard error a change of a suspect is taken to be unsure by. */
+double caution_for(const CallPanel *panel, const Suspect *suspect);

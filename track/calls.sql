@@ -18,7 +18,15 @@ WHERE r.id IN :runs AND EXISTS (SELECT 1 FROM call_features WHERE run_id = r.id)
 ORDER BY c.hash
 
 -- name: base
-SELECT s.device, s.workload, b.branch, COALESCE(b.position, 0) AS position
+-- A step at the base build is known only with the judged build's help, and starts its level too.
+SELECT s.device, s.workload, b.branch, COALESCE(b.position, 0) AS position,
+       (SELECT count(*) FROM build_records AS since
+        WHERE since.branch = b.branch AND since.position <= b.position
+          AND since.position >= (SELECT COALESCE(max(position), 0) FROM changes
+                                 WHERE setup_id = s.id AND branch = b.branch
+                                   AND function IS NOT NULL AND position <= b.position)
+          AND EXISTS (SELECT 1 FROM run_records WHERE setup_id = s.id AND build_id = since.id))
+           AS builds_since_step
 FROM setups AS s, build_records AS b
 WHERE s.id = :setup AND b.id = :base_build
 

@@ -4,7 +4,6 @@
 /* So many builds up to the base teach the noise, and the last of them make up a level. */
 #define HISTORY_BUILDS 24
 #define LEVEL_BUILDS 8
-#define CHANCES_OF_PARTS 30
 
 typedef struct {
 	const Table *policy;
@@ -70,6 +69,7 @@ add_suspect(Comparing *comparing, const CallPanel *panel, const Suspect *suspect
 	    const JointChange *found)
 {
 	g_autofree char *metric = suspect_metric_name(panel, suspect);
+	double caution = caution_for(panel, suspect);
 	CallChange change;
 
 	if (isnan(found->error) || !start_change(comparing, &suspect->culprit, metric,
@@ -77,12 +77,9 @@ add_suspect(Comparing *comparing, const CallPanel *panel, const Suspect *suspect
 		return;
 	change.base_ns = suspect->cost_ns;
 	change.share_pct = suspect->share_pct * expm1(found->size);
-	change.least_error = found->least_error;
-	change.difference =
-		logarithmic_difference(suspect->cost_ns, found->size, found->error, found->freedom);
-	/* The most telling of so many aspects is that much likelier to be chance. */
-	if (panel->aspect != ASPECT_LOW)
-		change.difference.p_value = fmin(1, change.difference.p_value * CHANCES_OF_PARTS);
+	change.least_error = caution * found->least_error;
+	change.difference = logarithmic_difference(suspect->cost_ns, found->size,
+						   caution * found->error, found->freedom);
 	offer_change(comparing, &change);
 }
 
@@ -264,6 +261,8 @@ compare_calls(Store *store, const Table *policy, const CallSides *sides, GError 
 				.base_builds = sides->against_level ? LEVEL_BUILDS : 1,
 				.changes = changes };
 
+	comparing.base_builds = MIN(comparing.base_builds,
+				    (size_t)MAX(table_integer(base, 0, "builds_since_step"), 1));
 	if (!add_detected(store, &comparing, which, error) ||
 	    !compare_sides(store, &comparing, sides, base, error))
 		return NULL;

@@ -2,9 +2,8 @@
 #include "fitting.h"
 #include "stalls.h"
 
-/* How many standard errors a step must be. The other aspects offer chance nine times the places. */
+/* How many standard errors a step must be. */
 #define LEAST_Z 4.5
-#define LEAST_Z_OF_PART 6
 #define MOST_STUTTER_P 1e-4
 /* A stutter's calls stall in so many builds running. */
 #define BUILDS_WITH_STUTTER 2
@@ -70,11 +69,12 @@ z_of(const JointStep *step)
 	return fabs(step->size) / step->error;
 }
 
+/* A change and its revert are equally large as logarithms. */
 static bool
 is_reported(const CallPanel *panel, const JointStep *step, double threshold_pct)
 {
-	/* A change and its revert are equally large as logarithms. */
-	return z_of(step) >= (panel->aspect == ASPECT_LOW ? LEAST_Z : LEAST_Z_OF_PART) &&
+	return step->moves_floor &&
+	       z_of(step) >= LEAST_Z * caution_for(panel, suspect_at(panel, step->suspect)) &&
 	       fabs(step->size) >= log1p(threshold_pct / 100);
 }
 

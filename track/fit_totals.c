@@ -5,6 +5,11 @@
 
 /* The work grows with the square of a family's size, and more siblings than this add little. */
 #define LARGEST_FAMILY 64
+/* A replay's calls show a change far sooner than its totals, whose steps must be this much plainer.
+ */
+#define REPLAY_CAUTION 2.5
+/* What siblings leave of the noise is smaller, but has longer tails. */
+#define LEANING_CAUTION 2.4
 
 static bool
 is_noisy_and_positive(const Series *series)
@@ -204,15 +209,97 @@ find_device_shifts(const GPtrArray *leads, GArray *found)
 	}
 }
 
-static void
-fit_series(Series *series)
+static Fit
+fit_alone(const Series *series, const GArray *given)
 {
+	FitRequest request = { series->builds, series->criteria.threshold_pct, 1, series->shared,
+			       given };
+
 	if (series->criteria.exact)
-		series->fit = fit_exact_steps(series->builds);
-	else
-		series->fit =
-			fit_steps(&(FitRequest){ series->builds, series->criteria.threshold_pct,
-						 series->shared, series->given });
+		return fit_exact_steps(series->builds);
+	if (series->setup->has_calls)
+		request.caution = REPLAY_CAUTION;
+	else if (series->shared)
+		request.caution = LEANING_CAUTION;
+	return fit_steps(&request);
+}
+
+/* The median of a series' builds from one place up to another, as a logarithm signed for worse. */
+static double
+level_between(const Series *series, size_t first, size_t end)
+{
+	g_autoptr(GArray) medians = reals_new();
+
+	for (size_t i = integers_count_below(series->places, (int64_t)first);
+	     i < integers_count_below(series->places, (int64_t)end); i++)
+		reals_add(medians, quantile_of_sorted(series->builds->pdata[i], 0.5));
+	return sign_of_worse(series) * log(median_of(medians));
+}
+
+static bool
+has_step_near(const Series *series, const GArray *steps, size_t place)
+{
+	size_t point = integers_count_below(series->places, (int64_t)place);
+
+	for (size_t i = 0; i < steps->len; i++)
+		if (g_array_index(steps, Step, i).at + 1 >= point &&
+		    g_array_index(steps, Step, i).at <= point + 1)
+			return true;
+	return false;
+}
+
+/* Whether a step is no more than the lead did over the same builds, without having a step. */
+static bool
+follows_wandering(const Series *series, size_t index, const Series *lead, const GArray *lead_steps)
+{
+	const GArray *steps = series->fit.steps;
+	const Step *step = &g_array_index(steps, Step, index);
+	size_t place = place_of_point(series, step->at);
+	size_t first = index > 0 ? place_of_point(series, step[-1].at) : 0;
+	size_t end = index + 1 < steps->len ? place_of_point(series, step[1].at) : INT64_MAX;
+	double own = sign_of_worse(series) * log(step->after / step->before);
+
+	return !has_step_near(lead, lead_steps, place) &&
+	       moves_along(level_between(lead, place, end) - level_between(lead, first, place),
+			   own);
+}
+
+/*
+ * All of a replay's totals follow the machine's speed, and a dozen of them give chance a dozen
+ * tries. So whether all its calls got slower is for its cost alone to say.
+ */
+static void
+drop_echoes(Series *series, const Series *lead, const GArray *lead_steps)
+{
+	GArray *kept = steps_new();
+
+	for (size_t i = 0; i < series->fit.steps->len; i++)
+		if (!follows_wandering(series, i, lead, lead_steps))
+			g_array_append_val(kept, g_array_index(series->fit.steps, Step, i));
+	g_array_unref(series->fit.steps);
+	series->fit.steps = kept;
+}
+
+static void
+fit_setup(const Setup *setup, const Series *lead)
+{
+	for (size_t i = 0; i < setup->series->len; i++) {
+		Series *series = setup->series->pdata[i];
+
+		series->fit = fit_alone(series, series->given);
+	}
+	if (!setup->has_calls || !lead)
+		return;
+
+	/* Without the device's steps, so that the other series depend on their own setup alone. */
+	g_autoptr(GArray) lead_steps = fit_alone(lead, NULL).steps;
+
+	for (size_t i = 0; i < setup->series->len; i++) {
+		Series *series = setup->series->pdata[i];
+
+		if (series != lead && is_noisy_and_positive(series))
+			drop_echoes(series, lead, lead_steps);
+	}
 }
 
 GArray *
@@ -231,11 +318,7 @@ fit_totals(const GPtrArray *setups)
 	}
 	find_device_shifts(leads, shifts);
 	find_shared_noise(setups);
-	for (size_t i = 0; i < setups->len; i++) {
-		const Setup *setup = setups->pdata[i];
-
-		for (size_t j = 0; j < setup->series->len; j++)
-			fit_series(setup->series->pdata[j]);
-	}
+	for (size_t i = 0; i < setups->len; i++)
+		fit_setup(setups->pdata[i], choose_lead(setups->pdata[i]));
 	return shifts;
 }

@@ -6,6 +6,8 @@
 #define MOST_SHARE_WITHOUT 0.25
 /* A lone call must stall in so many runs. */
 #define RUNS_FOR_ONE_CALL 4
+/* So many of a pair's calls are no spikes, but a scene or a pass that is slower. */
+#define LEAST_STEADY_SHARE 0.1
 
 /* A call of the trace that stalled in any of the runs. */
 typedef struct {
@@ -236,6 +238,10 @@ find_stutters(const Stalls *stalls, BuildSpan with, BuildSpan without)
 		Stutter *stutter = &g_array_index(stutters, Stutter, i);
 
 		stutter->p_value = p_value_of(stalls, stutter, runs);
+		if (stutter->calls->len >=
+		    LEAST_STEADY_SHARE *
+			    ((const StalledCall *)stutter->calls->pdata[0])->pair_calls)
+			stutter->culprit.phase = CALL_PHASE_STEADY;
 	}
 	return stutters;
 }

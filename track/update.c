@@ -1,6 +1,10 @@
 /* Brings what is derived from runs up to date with them. */
 #include "update.h"
 
+#include "framehouse/maintenance.h"
+
+#include <inttypes.h>
+
 /* Raise this when stored runs would be fitted differently. Warehouses are then fitted again. */
 #define FIT_METHOD 1
 
@@ -65,12 +69,32 @@ track_update(Store *store, GError **error)
 	return transaction_commit(transaction, error);
 }
 
+static bool
+add_missing_features(Store *store, const RefitObserver *observer, GError **error)
+{
+	g_autoptr(Table) problems = table_new("run problem");
+
+	if (!store_add_missing_features(store, observer->progress, problems, error))
+		return false;
+	for (size_t row = 0; row < problems->rows; row++) {
+		g_autofree char *message = g_strdup_printf(
+			"run %" PRId64
+			" stays out of the series of functions until 'framehouse fit --all' can read it: %s",
+			table_integer(problems, row, "run"), table_text(problems, row, "problem"));
+
+		observer->warn(message);
+	}
+	return true;
+}
+
 bool
 track_refit_all(Store *store, const RefitObserver *observer, GError **error)
 {
+	if (!add_missing_features(store, observer, error))
+		return false;
+
 	g_autoptr(Transaction) transaction = store_begin_write(store, error);
 
-	(void)observer;
 	return transaction && unfit_branch(store, NULL, error) && track_update(store, error) &&
 	       store_execute(store, "track/update:note_method",
 			     BIND({ "method", integer_value(FIT_METHOD) }), error) &&
@@ -86,8 +110,12 @@ track_open(const char *location, StoreOpening opening, const RefitObserver *obse
 
 	if (!store || !store_query_integer(store, "track/update:method", NULL, &method, error))
 		return NULL;
-	if (method != ABSENT && method < FIT_METHOD && !track_refit_all(store, observer, error))
-		return NULL;
+	if (method != ABSENT && method < FIT_METHOD) {
+		observer->note(
+			"upgrading the warehouse: reading the stored calls, and fitting every series again");
+		if (!track_refit_all(store, observer, error))
+			return NULL;
+	}
 	/* An upgrade does not make a writer of the command that met it. */
 	store_take_written(store);
 	return g_steal_pointer(&store);

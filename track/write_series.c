@@ -31,7 +31,7 @@ trailing_level(const GArray *means, size_t builds)
 }
 
 static void
-add_points(Rows *rows, const Series *series)
+add_points(Rows *rows, const Series *series, const GArray *restarts)
 {
 	const GArray *steps = series->fit.steps;
 	g_autoptr(GArray) means = reals_new();
@@ -53,6 +53,8 @@ add_points(Rows *rows, const Series *series)
 			segment_start = i;
 			next_step++;
 		}
+		if (integers_contain(restarts, integer_at(series->places, i)))
+			segment_start = i;
 		reals_add(means, estimate.mean);
 
 		size_t level_builds = MIN(i + 1 - segment_start, LEVEL_BUILDS);
@@ -101,7 +103,7 @@ add_steps(const Rows *rows, const Series *series, GArray *found)
 }
 
 static void
-add_series(Rows *rows, Setup *setup, const Series *series)
+add_series(Rows *rows, Setup *setup, const Series *series, const GArray *restarts)
 {
 	const Noise *noise = &series->fit.noise;
 
@@ -117,7 +119,7 @@ add_series(Rows *rows, Setup *setup, const Series *series)
 	culprit_set_cells(&series->culprit, rows->series, rows->series->rows - 1);
 	if (series->culprit.function)
 		g_hash_table_add(rows->call_metrics, (char *)series->metric);
-	add_points(rows, series);
+	add_points(rows, series, restarts);
 	if (series_is_judged(series))
 		add_steps(rows, series, setup->steps);
 }
@@ -179,13 +181,37 @@ take_stored_steps(const Branch *branch, Setup *setup, GError **error)
 					    BIND({ "series", integer_list_value(series) }), error);
 }
 
+/* A step in calls may move a total by too little to be a step there, and still starts a new level.
+ */
+static GArray *
+places_of_call_steps(const Setup *setup)
+{
+	GArray *places = integers_new();
+
+	for (size_t i = 0; i < setup->steps->len; i++)
+		if (g_array_index(setup->steps, FoundStep, i).culprit.function)
+			integers_add(places,
+				     (int64_t)g_array_index(setup->steps, FoundStep, i).place);
+	integers_make_set(places);
+	return places;
+}
+
 static bool
 write_setup(Rows *rows, Setup *setup, GError **error)
 {
+	g_autoptr(GArray) none = integers_new();
+
 	if (!setup->is_whole && !take_stored_steps(rows->branch, setup, error))
 		return false;
 	for (size_t i = 0; i < setup->series->len; i++)
-		add_series(rows, setup, setup->series->pdata[i]);
+		if (((const Series *)setup->series->pdata[i])->culprit.function)
+			add_series(rows, setup, setup->series->pdata[i], none);
+
+	g_autoptr(GArray) restarts = places_of_call_steps(setup);
+
+	for (size_t i = 0; i < setup->series->len; i++)
+		if (!((const Series *)setup->series->pdata[i])->culprit.function)
+			add_series(rows, setup, setup->series->pdata[i], restarts);
 	return true;
 }
 

@@ -9,13 +9,17 @@
 /* A feature is taken to scatter by at least this much, so that none gets all the weight. */
 #define LEAST_DEVIATION 0.01
 #define CLIPPED_AT 3
+/* With fewer samples than this for each feature, the correlations are trusted less. */
+#define SAMPLES_PER_FEATURE 3
 /* A variance for the shift of all features together, so large that such a shift means nothing. */
 #define COMMON_VARIANCE 100
 
-/* Subtracts from each column its median, and then from each row its own: the run's slowness. */
-static void
+/* Subtracts from each column its median, and then from each row its own, which it returns. */
+static GArray *
 centre(Matrix *runs)
 {
+	GArray *slowness = reals_new();
+
 	for (size_t feature = 0; feature < runs->columns; feature++) {
 		g_autoptr(GArray) values = matrix_column_values(runs, feature);
 		double median = median_of(values);
@@ -29,7 +33,9 @@ centre(Matrix *runs)
 
 		for (size_t feature = 0; feature < runs->columns; feature++)
 			matrix_row(runs, run)[feature] -= median;
+		reals_add(slowness, median);
 	}
+	return slowness;
 }
 
 /* A feature that a run lacks is taken to be as it last was, so that a gap makes no step. */
@@ -66,15 +72,19 @@ noise_samples(const Matrix *runs)
 	return samples;
 }
 
-/* Returns the feature's deviation. */
+/*
+ * Returns the feature's deviation. Where the machine's speed changed, a feature may differ by as
+ * much again: that is how it feels the machine, which the covariance should learn.
+ */
 static double
-clip_outliers(Matrix *samples, size_t feature)
+clip_outliers(Matrix *samples, size_t feature, const double *slowness)
 {
 	g_autoptr(GArray) values = matrix_column_values(samples, feature);
 	double deviation = fmax(robust_deviation(values), LEAST_DEVIATION);
-	double limit = CLIPPED_AT * deviation;
 
 	for (size_t row = 0; row < samples->rows; row++) {
+		double limit =
+			CLIPPED_AT * deviation + fabs(slowness[row + 1] - slowness[row]) / G_SQRT2;
 		double *cell = &matrix_row(samples, row)[feature];
 
 		*cell = CLAMP(*cell, -limit, limit);
@@ -84,15 +94,15 @@ clip_outliers(Matrix *samples, size_t feature)
 
 /* The inverse of the covariance, which is shrunk toward its diagonal the fewer the runs are. */
 static Matrix *
-precision_of(const Matrix *runs)
+precision_of(const Matrix *runs, const GArray *slowness)
 {
 	const size_t features = runs->columns;
 	g_autoptr(Matrix) samples = noise_samples(runs);
 	g_autofree double *deviations = g_new(double, features);
-	double shrinkage = fmax(1, 3 * (double)features / (double)samples->rows);
+	double shrinkage = fmax(1, SAMPLES_PER_FEATURE * (double)features / (double)samples->rows);
 
 	for (size_t i = 0; i < features; i++)
-		deviations[i] = clip_outliers(samples, i);
+		deviations[i] = clip_outliers(samples, i, reals_data(slowness));
 
 	Matrix *covariance = matrix_second_moments(samples);
 
@@ -111,10 +121,12 @@ contrasts_of(const Panel *panel)
 	g_autoptr(Matrix) runs = matrix_new(panel->runs->rows, features);
 
 	memcpy(runs->cells, panel->runs->cells, runs->rows * features * sizeof(double));
-	centre(runs);
+
+	GArray *slowness = centre(runs);
+
 	fill_gaps(runs);
 
-	g_autoptr(Matrix) precision = precision_of(runs);
+	g_autoptr(Matrix) precision = precision_of(runs, slowness);
 	g_autoptr(Matrix) weights = matrix_row_products(panel->suspects, precision);
 
 	for (size_t suspect = 0; suspect < weights->rows; suspect++) {
@@ -126,5 +138,5 @@ contrasts_of(const Panel *panel)
 			weight[i] /= response;
 	}
 	return (Contrasts){ matrix_row_products(weights, runs),
-			    matrix_row_products(weights, panel->suspects) };
+			    matrix_row_products(weights, panel->suspects), slowness };
 }

@@ -8,6 +8,8 @@ typedef struct {
 	Matrix *values;
 	/* Suspect by suspect: what a change of 1 in the column's adds to the row's estimate. */
 	Matrix *leaks;
+	/* For each run, what all its features share. */
+	GArray *slowness;
 } Contrasts;
 
 Contrasts contrasts_of(const Panel *panel);

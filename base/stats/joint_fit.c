@@ -17,6 +17,10 @@
 #define SIDE_BUILDS 12
 #define MOST_PROPOSALS 100
 #define SIZING_PASSES 3
+/* The share of a change in slowness by which one suspect may differ from the rest. */
+#define UNEVEN_SLOWNESS 0.1
+/* The share of a step that the fastest runs of its sides must show. */
+#define LEAST_SHARE_IN_FLOOR 0.7
 
 struct JointFit {
 	size_t suspects, fitted;
@@ -26,6 +30,7 @@ struct JointFit {
 	Matrix *rests;	   /* suspect by build: the median contrast, less all steps */
 	double *run_noise; /* for each suspect; 0 without repetitions */
 	double *noise;	   /* for each suspect: that of a build's median */
+	GArray *slowness;  /* for each build */
 	GArray *steps;
 };
 
@@ -89,6 +94,24 @@ summarise_builds(JointFit *fit, size_t suspect)
 		matrix_row(fit->rests, suspect)[build] = median_of(runs);
 	}
 	fit->run_noise[suspect] = robust_deviation(differences) / G_SQRT2;
+}
+
+static double
+slowness_between(const JointFit *fit, size_t first, size_t end)
+{
+	g_autoptr(GArray) values = reals_slice(fit->slowness, first, end);
+
+	return median_of(values);
+}
+
+/* Functions do not feel a slower machine alike: those that wait for memory feel a neighbour most.
+ */
+static double
+variance_from_slowness(const JointFit *fit, size_t first, size_t at, size_t end)
+{
+	return pow(UNEVEN_SLOWNESS *
+			   (slowness_between(fit, at, end) - slowness_between(fit, first, at)),
+		   2);
 }
 
 /* Takes a step out of every suspect's contrast or, with a @sign of -1, puts it back. */
@@ -157,13 +180,19 @@ between_steps(const JointFit *fit, size_t suspect, size_t at, Window window)
 	return window;
 }
 
+static Window
+sides_of(const JointFit *fit, size_t suspect, size_t at, Window window)
+{
+	window.first = MAX(window.first, at - MIN(at, SIDE_BUILDS));
+	window.end = MIN(window.end, at + SIDE_BUILDS);
+	return between_steps(fit, suspect, at, window);
+}
+
 /* The step that the rests show for a suspect at a build. Too short a side gives it no size. */
 static JointStep
 measure_step(const JointFit *fit, size_t suspect, size_t at, Window window)
 {
-	window.first = MAX(window.first, at - MIN(at, SIDE_BUILDS));
-	window.end = MIN(window.end, at + SIDE_BUILDS);
-	window = between_steps(fit, suspect, at, window);
+	window = sides_of(fit, suspect, at, window);
 
 	size_t before = at - window.first, after = window.end - at;
 	JointStep step = { suspect, at, 0, 1, fit->noise[suspect] };
@@ -173,7 +202,8 @@ measure_step(const JointFit *fit, size_t suspect, size_t at, Window window)
 	step.size = level_between(fit, suspect, at, window.end) -
 		    level_between(fit, suspect, window.first, at);
 	step.error = sqrt(build_variance(fit, suspect, window.first, at) / (double)before +
-			  build_variance(fit, suspect, at, window.end) / (double)after);
+			  build_variance(fit, suspect, at, window.end) / (double)after +
+			  variance_from_slowness(fit, window.first, at, window.end));
 	return step;
 }
 
@@ -299,6 +329,36 @@ drop_weak_steps(JointFit *fit)
 	}
 }
 
+/* What is left of the fastest run of some builds, once the steps are taken out. */
+static double
+floor_between(const JointFit *fit, size_t suspect, size_t first, size_t end)
+{
+	double lowest = INFINITY;
+
+	for (size_t build = first; build < end; build++) {
+		g_autoptr(GArray) runs = runs_of_build(fit, suspect, build);
+		double median = median_of(runs);
+
+		lowest = fmin(lowest, matrix_row(fit->rests, suspect)[build] + reals_data(runs)[0] -
+					      median);
+	}
+	return lowest;
+}
+
+/*
+ * Some functions have a slow state that comes and goes and may last for builds. Then some runs of
+ * the slower side are as fast as ever, which no run of slower code can be.
+ */
+static bool
+moves_floor(const JointFit *fit, const JointStep *step)
+{
+	Window sides = sides_of(fit, step->suspect, step->at, (Window){ 0, fit->fitted });
+	double beyond_step = floor_between(fit, step->suspect, step->at, sides.end) -
+			     floor_between(fit, step->suspect, sides.first, step->at);
+
+	return 1 + beyond_step / step->size >= LEAST_SHARE_IN_FLOOR;
+}
+
 static int
 compare_steps(const void *a, const void *b)
 {
@@ -326,6 +386,8 @@ find_steps(JointFit *fit)
 	for (size_t i = 0; i < fit->steps->len; i++)
 		resize_step(fit, step_at(fit, i), true);
 	drop_weak_steps(fit);
+	for (size_t i = 0; i < fit->steps->len; i++)
+		step_at(fit, i)->moves_floor = moves_floor(fit, step_at(fit, i));
 	g_array_sort(fit->steps, compare_steps);
 }
 
@@ -344,10 +406,14 @@ fit_jointly(const Panel *panel, size_t fitted)
 		.rests = matrix_new(suspects, segment_count(panel->builds)),
 		.run_noise = g_new0(double, suspects),
 		.noise = g_new0(double, suspects),
+		.slowness = reals_new(),
 		.steps = g_array_new(FALSE, FALSE, sizeof(JointStep)),
 	};
 	for (size_t suspect = 0; suspect < suspects; suspect++)
 		summarise_builds(fit, suspect);
+	for (size_t build = 0; build < segment_count(fit->builds); build++)
+		reals_add(fit->slowness,
+			  segment_median(fit->contrasts.slowness, fit->builds, build));
 	find_steps(fit);
 	return fit;
 }
@@ -364,6 +430,8 @@ joint_fit_free(JointFit *fit)
 	g_free(fit->rests);
 	g_free(fit->run_noise);
 	g_free(fit->noise);
+	g_array_unref(fit->slowness);
+	g_array_unref(fit->contrasts.slowness);
 	g_array_unref(fit->steps);
 	g_free(fit);
 }
@@ -392,6 +460,38 @@ joint_fit_own_values(const JointFit *fit, size_t suspect)
 	return values;
 }
 
+static double
+capped_square(double value, double cap)
+{
+	return fmin(value * value, cap * cap);
+}
+
+/*
+ * One build has no second to bear it out, so its change must also stand out from the excursions of
+ * earlier builds and runs, which a robust noise does not see. Each counts up to the change's @size.
+ */
+static double
+variance_of_excursions(const JointFit *fit, size_t suspect, double size)
+{
+	double level = level_between(fit, suspect, 0, fit->fitted), of_builds = 0, of_runs = 0;
+	size_t pairs = 0;
+
+	for (size_t build = 0; build <= fit->fitted; build++) {
+		g_autoptr(GArray) runs = runs_of_build(fit, suspect, build);
+
+		if (build < fit->fitted)
+			of_builds +=
+				capped_square(matrix_row(fit->rests, suspect)[build] - level, size);
+		for (size_t i = 1; i < runs->len; i++)
+			of_runs +=
+				capped_square(reals_data(runs)[i] - reals_data(runs)[i - 1], size) /
+				2;
+		pairs += runs->len - 1;
+	}
+	return fmax(of_builds / (double)MAX(fit->fitted - 1, 1),
+		    of_runs / (double)MAX(pairs, 1) * variance_share(fit, fit->fitted));
+}
+
 static JointChange
 change_in_last(const JointFit *fit, size_t suspect, size_t base_builds)
 {
@@ -399,7 +499,8 @@ change_in_last(const JointFit *fit, size_t suspect, size_t base_builds)
 	Window base = between_steps(fit, suspect, last,
 				    (Window){ last - MIN(base_builds, last), last + 1 });
 	double builds = (double)(last - base.first);
-	double of_base = build_variance(fit, suspect, base.first, last) / builds;
+	double of_base = build_variance(fit, suspect, base.first, last) / builds +
+			 variance_from_slowness(fit, base.first, last, last + 1);
 	double of_runs = pow(fit->run_noise[suspect], 2);
 	double shared =
 		fmax(pow(fit->noise[suspect], 2) - of_runs * mean_variance_share(fit, 0, last), 0);
@@ -409,10 +510,12 @@ change_in_last(const JointFit *fit, size_t suspect, size_t base_builds)
 			level_between(fit, suspect, base.first, last),
 		.error = sqrt(of_base + fmax(shared + of_runs * variance_share(fit, last),
 					     pow(LEAST_BUILD_NOISE, 2))),
-		.least_error = sqrt(of_base + shared),
+		.least_error = last >= BUILDS_TO_LEND_NOISE ? sqrt(of_base + shared) : 0,
 		.freedom = (double)last - 1 + repetitions / 2,
 	};
 
+	change.error = fmax(change.error, sqrt((1 + 1 / builds) *
+					       variance_of_excursions(fit, suspect, change.size)));
 	if (change.freedom < 2)
 		change.error = change.least_error = NAN;
 	return change;

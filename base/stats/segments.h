@@ -8,6 +8,8 @@
 #define RESIDUAL_CAP 3.25
 /* One build at a new level may be an outlier. */
 #define SHORTEST_SEGMENT 2
+/* Fewer builds do not show how much whole builds scatter. */
+#define BUILDS_TO_LEND_NOISE 5
 
 /* The standard deviation of the noise in @values, hardly raised by a few steps or outliers. */
 double successive_noise(const GArray *values);

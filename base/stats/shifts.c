@@ -7,6 +7,8 @@
 #define LEAST_SHARE_OF_TYPICAL (1 / 3.0)
 #define MOST_TIMES_TYPICAL 2.5
 #define LEAST_SHARE_MOVING 0.75
+/* A false shift is a false step in every series. */
+#define CAUTION 1.3
 /* A shift is sized on at most so many builds on each side. */
 #define SIDE_BUILDS 8
 
@@ -111,7 +113,7 @@ find_shifts(const Matrix *series)
 	if (!device->len)
 		return shifts;
 
-	g_autoptr(GArray) segments = find_segments(device, LEAST_NOISE, 1, &noise);
+	g_autoptr(GArray) segments = find_segments(device, LEAST_NOISE, CAUTION, &noise);
 
 	for (size_t segment = 1; segment < segment_count(segments); segment++) {
 		Shift shift = measure_shift(series, columns, segments, segment);

@@ -12,7 +12,7 @@
 #define BUILDS_TO_CHOOSE_CENTRE 20
 /* An extreme is blind to a change that spares it, so it must be this much quieter to be chosen. */
 #define EXTREME_MARGIN 0.9
-#define BUILDS_TO_LEND_NOISE 5
+
 /* A level within this many times the noise of the old one is back at it. */
 #define NOISES_TO_UNDO 1.5
 
@@ -287,7 +287,8 @@ fit_steps(const FitRequest *request)
 		subtract_shared_noise(&fitting);
 	else
 		choose_centre(&fitting);
-	fitting.segments = find_segments(fitting.centres, fitting.least_noise, 1, &fitting.noise);
+	fitting.segments = find_segments(fitting.centres, fitting.least_noise, request->caution,
+					 &fitting.noise);
 	if (request->given)
 		add_given_steps(&fitting, request->given);
 	fit.steps = steps_of(&fitting);

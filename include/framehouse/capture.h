@@ -67,11 +67,11 @@ typedef struct {
 
 	/* The reader says these. */
 	const char *format;
-	Rank rank;
 	const char *mode;
 	Labels labels;
 	GArray *tags;
 	const char *captured_at;
+	Rank rank;
 	Status status;
 	const char *problem; /* why it is not complete */
 	int64_t span_ns;     /* how long the recording took: nothing in it can be longer */

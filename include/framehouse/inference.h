@@ -68,6 +68,8 @@ typedef struct {
 	/* Oldest first, an array of reals for each build: its runs' values, sorted. */
 	const GPtrArray *builds;
 	double threshold_pct;
+	/* 1, or more for steps that must be so much plainer. */
+	double caution;
 	/* Optional, where all values are positive: the logarithm of what each build owes to noise.
 	 */
 	const GArray *shared;

@@ -21,10 +21,11 @@ typedef struct {
 
 typedef struct {
 	size_t suspect;
-	size_t at;    /* the first build at the new level */
-	double size;  /* as a logarithm */
-	double error; /* the standard error of that */
-	double noise; /* of one build */
+	size_t at;	  /* the first build at the new level */
+	double size;	  /* as a logarithm */
+	double error;	  /* the standard error of that */
+	double noise;	  /* of one build */
+	bool moves_floor; /* the fastest runs of its sides show it too */
 } JointStep;
 
 typedef struct JointFit JointFit;

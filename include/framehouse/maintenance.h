@@ -28,6 +28,13 @@ bool store_copy(Store *from, Store *to, const RunChoice *choice, bool keep_ids, 
 /* Gives "run, problem", with no run for damage to the file, and counts the @whole runs. */
 Table *store_verify(Store *store, const RunChoice *choice, int64_t *whole, GError **error);
 
+/*
+ * Computes the features of the profiles that were stored without them and still have their calls.
+ * Adds "run, problem" to @problems for each whose calls cannot be read.
+ */
+bool store_add_missing_features(Store *store, void (*progress)(size_t done, size_t total),
+				Table *problems, GError **error);
+
 /* Gives @to what @from has besides its runs. */
 typedef bool (*FinishCopy)(Store *from, Store *to, GError **error);
 

@@ -6,9 +6,9 @@
 
 #define DEFAULT_THRESHOLD_PCT 1.0
 
-/* Either function may be NULL. */
 typedef struct {
 	void (*progress)(size_t runs_done, size_t runs);
+	void (*note)(const char *message);
 	void (*warn)(const char *message);
 } RefitObserver;
 
@@ -17,7 +17,8 @@ Store *track_open(const char *location, StoreOpening opening, const RefitObserve
 		  GError **error);
 /* Fits what `unfitted` lists. Whoever changes runs calls this once, after the last change. */
 bool track_update(Store *store, GError **error);
-/* Fits every series from scratch. Events keep their ids and triage. */
+/* Gives old runs their features, and fits every series from scratch. Events keep their ids and
+ * triage. */
 bool track_refit_all(Store *store, const RefitObserver *observer, GError **error);
 bool track_count_unfitted(Store *store, int64_t *setups, GError **error);
 /* Follows store_copy(): carries over what @to lacks of the order, policy and events, and fits. */

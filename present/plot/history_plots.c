@@ -26,22 +26,20 @@ add_steps(Plot *plot, const Table *builds)
 		g_autofree char *size =
 			before == 0 ? g_strdup("from 0")
 				    : readable_change(table_real(builds, row, "percent"));
-		Marker marker = { x,
-				  intern_printf("%s: %s, %s", table_text(builds, row, "build"),
-						size, direction),
-				  same_text(direction, "worse") };
+		g_autofree char *text = g_strdup_printf(
+			"%s: %s, %s", table_text(builds, row, "build"), size, direction);
 
-		g_array_append_val(plot->markers, marker);
+		plot_add_marker(plot, x, text, same_text(direction, "worse"));
 	}
 	if (levels)
 		curve_add(levels, (double)builds->rows - 1, level);
 }
 
-static const char *
+static char *
 series_title(const Table *series, size_t row)
 {
 	static const char *const parts[] = { "workload_version", "variant", "mode", "branch" };
-	g_autoptr(GString) title = g_string_new(NULL);
+	GString *title = g_string_new(NULL);
 
 	g_string_printf(title, "%s of %s on %s", table_text(series, row, "metric"),
 			table_text(series, row, "workload"), table_text(series, row, "device"));
@@ -51,7 +49,7 @@ series_title(const Table *series, size_t row)
 		if (!same_text(part, UNKNOWN) && !same_text(part, DEFAULT_BRANCH))
 			g_string_append_printf(title, ", %s", part);
 	}
-	return intern(title->str);
+	return g_string_free(title, FALSE);
 }
 
 static bool
@@ -67,14 +65,14 @@ add_series(Figure *figure, Store *store, const Table *series, size_t row, GError
 	if (!runs)
 		return false;
 
-	Plot *plot = figure_add_plot(figure, series_title(series, row),
-				     (Axis){ "build", "count", g_ptr_array_new() },
-				     (Axis){ .unit = intern(table_text(series, row, "unit")) });
+	g_autofree char *title = series_title(series, row);
+	Plot *plot = figure_add_plot(figure, title, (Axis){ "build", "count" },
+				     (Axis){ .unit = table_text(series, row, "unit") });
 	Curve *repetitions = plot_add_curve(plot, "repetition", MARK_DOTS, 0);
 	Curve *medians = plot_add_curve(plot, "median", MARK_LINE, 0);
 
 	for (size_t build = 0, run = 0; build < builds->rows; build++) {
-		g_ptr_array_add(plot->x.names, (char *)intern(table_text(builds, build, "build")));
+		plot_add_x_name(plot, table_text(builds, build, "build"));
 		curve_add(medians, (double)build, table_real(builds, build, "value"));
 		for (; run < runs->rows && table_integer(runs, run, "build_id") ==
 						   table_integer(builds, build, "build_id");

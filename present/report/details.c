@@ -4,6 +4,7 @@
 #include "report.h"
 
 #include "framehouse/layouts.h"
+#include "framehouse/run_layouts.h"
 
 #include <inttypes.h>
 
@@ -89,7 +90,9 @@ add_run(GString *html, Store *store, int64_t id, GError **error)
 			     store_query(store, "present/report/report:facts", which, error)))
 		return false;
 	if (holds(contents, "calls") &&
-	    !part_take_table(html, "calls", first_rows(query_calls(&run, &costliest, error))))
+	    !part_take_table(html, "calls",
+			     first_rows(layout_calls(query_calls(&run, &costliest, error),
+						     costliest.clock))))
 		return false;
 	if (holds(contents, "frames") && !add_figure(html, "frames", plot_frames, &run, error))
 		return false;

@@ -108,14 +108,16 @@ check_against_baseline(Check *check, const Selection *baseline, GError **error)
 	       finish_pairs(check, pairing->pairs, narrowed, false, error);
 }
 
-/* Without enough history to know its noise, the level is just the one build's. */
+/* If the level has more builds than @most_builds, or its noise is unknown, the last build stands
+ * alone. */
 static Measured
-level_of_row(const Table *levels, size_t row)
+level_of_row(const Table *levels, size_t row, int64_t most_builds)
 {
 	Measured measured = measured_of_row(levels, row);
 	Estimate *estimate = &measured.estimate;
 
-	if (isnan(estimate->history.of_builds)) {
+	if (isnan(estimate->history.of_builds) ||
+	    table_integer(levels, row, "level_builds") > most_builds) {
 		estimate->mean = table_real(levels, row, "mean");
 		estimate->deviation = table_real(levels, row, "deviation");
 		estimate->builds = 1;
@@ -126,6 +128,25 @@ level_of_row(const Table *levels, size_t row)
 	}
 	estimate->runs = table_integer(levels, row, "runs") * estimate->builds;
 	return measured;
+}
+
+/* Where the lead has stepped, the others may have moved unnoticed, so no level reaches past that.
+ */
+static GArray *
+levels_of_setup(const Table *levels, size_t first, size_t end)
+{
+	GArray *all = g_array_new(FALSE, FALSE, sizeof(Measured));
+	int64_t most_builds = INT64_MAX;
+
+	for (size_t row = first; row < end; row++)
+		if (table_integer(levels, row, "leads"))
+			most_builds = table_integer(levels, row, "level_builds");
+	for (size_t row = first; row < end; row++) {
+		Measured level = level_of_row(levels, row, most_builds);
+
+		g_array_append_val(all, level);
+	}
+	return all;
 }
 
 /* @pairs share their base build, and come by ascending setup. */
@@ -147,16 +168,14 @@ compare_with_levels(Check *check, const GArray *pairs, const GArray *setups, GEr
 
 	if (!measured)
 		return false;
-	for (size_t i = 0, row = 0; i < pairs->len; i++) {
-		g_autoptr(GArray) before = g_array_new(FALSE, FALSE, sizeof(Measured));
+	for (size_t i = 0, first = 0; i < pairs->len && first < levels->rows; i++) {
+		if (table_integer(levels, first, "setup_id") != pair_at(pairs, i)->base->setup)
+			continue;
 
-		for (; row < levels->rows &&
-		       table_integer(levels, row, "setup_id") == pair_at(pairs, i)->base->setup;
-		     row++) {
-			Measured level = level_of_row(levels, row);
+		size_t end = table_end_of_group(levels, first, "setup_id");
+		g_autoptr(GArray) before = levels_of_setup(levels, first, end);
 
-			g_array_append_val(before, level);
-		}
+		first = end;
 		comparer_add(&check->comparer, pair_at(pairs, i), before, measured->pdata[i]);
 	}
 	return true;

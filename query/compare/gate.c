@@ -5,9 +5,8 @@
 
 #include "framehouse/siblings.h"
 
-/* A change for the worse is suspicious if chance would show one like it in fewer checks than this.
- */
-#define SUSPICION 0.25
+/* A change for the worse is suspicious if its corrected p-value is under this. */
+#define SUSPICION 0.5
 /* Where the noise is unknown or wide, so is one of this size. */
 #define LARGE_PCT 10
 #define VERY_LARGE_PCT 100
@@ -40,7 +39,8 @@ is_suspicious(const Compared *row)
 	if (isnan(row->p_value))
 		return size_pct(row) >= LARGE_PCT;
 	/* Without a history, two or three runs a side prove little however large the change. */
-	if (!row->difference.borrowed && !row->culprit.function && size_pct(row) >= VERY_LARGE_PCT)
+	if (!row->difference.borrowed && (row->leads || !row->of_replay) && row->base_value > 0 &&
+	    size_pct(row) >= VERY_LARGE_PCT)
 		return true;
 	return row->p_value < SUSPICION;
 }
@@ -91,6 +91,38 @@ could_be_the_machine(const Compared *row)
 	       (row->verdict == VERDICT_WORSE || row->doubt);
 }
 
+static double
+worsening_of(const Compared *row)
+{
+	return log1p(size_pct(row) / 100) * (is_for_the_worse(row) ? 1 : -1);
+}
+
+/*
+ * All of a replay's totals follow the machine's speed, and a dozen of them give chance a dozen
+ * tries. So one that only follows the cost says no more than the cost does.
+ */
+static void
+silence_echoes(Comparison *check)
+{
+	g_autoptr(GHashTable) leads = g_hash_table_new(NULL, NULL);
+
+	for (size_t i = 0; i < check->rows->len; i++)
+		if (compared_at(check, i)->of_replay && compared_at(check, i)->leads)
+			g_hash_table_insert(leads, GSIZE_TO_POINTER(compared_at(check, i)->setup),
+					    compared_at(check, i));
+	for (size_t i = 0; i < check->rows->len; i++) {
+		Compared *row = compared_at(check, i);
+		const Compared *lead = g_hash_table_lookup(leads, GSIZE_TO_POINTER(row->setup));
+
+		if (!lead || lead == row || lead->verdict == VERDICT_WORSE || row->must_be_proven ||
+		    !could_be_the_machine(row) ||
+		    !moves_along(worsening_of(lead), worsening_of(row)))
+			continue;
+		row->doubt = row->verdict == VERDICT_WORSE ? DOUBT_BUILD_NOISE : DOUBT_NONE;
+		row->verdict = VERDICT_INCONCLUSIVE;
+	}
+}
+
 /* The setups that moved much further than their device. */
 static GArray *
 setups_beyond(const Comparison *check, const char *device, double shift)
@@ -101,8 +133,7 @@ setups_beyond(const Comparison *check, const char *device, double shift)
 		const Compared *row = compared_at(check, i);
 
 		if (row->leads && row->labels.text[LABEL_DEVICE] == device &&
-		    is_for_the_worse(row) &&
-		    !is_within_shift(log1p(size_pct(row) / 100), row->difference.error, shift))
+		    !is_within_shift(worsening_of(row), row->difference.error, shift))
 			integers_add(setups, row->setup);
 	}
 	integers_make_set(setups);
@@ -266,6 +297,7 @@ judge_check(Comparison *check, const GArray *pairs, bool against_level, GError *
 	find_doubts(check, judge_comparison(check));
 	if (!allow_for_shifts(check, pairs, against_level, error))
 		return false;
+	silence_echoes(check);
 	rank_comparison(check);
 	note_doubts(check);
 	if (check_outcome(check) <= CHECK_UNDECIDED)

@@ -361,7 +361,7 @@ try_adding(Store *store, GPtrArray *runs, GHashTable *kept_ids, bool *overtaken,
 		return true;
 	return write_run_records(&batch, error) && write_captures(&batch, error) &&
 	       write_tags(&batch, error) &&
-	       store_write_summaries(&batch.writing, batch.runs, error) &&
+	       store_write_summaries(&batch.writing, batch.runs, record_types, error) &&
 	       extend_stored_runs(&batch, error) && finish_measurements(&batch, error) &&
 	       revision_commit(batch.revision, error);
 }

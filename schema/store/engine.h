@@ -150,8 +150,10 @@ typedef struct {
 /* Writes the calls and the detail records of a run's new captures. */
 bool store_write_detail(Writing *writing, const Run *run, GError **error);
 
-/* Comes last: writes the other records of all new captures of @runs, and the checksums. */
-bool store_write_summaries(Writing *writing, const GPtrArray *runs, GError **error);
+/* Comes last: writes the other records of these @types of the new captures of @runs, and the
+ * checksums. */
+bool store_write_summaries(Writing *writing, const GPtrArray *runs, const RecordType *const *types,
+			   GError **error);
 
 /* "run_id, capture_id", "position" if @type is numbered, and its columns. */
 char *record_columns(const RecordType *type);
@@ -164,6 +166,8 @@ GPtrArray *detail_tables(const Store *store);
 
 /* Visits a capture's calls as they were written, or fails if they are not. */
 bool store_read_calls(Store *store, const Checksum *written, CallReading *reading, GError **error);
+/* A checksum is known only at the end, and a CallWriter must not choke before that. */
+bool is_plausible_call(int64_t frame, int64_t program);
 bool fail_damaged_calls(const CallReading *reading, GError **error);
 
 /* As their namesakes in store.h. @kept_ids maps each Run to the id that it must have, or is NULL.

@@ -216,9 +216,10 @@ write_checksums(const Writing *writing, GError **error)
 }
 
 bool
-store_write_summaries(Writing *writing, const GPtrArray *runs, GError **error)
+store_write_summaries(Writing *writing, const GPtrArray *runs, const RecordType *const *types,
+		      GError **error)
 {
-	for (const RecordType *const *type = record_types; *type; type++)
+	for (const RecordType *const *type = types; *type; type++)
 		if (!(*type)->detail &&
 		    !write_records(writing, *type, (const Run *const *)runs->pdata, runs->len,
 				   error))

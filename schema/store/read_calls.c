@@ -3,6 +3,15 @@
 
 #include <inttypes.h>
 
+/* The summaries keep a program in the upper 48 bits of a key. */
+#define PROGRAM_LIMIT (INT64_C(1) << 47)
+
+bool
+is_plausible_call(int64_t frame, int64_t program)
+{
+	return frame >= 0 && frame <= MAX_FRAMES && program >= 0 && program < PROGRAM_LIMIT;
+}
+
 bool
 fail_damaged_calls(const CallReading *reading, GError **error)
 {

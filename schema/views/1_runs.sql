@@ -25,11 +25,12 @@ FROM run_records AS r
 JOIN setups AS s ON s.id = r.setup_id
 JOIN build_records AS b ON b.id = r.build_id;
 
+-- The builds that have runs, a time, or a place in a list.
 CREATE VIEW builds AS
 SELECT branch,    -- where it belongs
        build,     -- its name
-       position,  -- from 1, oldest first; NULL if it has no place
-       (SELECT count(*) FROM run_records WHERE build_id = b.id) AS runs,  -- 0 if only listed
+       position,  -- from 1, oldest first; NULL keeps it out of every series
+       (SELECT count(*) FROM run_records WHERE build_id = b.id) AS runs,  -- how many it has
        built_at,  -- when it was built (UTC), if the user said
        id AS build_id  -- what other relations refer to; NULL if it is only listed
 FROM build_records AS b
@@ -81,3 +82,7 @@ FROM sample_records AS r
 JOIN captures AS c ON c.id = r.capture_id
 JOIN names AS m ON m.id = r.metric_id
 JOIN names AS s ON s.id = r.source_id;
+
+-- What each capture measured, even where another capture of its run gives the same metric.
+CREATE VIEW capture_measurements AS
+SELECT run_id, capture_id, metric, value FROM measurement_records;

@@ -27,7 +27,3 @@ SELECT * FROM grouped_call_stats WHERE grouped_by = 'program';
 -- A row for each pair of the two.
 CREATE VIEW call_stats AS
 SELECT * FROM grouped_call_stats WHERE grouped_by = 'pair';
-
--- What each capture measured, even where another capture of its run gives the same metric.
-CREATE VIEW capture_measurements AS
-SELECT run_id, capture_id, metric, value FROM measurement_records;

@@ -4,7 +4,7 @@ SELECT base.run_id AS base_run_id,                    -- the run to compare with
        other.run_id,                                  -- the run compared
        base.metric,                                   -- one that both have
        base.value AS base_value,                      -- in the metric's unit
-       other.value,                                   -- the same
+       other.value,                                   -- in the metric's unit
        other.value / NULLIF(base.value, 0) AS ratio,  -- value over base_value
        other.value - base.value AS difference         -- value less base_value
 FROM measurements AS base
@@ -17,14 +17,14 @@ SELECT base_run_id,  -- the run to compare with
        function,     -- one that either calls
        program,      -- one that either uses; 0 is no program
        base_calls,   -- how many calls the base run lists
-       calls,        -- how many the other does
+       calls,        -- how many calls the compared run lists
        base_cpu_ns,  -- their total CPU time in the base run
-       cpu_ns,       -- that in the other
+       cpu_ns,       -- their total CPU time in the compared run
        CAST(cpu_ns AS double precision) / NULLIF(base_cpu_ns, 0) AS cpu_ratio,  -- cpu_ns over base_cpu_ns
        CASE WHEN calls = 0 THEN 0 ELSE cpu_ns END
            - CASE WHEN base_calls = 0 THEN 0 ELSE base_cpu_ns END AS cpu_difference_ns,  -- cpu_ns less base_cpu_ns
        base_gpu_ns,  -- their total GPU time in the base run
-       gpu_ns,       -- that in the other
+       gpu_ns,       -- their total GPU time in the compared run
        CAST(gpu_ns AS double precision) / NULLIF(base_gpu_ns, 0) AS gpu_ratio,  -- gpu_ns over base_gpu_ns
        CASE WHEN calls = 0 THEN 0 ELSE gpu_ns END
            - CASE WHEN base_calls = 0 THEN 0 ELSE base_gpu_ns END AS gpu_difference_ns  -- gpu_ns less base_gpu_ns

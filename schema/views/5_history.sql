@@ -60,7 +60,7 @@ CREATE VIEW changes AS
 SELECT r.device, r.workload, r.workload_version, r.variant, r.mode, r.branch, r.metric,
        b.build,                          -- the first build at the new level
        earlier.build AS previous_build,  -- the last measured build at the old one
-       100 * (t.value - t.base_value) / NULLIF(abs(t.base_value), 0) AS percent,  -- of the old level
+       100 * (t.value - t.base_value) / NULLIF(abs(t.base_value), 0) AS percent,  -- of the old level; NULL from 0
        e.direction,                      -- 'worse' or 'better'
        t.base_value,                     -- the old level, in the metric's unit
        t.value,                          -- the new level
@@ -105,14 +105,14 @@ SELECT r.device, r.workload, r.workload_version, r.variant, r.mode, b.branch, r.
        base_build.build AS base_build,  -- the measured build before it
        b.build,                         -- the build compared
        100 * (p.mean - base.mean) / NULLIF(abs(base.mean), 0) AS percent,  -- the change of the mean
-       COALESCE(c.verdict, p.verdict) AS verdict,  -- NULL for a metric with no better direction
+       COALESCE(c.verdict, p.verdict) AS verdict,  -- 'worse', 'better', 'unchanged' or 'inconclusive'; NULL if no direction is better
        p.low_pct,                -- the 95% interval of the change, before the correction
        p.high_pct,               -- its upper end
        CASE WHEN p.p_value IS NOT NULL THEN COALESCE(c.p_value, 1) END AS p_value,  -- corrected
        base.mean AS base_value,  -- the base build's geometric mean, in the metric's unit
-       p.mean AS value,          -- the build's
+       p.mean AS value,          -- the build's geometric mean
        base.runs AS base_runs,   -- how many runs count in the base build
-       p.runs,                   -- and in the build
+       p.runs,                   -- how many count in the build
        r.setup_id,
        p.base_build_id,          -- in builds
        p.build_id                -- in builds

@@ -4,9 +4,6 @@
 
 #include <inttypes.h>
 
-/* The summaries keep a program in the upper 48 bits of a key. */
-#define PROGRAM_LIMIT (INT64_C(1) << 47)
-
 /* A capture, and what it should hold. */
 typedef struct {
 	const Run *run;
@@ -227,22 +224,15 @@ typedef struct {
 	int functions[MAX_FUNCTIONS]; /* the writer's number plus one, by place in a block's list */
 } Rewriting;
 
-/* The checksum is known only at the end, and the writer must not choke before that. */
-static bool
-is_plausible(const CallBlock *block, size_t row)
-{
-	return (uint64_t)block->column[CALL_FRAME][row] <= MAX_FRAMES &&
-	       (uint64_t)block->column[CALL_PROGRAM][row] < PROGRAM_LIMIT &&
-	       block->column[CALL_FUNCTION][row] < MAX_FUNCTIONS;
-}
-
 static bool
 rewrite_block(const CallBlock *block, void *data, GError **error)
 {
 	Rewriting *calls = data;
 
 	for (size_t row = 0; row < block->rows; row++) {
-		if (!is_plausible(block, row))
+		if (!is_plausible_call(block->column[CALL_FRAME][row],
+				       block->column[CALL_PROGRAM][row]) ||
+		    block->column[CALL_FUNCTION][row] >= MAX_FUNCTIONS)
 			return fail_damaged_calls(&calls->reading, error);
 
 		const char *name = block->functions[block->column[CALL_FUNCTION][row]];
