@@ -50,6 +50,7 @@ PUBLIC_TABLES = {
     "frames": "Every stream of every capture.",
     "calls": "The calls that profiles list.",
     "counter_stats": "A summary of each counter of a run.",
+    "stalls": None,
 }
 REWORDED = {
     ("captures", "unmeasured"): "internal: a bit for each column of calls that was 0 throughout",

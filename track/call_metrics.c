@@ -36,6 +36,14 @@ suspect_metric_name(const CallPanel *panel, const Suspect *suspect)
 	return call_metric_name(culprit, frames);
 }
 
+bool
+is_of_all_calls(const Culprit *culprit, const char *metric)
+{
+	g_autofree char *plain = call_metric_name(culprit, NULL);
+
+	return culprit->phase == CALL_PHASE_STARTUP || same_text(metric, plain);
+}
+
 Treatment
 call_treatment(const Table *policy, const char *device, const char *workload, const char *metric,
 	       CallClock clock, double least_pct)

@@ -69,6 +69,13 @@ run_series_add_build(RunSeries *runs, const Table *table, size_t first, size_t e
 	integers_add(runs->builds, runs->ids->len);
 }
 
+RunSpan
+runs_of_builds(const RunSeries *runs, BuildSpan builds)
+{
+	return (RunSpan){ (size_t)integer_at(runs->builds, builds.first),
+			  (size_t)integer_at(runs->builds, builds.end) };
+}
+
 static void
 feature_free(void *data)
 {
@@ -257,11 +264,15 @@ share_of_calls(const Feature *feature, Aspect aspect)
 }
 
 static Suspect
-suspect_of(const Feature *feature, Aspect aspect)
+suspect_of(const CallPanel *panel, const Feature *feature)
 {
-	g_autoptr(GArray) logs = matrix_row_values(feature->logs, aspect);
-	double part = share_of_calls(feature, aspect);
+	const double *all = matrix_row(feature->logs, panel->aspect);
+	g_autoptr(GArray) logs = reals_new();
+	double part = share_of_calls(feature, panel->aspect);
 
+	for (size_t run = panel->typical.first; run < panel->typical.end; run++)
+		if (!isnan(all[run]))
+			reals_add(logs, all[run]);
 	return (Suspect){ feature->culprit, part * feature->calls * exp(median_of(logs)),
 			  part * median_of(feature->shares) };
 }
@@ -303,7 +314,7 @@ add_function_of_pairs(CallPanel *panel, const GPtrArray *columns, size_t first, 
 		if (i < first || feature->culprit.program == ABSENT)
 			return;
 
-		Suspect pair = suspect_of(feature, panel->aspect);
+		Suspect pair = suspect_of(panel, feature);
 
 		whole.cost_ns += pair.cost_ns;
 		whole.share_pct += pair.share_pct;
@@ -334,13 +345,14 @@ columns_of(const CallFeatures *features, CallClock clock, Aspect aspect)
 }
 
 CallPanel *
-call_panel_new(const CallFeatures *features, CallClock clock, Aspect aspect)
+call_panel_new(const CallFeatures *features, CallClock clock, Aspect aspect, RunSpan typical)
 {
 	g_autoptr(GPtrArray) columns = columns_of(features, clock, aspect);
 	g_autoptr(GArray) loadings = reals_new();
 	g_autoptr(CallPanel) panel = g_new0(CallPanel, 1);
 
 	panel->aspect = aspect;
+	panel->typical = typical;
 	panel->suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
 	panel->runs = matrix_new(features->runs, columns->len);
 	for (size_t i = 0; i < columns->len; i++) {
@@ -349,7 +361,7 @@ call_panel_new(const CallFeatures *features, CallClock clock, Aspect aspect)
 		for (size_t run = 0; run < features->runs; run++)
 			matrix_row(panel->runs, run)[i] = matrix_row(feature->logs, aspect)[run];
 		if (feature->greatest_share_pct >= LEAST_SUSPECT_SHARE_PCT)
-			add_suspect(panel, columns, suspect_of(feature, aspect), feature->calls,
+			add_suspect(panel, columns, suspect_of(panel, feature), feature->calls,
 				    loadings);
 		add_function_of_pairs(panel, columns, i, loadings);
 		panel->stretch_frames = MAX(panel->stretch_frames, feature->stretch_frames);

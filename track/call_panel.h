@@ -16,6 +16,16 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunSeries, run_series_release)
 /* Adds the runs in a table's column `id` as one build. */
 void run_series_add_build(RunSeries *runs, const Table *table, size_t first, size_t end);
 
+typedef struct {
+	size_t first, end;
+} BuildSpan;
+
+typedef struct {
+	size_t first, end;
+} RunSpan;
+
+RunSpan runs_of_builds(const RunSeries *runs, BuildSpan builds);
+
 /* Which calls of a pair a feature is of. Each aspect is fitted apart. */
 typedef enum {
 	ASPECT_LOW,  /* the faster half, and the geometric mean of start-up */
@@ -39,13 +49,15 @@ typedef struct {
 /* One aspect on one clock. */
 typedef struct {
 	Aspect aspect;
+	RunSpan typical;
 	int64_t stretch_frames;
 	Matrix *runs, *loadings;
 	GArray *suspects; /* Suspect, one for each row of @loadings */
 } CallPanel;
 
-/* NULL if there is nothing to suspect. */
-CallPanel *call_panel_new(const CallFeatures *features, CallClock clock, Aspect aspect);
+/* The suspects' costs are those of the @typical runs. NULL if there is nothing to suspect. */
+CallPanel *call_panel_new(const CallFeatures *features, CallClock clock, Aspect aspect,
+			  RunSpan typical);
 void call_panel_free(CallPanel *panel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallPanel, call_panel_free)
 
@@ -58,6 +70,7 @@ suspect_at(const CallPanel *panel, size_t index)
 /* Such as "glDrawArrays.7.frames_33_64.cpu_cost_ns". @part may be NULL. */
 char *call_metric_name(const Culprit *culprit, const char *part);
 char *suspect_metric_name(const CallPanel *panel, const Suspect *suspect);
+bool is_of_all_calls(const Culprit *culprit, const char *metric);
 
 /* How the policy treats a metric of calls: as their total, unless a rule names it. */
 Treatment call_treatment(const Table *policy, const char *device, const char *workload,

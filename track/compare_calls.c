@@ -59,9 +59,27 @@ start_change(const Comparing *comparing, const Culprit *culprit, const char *met
 
 	*change = (CallChange){ .culprit = *culprit,
 				.metric = intern(metric),
+				.of_all_calls = is_of_all_calls(culprit, metric),
 				.criteria = criteria_for(treatment.metric, 0,
 							 treatment.threshold_pct) };
 	return !treatment.ignored;
+}
+
+/* A few long calls would make the stretch of frames that they fall in look slower throughout. */
+static bool
+has_stutter(const Comparing *comparing, const Culprit *culprit)
+{
+	Culprit spikes = *culprit;
+
+	spikes.phase = CALL_PHASE_SPIKES;
+	for (size_t i = 0; i < comparing->changes->len; i++) {
+		const CallChange *known = &g_array_index(comparing->changes, CallChange, i);
+
+		if (culprits_overlap(&known->culprit, &spikes) &&
+		    known->difference.p_value < SIGNIFICANCE)
+			return true;
+	}
+	return false;
 }
 
 static void
@@ -72,8 +90,12 @@ add_suspect(Comparing *comparing, const CallPanel *panel, const Suspect *suspect
 	double caution = caution_for(panel, suspect);
 	CallChange change;
 
-	if (isnan(found->error) || !start_change(comparing, &suspect->culprit, metric,
-						 least_call_change(panel, suspect), &change))
+	if (isnan(found->error) || isnan(suspect->cost_ns))
+		return;
+	if (panel->aspect != ASPECT_LOW && has_stutter(comparing, &suspect->culprit))
+		return;
+	if (!start_change(comparing, &suspect->culprit, metric, least_call_change(panel, suspect),
+			  &change))
 		return;
 	change.base_ns = suspect->cost_ns;
 	change.share_pct = suspect->share_pct * expm1(found->size);
@@ -86,14 +108,16 @@ add_suspect(Comparing *comparing, const CallPanel *panel, const Suspect *suspect
 static void
 compare_aspect(Comparing *comparing, const CallFeatures *features, CallClock clock, Aspect aspect)
 {
-	g_autoptr(CallPanel) panel = call_panel_new(features, clock, aspect);
+	size_t last = last_build(comparing);
+	BuildSpan base = { last - MIN(comparing->base_builds, last), last };
+	g_autoptr(CallPanel) panel =
+		call_panel_new(features, clock, aspect, runs_of_builds(&comparing->runs, base));
 
 	if (!panel)
 		return;
 
 	g_autoptr(JointFit) fit =
-		fit_jointly(&(Panel){ panel->runs, comparing->runs.builds, panel->loadings },
-			    last_build(comparing));
+		fit_jointly(&(Panel){ panel->runs, comparing->runs.builds, panel->loadings }, last);
 	g_autoptr(GArray) found = joint_fit_compare_last(fit, comparing->base_builds);
 
 	for (size_t i = 0; i < found->len; i++)
@@ -148,14 +172,14 @@ test_calls(Store *store, Comparing *comparing, GError **error)
 
 	if (!stalls)
 		return false;
-	for (CallClock clock = 0; clock < CALL_CLOCKS; clock++)
-		for (Aspect aspect = 0; aspect < ASPECTS; aspect++)
-			compare_aspect(comparing, features, clock, aspect);
 	add_stutters(
 		comparing, stalls, judged,
 		(BuildSpan){ last - MIN(comparing->base_builds, MIN(last, BUILDS_WITHOUT_STUTTER)),
 			     last });
 	add_stutters(comparing, stalls, base, judged);
+	for (CallClock clock = 0; clock < CALL_CLOCKS; clock++)
+		for (Aspect aspect = 0; aspect < ASPECTS; aspect++)
+			compare_aspect(comparing, features, clock, aspect);
 	return true;
 }
 

@@ -2,6 +2,8 @@
 
 /* A stalled CPU inflates the GPU times around it, so those must show much more to come first. */
 #define GPU_WEIGHT 0.2
+/* What is slower in every frame is slower in the first too, and matters more. */
+#define STARTUP_WEIGHT 0.2
 
 Culprit
 culprit_of_row(const Table *table, size_t row)
@@ -34,7 +36,13 @@ culprits_overlap(const Culprit *a, const Culprit *b)
 }
 
 double
-culprit_weight(CallClock clock, double share_pct)
+culprit_weight(const Culprit *culprit, double share_pct)
 {
-	return fabs(share_pct) * (clock == CALL_CLOCK_GPU ? GPU_WEIGHT : 1);
+	double weight = fabs(share_pct);
+
+	if (culprit->clock == CALL_CLOCK_GPU)
+		weight *= GPU_WEIGHT;
+	if (culprit->phase == CALL_PHASE_STARTUP)
+		weight *= STARTUP_WEIGHT;
+	return weight;
 }

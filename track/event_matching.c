@@ -37,8 +37,8 @@ compare_steps(const void *a, const void *b)
 	const FoundStep *x = a, *y = b;
 
 	if (x->culprit.function && y->culprit.function)
-		return COMPARE(culprit_weight(y->culprit.clock, y->share_pct),
-			       culprit_weight(x->culprit.clock, x->share_pct));
+		return COMPARE(culprit_weight(&y->culprit, y->share_pct),
+			       culprit_weight(&x->culprit, x->share_pct));
 	if (x->culprit.function || y->culprit.function)
 		return x->culprit.function ? -1 : 1;
 	return COMPARE(y->clarity, x->clarity);

@@ -167,7 +167,8 @@ static void
 fit_aspect(const CallFitting *fitting, const CallFeatures *features, CallClock clock, Aspect aspect,
 	   GPtrArray *found)
 {
-	g_autoptr(CallPanel) panel = call_panel_new(features, clock, aspect);
+	g_autoptr(CallPanel) panel =
+		call_panel_new(features, clock, aspect, (RunSpan){ 0, fitting->runs.ids->len });
 
 	if (!panel)
 		return;
@@ -193,23 +194,13 @@ tells_anything_new(const CallFitting *fitting, const Series *series)
 	return false;
 }
 
-/* A change in all of a pair's calls shows in every aspect, and is reported in the first alone. */
 static void
-fit_clock(CallFitting *fitting, const CallFeatures *features, CallClock clock)
+keep_if_new(CallFitting *fitting, Series *series)
 {
-	g_autoptr(GPtrArray) wholes = g_ptr_array_new(), parts = g_ptr_array_new();
-
-	for (Aspect aspect = 0; aspect < ASPECTS; aspect++)
-		fit_aspect(fitting, features, clock, aspect, aspect == ASPECT_LOW ? wholes : parts);
-	for (size_t i = 0; i < wholes->len; i++)
-		keep_series(fitting, wholes->pdata[i]);
-	g_ptr_array_sort(parts, compare_clarity);
-	for (size_t i = 0; i < parts->len; i++) {
-		if (tells_anything_new(fitting, parts->pdata[i]))
-			keep_series(fitting, parts->pdata[i]);
-		else
-			series_free(parts->pdata[i]);
-	}
+	if (tells_anything_new(fitting, series))
+		keep_series(fitting, series);
+	else
+		series_free(series);
 }
 
 static bool
@@ -323,17 +314,13 @@ add_stutter_series(CallFitting *fitting, const GArray *onsets, const Culprit *cu
 
 	series->whole_ns = stutter_whole_ns(&pooled);
 	add_stutter_steps(series, onsets);
-	if (tells_anything_new(fitting, series))
-		keep_series(fitting, series);
-	else
-		series_free(series);
+	keep_if_new(fitting, series);
 }
 
-static void
-fit_stutters(CallFitting *fitting, const Stalls *stalls)
+static GArray *
+find_onsets(const Stalls *stalls, size_t builds)
 {
-	const size_t builds = fitting->places->len;
-	g_autoptr(GArray) onsets = g_array_new(FALSE, FALSE, sizeof(Onset));
+	GArray *onsets = g_array_new(FALSE, FALSE, sizeof(Onset));
 
 	g_array_set_clear_func(onsets, onset_release);
 	for (size_t at = BUILDS_WITH_STUTTER; at + BUILDS_WITH_STUTTER <= builds; at++) {
@@ -342,12 +329,31 @@ fit_stutters(CallFitting *fitting, const Stalls *stalls)
 		add_onsets(stalls, at, (BuildSpan){ at - BUILDS_WITH_STUTTER, at },
 			   (BuildSpan){ at, at + BUILDS_WITH_STUTTER }, onsets);
 	}
-	for (CallClock clock = 0; clock < CALL_CLOCKS; clock++)
-		for (size_t i = 0; i < onsets->len; i++)
-			if (g_array_index(onsets, Onset, i).stutter.culprit.clock == clock)
-				add_stutter_series(
-					fitting, onsets,
-					&g_array_index(onsets, Onset, i).stutter.culprit);
+	return onsets;
+}
+
+/*
+ * A change in all of a pair's calls shows in every aspect, and a stutter in the stretch of frames
+ * that it falls in. So the parts come last, and are kept only for what is still unexplained.
+ */
+static void
+fit_clock(CallFitting *fitting, const CallFeatures *features, const GArray *onsets, CallClock clock)
+{
+	g_autoptr(GPtrArray) wholes = g_ptr_array_new(), parts = g_ptr_array_new();
+
+	for (Aspect aspect = 0; aspect < ASPECTS; aspect++)
+		fit_aspect(fitting, features, clock, aspect, aspect == ASPECT_LOW ? wholes : parts);
+	for (size_t i = 0; i < wholes->len; i++)
+		keep_series(fitting, wholes->pdata[i]);
+	for (size_t i = 0; i < onsets->len; i++) {
+		const Culprit *culprit = &g_array_index(onsets, Onset, i).stutter.culprit;
+
+		if (culprit->clock == clock)
+			add_stutter_series(fitting, onsets, culprit);
+	}
+	g_ptr_array_sort(parts, compare_clarity);
+	for (size_t i = 0; i < parts->len; i++)
+		keep_if_new(fitting, parts->pdata[i]);
 }
 
 static bool
@@ -392,8 +398,10 @@ fit_calls(const Branch *branch, Setup *setup, GError **error)
 
 	if (!stalls)
 		return false;
+
+	g_autoptr(GArray) onsets = find_onsets(stalls, fitting.places->len);
+
 	for (CallClock clock = 0; clock < CALL_CLOCKS; clock++)
-		fit_clock(&fitting, features, clock);
-	fit_stutters(&fitting, stalls);
+		fit_clock(&fitting, features, onsets, clock);
 	return true;
 }

@@ -115,17 +115,6 @@ stalls_read(Store *store, const RunSeries *runs, GError **error)
 	return stalls;
 }
 
-typedef struct {
-	size_t first, end;
-} RunSpan;
-
-static RunSpan
-runs_of(const Stalls *stalls, BuildSpan builds)
-{
-	return (RunSpan){ (size_t)integer_at(stalls->runs->builds, builds.first),
-			  (size_t)integer_at(stalls->runs->builds, builds.end) };
-}
-
 /* Where a span's runs are in a call's arrays. */
 static RunSpan
 entries_in(const StalledCall *call, RunSpan runs)
@@ -227,12 +216,13 @@ GArray *
 find_stutters(const Stalls *stalls, BuildSpan with, BuildSpan without)
 {
 	GArray *stutters = g_array_new(FALSE, FALSE, sizeof(Stutter));
-	RunSpan runs = runs_of(stalls, with);
+	RunSpan runs = runs_of_builds(stalls->runs, with);
 	const GPtrArray *candidates = stalls->by_run->pdata[runs.first];
 
 	g_array_set_clear_func(stutters, stutter_release);
 	for (size_t i = 0; i < candidates->len; i++)
-		if (stalls_only_in(candidates->pdata[i], runs, runs_of(stalls, without)))
+		if (stalls_only_in(candidates->pdata[i], runs,
+				   runs_of_builds(stalls->runs, without)))
 			join_stutter(stutters, candidates->pdata[i]);
 	for (size_t i = 0; i < stutters->len; i++) {
 		Stutter *stutter = &g_array_index(stutters, Stutter, i);

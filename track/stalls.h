@@ -21,10 +21,6 @@ typedef struct {
 	double p_value; /* that chance would stall so many in all those runs */
 } Stutter;
 
-typedef struct {
-	size_t first, end;
-} BuildSpan;
-
 /* An array that owns its Stutters. */
 GArray *find_stutters(const Stalls *stalls, BuildSpan with, BuildSpan without);
 /* What a stutter's calls took together in a run, those that did not stall at their usual time. */

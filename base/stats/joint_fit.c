@@ -15,7 +15,8 @@
 #define LEAST_BUILD_NOISE 0.005
 /* A step is sized on at most so many builds on each side. */
 #define SIDE_BUILDS 12
-#define MOST_PROPOSALS 100
+/* Bounds the work on noise that no steps describe. */
+#define SPARE_PROPOSALS 100
 #define SIZING_PASSES 3
 /* The share of a change in slowness by which one suspect may differ from the rest. */
 #define UNEVEN_SLOWNESS 0.1
@@ -295,6 +296,29 @@ resize_step(JointFit *fit, JointStep *step, bool may_pass)
 	take_out(fit, step, 1);
 }
 
+/*
+ * A step that another suspect proposed may stand a build off. The build beside it then lies at the
+ * other side's level, give or take a quarter of the step.
+ */
+static void
+settle_step(JointFit *fit, JointStep *step)
+{
+	const Window sides = sides_of(fit, step->suspect, step->at, (Window){ 0, fit->fitted });
+	const double *rests = matrix_row(fit->rests, step->suspect);
+	double level = level_between(fit, step->suspect, sides.first, sides.end);
+	size_t at = step->at;
+
+	if (at - sides.first > SHORTEST_SEGMENT &&
+	    fabs((rests[at - 1] - level) / step->size - 1) < 0.25)
+		at--;
+	else if (sides.end - at > SHORTEST_SEGMENT &&
+		 fabs((rests[at] - level) / step->size + 1) < 0.25)
+		at++;
+	take_out(fit, step, -1);
+	step->at = at;
+	take_out(fit, step, 1);
+}
+
 /* A step reaches no further than its sides do, so only those near @at are sized again. */
 static void
 resize_steps_near(JointFit *fit, size_t at)
@@ -370,7 +394,7 @@ find_steps(JointFit *fit)
 {
 	g_autoptr(GArray) tried = g_array_new(FALSE, FALSE, sizeof(JointStep));
 
-	while (tried->len < MOST_PROPOSALS) {
+	while (tried->len < SPARE_PROPOSALS + fit->fitted / 2) {
 		Proposal proposal = best_proposal(fit, tried);
 
 		if (z_of(&proposal.step) < Z_TO_ADD)
@@ -382,6 +406,8 @@ find_steps(JointFit *fit)
 		resize_steps_near(fit, proposal.step.at);
 		drop_weak_steps(fit);
 	}
+	for (size_t i = 0; i < fit->steps->len; i++)
+		settle_step(fit, step_at(fit, i));
 	/* The noise is known best now that the steps are out of the way. */
 	for (size_t i = 0; i < fit->steps->len; i++)
 		resize_step(fit, step_at(fit, i), true);

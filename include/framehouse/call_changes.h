@@ -20,12 +20,13 @@ void culprit_set_cells(const Culprit *culprit, Table *table, size_t row);
 /* Whether some calls are both's. */
 bool culprits_overlap(const Culprit *a, const Culprit *b);
 /* Of changes that are sure, the one with the most weight is named first. @share_pct is its size. */
-double culprit_weight(CallClock clock, double share_pct);
+double culprit_weight(const Culprit *culprit, double share_pct);
 
 typedef struct {
 	Culprit culprit;
 	const char *metric; /* interned */
-	double base_ns;	    /* what the calls concerned took in a run */
+	bool of_all_calls; /* the culprit's, and not only those of some frames or the slower ones */
+	double base_ns;	   /* what the calls concerned took in a run */
 	double share_pct; /* the change, of the time of all calls on that clock and in that phase */
 	Criteria criteria;
 	Difference difference;

@@ -13,14 +13,13 @@ Table *layout_builds(Table *builds);
 Table *layout_comparison(Table *comparison);
 Table *layout_breakdown(Table *breakdown);
 Table *layout_explanation(Table *explanation);
-Table *layout_regressions(Table *events);
 
 /* Each series with a sparkline or, @by_build, each of its builds with a bar. */
 Table *history_table(const Selection *selection, const char *pattern, bool by_build, int64_t limit,
 		     GError **error);
 /* A column for each device. */
 Table *matrix_as_grid(const Table *matrix);
-/* One line for each group of events. */
+/* One line for each group of events, with the figures of the one whose id is in `shown_id`. */
 Table *regressions_by_cause(const Table *events);
 
 /* The verdict, the build and the culprit, in a line. */

@@ -83,14 +83,3 @@ layout_explanation(Table *explanation)
 	return hide(explanation, of_parts ? "difference_ns base_cost_ns cost_ns clear" : NULL,
 		    SETUP_COLUMNS);
 }
-
-Table *
-layout_regressions(Table *events)
-{
-	if (events && !has_text(events, "direction", "better"))
-		table_hide(events, "direction");
-	return hide(
-		events,
-		"position builds_between unit base_value value function program scope workloads evidence group",
-		"workload_version variant mode branch");
-}

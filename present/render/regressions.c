@@ -56,6 +56,7 @@ add_line(Table *lines, const Table *events, size_t first, size_t end)
 	size_t line = table_copy_row(lines, events, largest_change(events, first, end));
 	g_autofree char *ids = list_ids(events, first, end);
 
+	table_set(lines, line, "shown_id", *table_cell(lines, line, "id"));
 	table_set(lines, line, "id", text_value(ids));
 	for (size_t i = 0; i < G_N_ELEMENTS(listed); i++) {
 		g_autofree char *names = list_names(events, first, end, listed[i]);
@@ -73,14 +74,26 @@ Table *
 regressions_by_cause(const Table *events)
 {
 	Table *lines = table_new(NULL);
+	bool any_better = false;
 
 	for (size_t i = 0; i < events->columns->len; i++)
 		table_add_column(lines, events->columns->pdata[i]);
+	table_add_column(lines, "shown_id");
+
 	for (size_t first = 0, end; first < events->rows; first = end) {
 		end = table_end_of_group(events, first, "group");
 		add_line(lines, events, first, end);
+		any_better |= direction_from_name(table_text(events, first, "direction")) ==
+			      DIRECTION_BETTER;
 	}
 	lines->omitted = events->omitted;
 	table_take_remarks(lines, events);
-	return layout_regressions(lines);
+	table_hide(
+		lines,
+		"position builds_between unit base_value value function program scope workloads evidence group shown_id");
+	table_hide_constant(lines, "workload_version variant mode branch");
+	if (!any_better)
+		table_hide(lines, "direction");
+	table_hide_empty(lines);
+	return lines;
 }

@@ -148,9 +148,17 @@ function readable(value, unit) {
   return (whole ? scaled.toFixed(0) : scaled.toPrecision(3)) + suffix;
 }
 
-/** @param {number | null} percent */
+/**
+ * As readable_change() does.
+ * @param {number | null} percent
+ */
 function readableChange(percent) {
-  return percent === null ? "–" : `${percent < 0 ? "" : "+"}${percent.toFixed(1)}%`;
+  if (percent === null)
+    return "–";
+  const ratio = 1 + percent / 100;
+  if (ratio >= 9.995)
+    return `${ratio.toFixed(ratio < 99.95 ? 1 : 0)}x`;
+  return `${percent < 0 ? "" : "+"}${percent.toFixed(1)}%`;
 }
 
 /**

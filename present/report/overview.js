@@ -6,7 +6,8 @@
  * @param {string} metric
  */
 function stepOf(event, metric) {
-  return (warehouse.events.get(event) || []).find(step => step.metric === metric);
+  const steps = (warehouse.events.get(event) || []).filter(step => step.metric === metric);
+  return steps.sort((a, b) => a.rank - b.rank)[0];
 }
 
 /** @param {Row} regression */
@@ -20,9 +21,11 @@ function regressionsSection(rows) {
     return section("Open regressions",
       warehouse.series.size ? note("There are none.") : noHistory());
   const used = (/** @type {string} */ name) => rows.some(row => row[name] !== null);
-  const branches = new Set(rows.map(row => row.branch));
+  const varies = (/** @type {string} */ name) =>
+    new Set(rows.map(row => row[name]).filter(Boolean)).size > 1;
   return section("Open regressions", listing(rows, [
-    column("id"), ...setupColumns(rows), ...branches.size > 1 ? [column("branch")] : [],
+    column("id"), column("workload"), column("device"),
+    ...["workload_version", "variant", "mode", "branch"].filter(varies).map(name => column(name)),
     { ...linkColumn("build", stepAddress, "builds"),
       text: row => `${row.previous_build}\u00a0→\u00a0${row.build}` },
     ...["between"].filter(used).map(name => column(name, { title: "untested between" })),
@@ -33,7 +36,7 @@ function regressionsSection(rows) {
     ...used("culprit") ? [linkColumn("culprit", row => row.culprit && stepAddress(row))] : [],
     ...["state", "note"].filter(used).map(name => column(name)),
     ...used("bug") ? [column("bug", { show: bugCell })] : [],
-  ], 25));
+  ], 25), ...warehouse.regressions.notes.map(text => note(text)));
 }
 
 /**
@@ -76,7 +79,8 @@ function matrixSection() {
 /** @param {Row} regression */
 function newestSection(regression) {
   const key = seriesKey(regression), points = withRepetitions(warehouse.series.get(key) || []);
-  return section(`Newest regression: ${regression.metric} of ${setupName(regression)}`,
+  const setup = warehouse.setups[regression.setup_id];
+  return section(`Newest regression: ${regression.metric} of ${setupName(setup)}`,
     ...historyChart(points, warehouse.steps.get(key) || []));
 }
 
@@ -87,7 +91,8 @@ function tracesSection() {
 
 function overviewView() {
   const setups = Object.values(warehouse.setups);
-  const open = warehouse.regressions.rows.map(row => ({ ...row, ...stepOf(row.id, row.metric) }))
+  const open = warehouse.regressions.rows
+    .map(row => ({ ...row, ...stepOf(row.shown_id, row.metric) }))
     .filter(row => row.setup_id);
   const troubled = warehouse.matrix.rows.filter(cell => !cell.runs).length;
   /** @type {(count: number, noun: string, tone?: string) => [string, string, string]} */

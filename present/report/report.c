@@ -85,6 +85,14 @@ matrix_if_any(const Report *report, GError **error)
 	return table_or_reason(query_matrix(of_build, &cause), &cause, error);
 }
 
+static Table *
+open_regressions(const Report *report, GError **error)
+{
+	g_autoptr(Table) events = query_regressions(report->whole, false, 0, error);
+
+	return events ? regressions_by_cause(events) : NULL;
+}
+
 static bool
 add_overview(Report *report, GError **error)
 {
@@ -108,9 +116,7 @@ add_overview(Report *report, GError **error)
 		if (!part_take_table(html, strchr(statements[i], ':') + 1,
 				     ask(report, statements[i], error)))
 			return false;
-	if (!part_take_table(
-		    html, "regressions",
-		    layout_regressions(query_regressions(report->whole, false, 0, error))) ||
+	if (!part_take_table(html, "regressions", open_regressions(report, error)) ||
 	    !part_take_table(html, "matrix", matrix_if_any(report, error)))
 		return false;
 	part_close(html);

@@ -184,7 +184,7 @@ comparer_add_calls(Comparer *comparer, const Pair *pair, bool against_level, GEr
 		row.base_build = pair->base->labels.text[LABEL_BUILD];
 		row.unit = "ns";
 		row.culprit = change->culprit;
-		row.weight = culprit_weight(change->culprit.clock, change->share_pct);
+		row.weight = culprit_weight(&change->culprit, change->share_pct);
 		row.event = change->event;
 		row.base_value = change->base_ns;
 		row.value = change->base_ns + change->difference.amount;

@@ -10,7 +10,8 @@
 /* Where the noise is unknown or wide, so is one of this size. */
 #define LARGE_PCT 10
 #define VERY_LARGE_PCT 100
-/* A machine is seldom slower by more than this. */
+/* A smaller move of all workloads explains nothing. A machine is seldom slower than the second. */
+#define LEAST_SHIFT 1.02
 #define MOST_MODEST_SHIFT 1.5
 
 static bool
@@ -163,7 +164,7 @@ allow_for_shift(Comparison *check, const ShiftSides *sides, GHashTable *changes,
 {
 	double shift = common_change_of(changes, device);
 
-	if (shift <= 0)
+	if (shift < log(LEAST_SHIFT))
 		return true;
 
 	g_autoptr(GPtrArray) rows = rows_in_shift(check, device, shift);

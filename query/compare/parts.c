@@ -198,7 +198,7 @@ weigh_parts(GArray *parts)
 			100 * part->effect_ns /
 			effects_ns[account_of(part)][part->culprit.phase][part->effect_ns > 0];
 		part->matters = part->call_change || fabs(effect_pct) >= LEAST_EFFECT_PCT;
-		part->weight = culprit_weight(part->culprit.clock, effect_pct);
+		part->weight = culprit_weight(&part->culprit, effect_pct);
 		if (part->culprit.phase == CALL_PHASE_SPIKES && !part->call_change)
 			part->weight *= SPIKE_WEIGHT;
 	}
@@ -211,8 +211,8 @@ compare_changes(const void *a, const void *b)
 
 	if (!x->event != !y->event)
 		return x->event ? -1 : 1;
-	return COMPARE(culprit_weight(y->culprit.clock, y->share_pct),
-		       culprit_weight(x->culprit.clock, x->share_pct));
+	return COMPARE(culprit_weight(&y->culprit, y->share_pct),
+		       culprit_weight(&x->culprit, x->share_pct));
 }
 
 static double
@@ -231,6 +231,8 @@ static void
 apply_change(GArray *parts, const CallChange *change, size_t number, double p_value)
 {
 	double cost_ns = base_cost_of(parts, &change->culprit);
+	double effect_ns = change->of_all_calls ? cost_ns * change->difference.percent / 100
+						: change->difference.amount;
 
 	for (size_t i = 0; i < parts->len; i++) {
 		Part *part = part_at(parts, i);
@@ -239,11 +241,10 @@ apply_change(GArray *parts, const CallChange *change, size_t number, double p_va
 			continue;
 		part->call_change = number;
 		part->p_value = p_value;
-		/* A change in the number of calls is not in the features, and is as it was counted.
-		 */
+		/* The features do not count calls, so where that changed the effect stays as
+		 * measured. */
 		if (part->calls[SIDE_BASE] == part->calls[SIDE_OTHER])
-			part->effect_ns = change->difference.amount *
-					  fmax(part->cost_ns[SIDE_BASE], 1) / cost_ns;
+			part->effect_ns = effect_ns * fmax(part->cost_ns[SIDE_BASE], 1) / cost_ns;
 	}
 }
 

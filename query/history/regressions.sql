@@ -12,5 +12,5 @@ ORDER BY c.event_id, c.rank
 
 -- name: between
 SELECT build FROM builds
-WHERE branch = :branch AND position >= :position - :count AND position < :position
+WHERE branch = :branch AND position + :count >= :position AND position < :position
 ORDER BY position

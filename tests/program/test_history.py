@@ -1,4 +1,5 @@
 """Series, steps, verdicts and the gate, on results whose truth is known."""
+import gzip
 import json
 import math
 import random
@@ -208,14 +209,22 @@ def test_a_pinned_baseline_catches_creep(warehouse):
 
 def test_exit_statuses_of_the_gate(warehouse):
     values(warehouse, "b1", [10, 11, 9])
-    values(warehouse, "b2", [10.5, 11.5, 9.5])
+    values(warehouse, "b2", [11, 12, 10])
     values(warehouse, "b3", [30, 31, 29])
-    assert "more repetitions" in warehouse.run("check", "build=b2").stderr
+    assert "more repetitions can decide" in warehouse.run("check", "build=b2").stderr
     for words, status in [("build=b2 --strict", 5), ("build=b2 --bisect", 125), ("build=b3", 1),
                           ("build=b3 --bisect", 1), ("build=b1", 2), ("build=b9 --bisect", 125),
                           ("build=b3 --metric none", 2), ("build=b3 --baseline build=b3", 2)]:
         warehouse.run("check", *words.split(), status=status)
     assert "there is: b1, b2, b3" in warehouse.run("check", "build=b9", status=2).stderr
+
+
+def test_a_threshold_in_the_policy_must_be_proven(warehouse):
+    values(warehouse, "b1", [10, 11, 9])
+    values(warehouse, "b2", [10.1, 11, 9])
+    for rules, status in [([], 0), ([{"threshold_pct": 5}], 5), ([{"threshold_pct": 50}], 0)]:
+        policy(warehouse, *rules)
+        warehouse.run("check", "build=b2", "--strict", status=status)
 
 
 @pytest.mark.parametrize("baseline", [[], ["--baseline", "build=b1"]])
@@ -284,6 +293,19 @@ def test_a_kernel_trace_is_explained_by_engine_and_process(warehouse):
     top = warehouse.rows("explain", "build=b1", "build=b2")[0]
     assert (top["engine"], top["process"], top["cause"]) == (
         "gfx", "Render Thread", "slower requests")
+
+
+def test_kernel_traces_of_different_lengths_are_compared_as_rates(warehouse):
+    """The second is the first half of the first."""
+    lines = gzip.decompress(
+        (CAPTURES / "kernel/guest/k6.12-base.ftrace.txt.gz").read_bytes()).splitlines(True)
+    for build, part in ("b1", lines), ("b2", lines[:len(lines) // 2]):
+        warehouse.run("ingest", "--workload", "w", "--build", build,
+                      warehouse.write(build, b"".join(part)))
+    rows = warehouse.rows("explain", "build=b1", "build=b2", "--all")
+    assert sum(row["cost_ns"] for row in rows) == pytest.approx(
+        sum(row["base_cost_ns"] for row in rows), rel=0.1)
+    assert all(0 <= row["share_pct"] <= 100 for row in rows)
 
 
 def test_clocks_and_temperatures_that_differ_are_warned_of(warehouse):

@@ -1,6 +1,8 @@
 /* Any block comes back as it went in, and damage is noticed. */
 #include "framehouse/call.h"
 
+#include <xxhash.h>
+
 static const char *const functions[] = { "glClear", "glDrawArrays", "glFlush" };
 
 static int64_t
@@ -82,11 +84,49 @@ test_damage(void)
 	}
 }
 
+/* Unpacks a block as if its header gave this version and number of fields. */
+static const CallBlock *
+unpack_as(CallUnpacker *unpacker, const GByteArray *packed, uint8_t version, uint8_t fields)
+{
+	g_autofree uint8_t *copy = g_memdup2(packed->data, packed->len);
+
+	copy[10] = version;
+	copy[11] = fields;
+
+	uint64_t checksum = GUINT64_TO_LE(XXH3_64bits(copy + 8, packed->len - 8));
+
+	memcpy(copy, &checksum, sizeof(checksum));
+	return call_unpacker_unpack(unpacker, copy, packed->len, ALL_CALL_FIELDS, 0);
+}
+
+static void
+test_other_versions(void)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(3);
+	g_autoptr(CallPacker) packer = call_packer_new();
+	g_autoptr(CallUnpacker) unpacker = call_unpacker_new();
+	g_autofree CallBlock *block = random_block(random, 50);
+	CallFields nonzero = 0;
+	const GByteArray *packed = call_packer_pack(packer, block, &nonzero);
+	const CallBlock *unversioned = unpack_as(unpacker, packed, 0, 0);
+
+	for (CallField field = 0; field < 13; field++)
+		g_assert_cmpint(unversioned->column[field][49], ==, block->column[field][49]);
+
+	const CallBlock *narrow = unpack_as(unpacker, packed, 1, CALL_FIRST_MEASURED);
+
+	for (CallField field = 0; field < CALL_FIELDS; field++)
+		g_assert_cmpint(narrow->column[field][49], ==,
+				field < CALL_FIRST_MEASURED ? block->column[field][49] : ABSENT);
+	g_assert_null(unpack_as(unpacker, packed, 2, CALL_FIELDS));
+}
+
 int
 main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/round-trip", test_round_trip);
 	g_test_add_func("/damage", test_damage);
+	g_test_add_func("/other-versions", test_other_versions);
 	return g_test_run();
 }

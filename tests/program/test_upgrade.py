@@ -1,0 +1,83 @@
+"""A warehouse that a release wrote opens whole, and gains what is new."""
+import sqlite3
+import subprocess
+
+from harness import CAPTURES, ROOT, Warehouse
+from harness.postgres import BINARIES
+from harness.storage import count_writes, is_file, kill_at_write, tamper
+
+RELEASE = ROOT / "tests/releases/format-4"
+MEASUREMENTS = "SELECT run_id, metric, value FROM measurements ORDER BY 1, 2"
+FEATURES = ("SELECT build, hash, clock, phase, function, program, f.calls, low_ns, stretch2_ns "
+            "FROM call_features AS f JOIN runs AS r ON r.id = f.run_id "
+            "JOIN captures AS c ON c.id = f.capture_id WHERE workload = 'gears' AND build <> 'b01' "
+            "ORDER BY 1, 2, 3, 4, 5, 6")
+
+
+def restore(warehouse):
+    if is_file(warehouse):
+        for path in warehouse.folder.glob("warehouse.db*"):
+            path.unlink()
+        subprocess.run(["zstd", "-qd", RELEASE / "warehouse.db.zst", "-o", warehouse.location],
+                       check=True)
+        return
+    tamper(warehouse, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    dump = subprocess.check_output(["zstd", "-dc", RELEASE / "warehouse.sql.zst"])
+    subprocess.run([BINARIES / "psql", "-Xq", "-v", "ON_ERROR_STOP=1", warehouse.location],
+                   input=dump, check=True, stdout=subprocess.DEVNULL)
+
+
+def released_measurements(tmp_path):
+    """As SQLite itself reads them from the untouched file."""
+    path = tmp_path / "released.db"
+    subprocess.run(["zstd", "-qd", RELEASE / "warehouse.db.zst", "-o", path], check=True)
+    with sqlite3.connect(path) as released:
+        return released.execute(MEASUREMENTS).fetchall()
+
+
+def test_an_upgrade_keeps_the_facts_and_adds_the_features(warehouse, tmp_path):
+    restore(warehouse)
+    assert "upgrading the warehouse" in warehouse.run("runs").stderr
+    assert "upgrading" not in warehouse.run("runs").stderr
+    warehouse.run("verify")
+    assert warehouse.sql(MEASUREMENTS) == released_measurements(tmp_path)
+    assert warehouse.sql("SELECT DISTINCT event_id, build, state, note, bug FROM changes "
+                         "WHERE workload = 'gears'") == [
+        (1, "b05", "investigating", "kept", "https://bugs.example/1")]
+    assert warehouse.value("SELECT count(*) FROM build_comparison WHERE verdict = 'better'") > 0
+
+    fresh = Warehouse(tmp_path / "fresh.db", tmp_path)
+    fresh.run("ingest", "--workload", "gears", "--layout", "{build}/*",
+              CAPTURES / "glretrace/history/gears")
+    assert warehouse.sql(FEATURES) == fresh.sql(FEATURES) != []
+    # The pruned build has no calls to compute them from.
+    assert warehouse.sql("SELECT DISTINCT min(build) FROM series WHERE function IS NOT NULL "
+                         "GROUP BY metric") == [("b02",)]
+
+
+def test_a_killed_upgrade_goes_on(warehouse):
+    restore(warehouse)
+    writes = count_writes(warehouse, "runs")
+    expected = warehouse.sql(FEATURES), warehouse.rows("regressions", "--all")
+    for share in 0.3, 0.6, 0.9:
+        restore(warehouse)
+        assert kill_at_write(int(writes * share), warehouse, "runs")
+        assert (warehouse.sql(FEATURES), warehouse.rows("regressions", "--all")) == expected
+
+
+def test_what_a_killed_writer_left_unfitted_is_shown_and_then_fitted(warehouse):
+    rows = "workload,build,metric,value\n" + "".join(
+        f"w,{build},time_ms,{10 if build < 5 else 12}\n" for build in range(1, 9))
+    words = "ingest", warehouse.write("results.csv", rows)
+    warehouse.run("ingest", "-", input="workload,build,metric,value\nother,1,time_ms,1\n")
+    writes = count_writes(warehouse, *words)
+    for number in range(writes, 0, -1):
+        warehouse.run("delete", "workload=w", "--yes", status=None)
+        kill_at_write(number, warehouse, *words)
+        if warehouse.sql("SELECT workload FROM unfitted") == [("w",)]:
+            break
+    assert "lack their latest runs" in warehouse.run("regressions").stderr
+    assert warehouse.rows("regressions") == []
+    warehouse.run("ingest", "-", input="workload,build,metric,value\nother,2,time_ms,1\n")
+    assert warehouse.sql("SELECT * FROM unfitted") == []
+    assert [row["build"] for row in warehouse.rows("regressions")] == ["5"]
