@@ -261,7 +261,8 @@ best_proposal(JointFit *fit, const GArray *tried)
 			JointStep step = measure_cut(fit, suspect, segments, i);
 
 			if (fabs(step.size) < LEAST_SIZE || z_of(&step) <= z_of(&best.step) ||
-			    has_step(tried, suspect, step.at))
+			    has_step(tried, suspect, step.at) ||
+			    has_step(fit->steps, suspect, step.at))
 				continue;
 			best = (Proposal){ step, measure_cut(fit, suspect, segments, i - 1),
 					   measure_cut(fit, suspect, segments, i + 1) };
@@ -277,23 +278,6 @@ add_step(JointFit *fit, const JointStep *step)
 		return;
 	take_out(fit, step, 1);
 	g_array_append_vals(fit->steps, step, 1);
-}
-
-/* Sizes a step again and, if it @may_pass, gives it to the suspect that shows it most clearly. */
-static void
-resize_step(JointFit *fit, JointStep *step, bool may_pass)
-{
-	const Window all = { 0, fit->fitted };
-
-	take_out(fit, step, -1);
-	*step = measure_step(fit, step->suspect, step->at, all);
-	for (size_t suspect = 0; may_pass && suspect < fit->suspects; suspect++) {
-		JointStep rival = measure_step(fit, suspect, step->at, all);
-
-		if (z_of(&rival) > z_of(step) && !has_step(fit->steps, suspect, step->at))
-			*step = rival;
-	}
-	take_out(fit, step, 1);
 }
 
 /*
@@ -314,9 +298,31 @@ settle_step(JointFit *fit, JointStep *step)
 	else if (sides.end - at > SHORTEST_SEGMENT &&
 		 fabs((rests[at] - level) / step->size + 1) < 0.25)
 		at++;
+	if (has_step(fit->steps, step->suspect, at))
+		return;
 	take_out(fit, step, -1);
 	step->at = at;
 	take_out(fit, step, 1);
+}
+
+/* Sizes a step again and, if it @may_pass, gives it to the suspect that shows it most clearly. */
+static void
+resize_step(JointFit *fit, JointStep *step, bool may_pass)
+{
+	const Window all = { 0, fit->fitted };
+	const size_t suspected = step->suspect;
+
+	take_out(fit, step, -1);
+	*step = measure_step(fit, step->suspect, step->at, all);
+	for (size_t suspect = 0; may_pass && suspect < fit->suspects; suspect++) {
+		JointStep rival = measure_step(fit, suspect, step->at, all);
+
+		if (z_of(&rival) > z_of(step) && !has_step(fit->steps, suspect, step->at))
+			*step = rival;
+	}
+	take_out(fit, step, 1);
+	if (step->suspect != suspected)
+		settle_step(fit, step);
 }
 
 /* A step reaches no further than its sides do, so only those near @at are sized again. */
@@ -394,19 +400,22 @@ find_steps(JointFit *fit)
 {
 	g_autoptr(GArray) tried = g_array_new(FALSE, FALSE, sizeof(JointStep));
 
-	while (tried->len < SPARE_PROPOSALS + fit->fitted / 2) {
+	for (size_t round = 0; round < SPARE_PROPOSALS + fit->fitted / 2; round++) {
 		Proposal proposal = best_proposal(fit, tried);
+		guint known = fit->steps->len;
 
 		if (z_of(&proposal.step) < Z_TO_ADD)
-			break;
-		g_array_append_val(tried, proposal.step);
+						break;
 		add_step(fit, &proposal.step);
 		add_step(fit, &proposal.previous);
 		add_step(fit, &proposal.next);
 		resize_steps_near(fit, proposal.step.at);
 		drop_weak_steps(fit);
+		/* One that passed to another suspect may have a step of its own left to show. */
+		if (fit->steps->len <= known)
+			g_array_append_val(tried, proposal.step);
 	}
-	for (size_t i = 0; i < fit->steps->len; i++)
+		for (size_t i = 0; i < fit->steps->len; i++)
 		settle_step(fit, step_at(fit, i));
 	/* The noise is known best now that the steps are out of the way. */
 	for (size_t i = 0; i < fit->steps->len; i++)
