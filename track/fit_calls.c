@@ -4,6 +4,9 @@
 
 /* How many standard errors a step must be. */
 #define LEAST_Z 4.5
+/* So many are enough for the other end of a change that was undone within so many builds. */
+#define LEAST_Z_OF_OTHER_END 3
+#define LONGEST_PULSE 4
 #define MOST_STUTTER_P 1e-4
 /* A stutter's calls stall in so many builds running. */
 #define BUILDS_WITH_STUTTER 2
@@ -71,11 +74,38 @@ z_of(const JointStep *step)
 
 /* A change and its revert are equally large as logarithms. */
 static bool
-is_reported(const CallPanel *panel, const JointStep *step, double threshold_pct)
+reaches(const CallPanel *panel, const JointStep *step, double least_z, double threshold_pct)
 {
 	return step->moves_floor &&
-	       z_of(step) >= LEAST_Z * caution_for(panel, suspect_at(panel, step->suspect)) &&
+	       z_of(step) >= least_z * caution_for(panel, suspect_at(panel, step->suspect)) &&
 	       fabs(step->size) >= log1p(threshold_pct / 100);
+}
+
+static bool
+are_ends_of_pulse(const JointStep *a, const JointStep *b)
+{
+	double undone = -a->size / b->size;
+
+	return a->suspect == b->suspect && MAX(a->at, b->at) - MIN(a->at, b->at) <= LONGEST_PULSE &&
+	       undone >= 0.5 && undone <= 2;
+}
+
+/* One end of a short change without the other would be a regression that never closes. */
+static bool
+is_reported(const CallPanel *panel, const GArray *steps, const JointStep *step,
+	    double threshold_pct)
+{
+	if (reaches(panel, step, LEAST_Z, threshold_pct))
+		return true;
+	if (!reaches(panel, step, LEAST_Z_OF_OTHER_END, threshold_pct))
+		return false;
+	for (size_t i = 0; i < steps->len; i++) {
+		const JointStep *other = &g_array_index(steps, JointStep, i);
+
+		if (are_ends_of_pulse(step, other) && reaches(panel, other, LEAST_Z, threshold_pct))
+			return true;
+	}
+	return false;
 }
 
 /* A suspect's time in each run, scaled so that its median is the time that was measured. */
@@ -121,7 +151,8 @@ series_of_suspect(const CallFitting *fitting, const CallPanel *panel, const Join
 	for (size_t i = 0; i < steps->len && !treatment.ignored; i++) {
 		const JointStep *found = &g_array_index(steps, JointStep, i);
 
-		if (found->suspect != index || !is_reported(panel, found, treatment.threshold_pct))
+		if (found->suspect != index ||
+		    !is_reported(panel, steps, found, treatment.threshold_pct))
 			continue;
 		if (!series) {
 			g_autoptr(GArray) times = times_of_suspect(panel, fit, index);
@@ -332,6 +363,36 @@ find_onsets(const Stalls *stalls, size_t builds)
 	return onsets;
 }
 
+static bool
+has_step_near(const Series *series, size_t at)
+{
+	for (size_t i = 0; i < series->fit.steps->len; i++) {
+		size_t own = g_array_index(series->fit.steps, Step, i).at;
+
+		if (own + 1 >= at && own <= at + 1)
+			return true;
+	}
+	return false;
+}
+
+/* What is slower in every frame is slower in the first too, which is no finding of its own. */
+static void
+drop_startup_echoes(Series *startup, const GPtrArray *wholes)
+{
+	GArray *steps = startup->fit.steps;
+
+	for (size_t i = 0; i < wholes->len; i++) {
+		const Series *steady = wholes->pdata[i];
+
+		if (steady->culprit.phase != CALL_PHASE_STEADY ||
+		    !same_function(&steady->culprit, &startup->culprit))
+			continue;
+		for (guint step = steps->len; step-- > 0;)
+			if (has_step_near(steady, g_array_index(steps, Step, step).at))
+				g_array_remove_index(steps, step);
+	}
+}
+
 /*
  * A change in all of a pair's calls shows in every aspect, and a stutter in the stretch of frames
  * that it falls in. So the parts come last, and are kept only for what is still unexplained.
@@ -344,7 +405,16 @@ fit_clock(CallFitting *fitting, const CallFeatures *features, const GArray *onse
 	for (Aspect aspect = 0; aspect < ASPECTS; aspect++)
 		fit_aspect(fitting, features, clock, aspect, aspect == ASPECT_LOW ? wholes : parts);
 	for (size_t i = 0; i < wholes->len; i++)
-		keep_series(fitting, wholes->pdata[i]);
+		if (((Series *)wholes->pdata[i])->culprit.phase == CALL_PHASE_STARTUP)
+			drop_startup_echoes(wholes->pdata[i], wholes);
+	for (size_t i = 0; i < wholes->len; i++) {
+		Series *series = wholes->pdata[i];
+
+		if (series->fit.steps->len)
+			keep_series(fitting, series);
+		else
+			series_free(series);
+	}
 	for (size_t i = 0; i < onsets->len; i++) {
 		const Culprit *culprit = &g_array_index(onsets, Onset, i).stutter.culprit;
 

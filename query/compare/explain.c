@@ -31,9 +31,7 @@ add_part(Table *table, const Pair *pair, const Part *part)
 		{ "process", text_value(part->process) },
 		{ "share_pct", real_value(part->share_pct) },
 		{ "effect_ns", real_value(part->effect_ns) },
-		{ "percent",
-		  real_value(cost_ns[SIDE_BASE] > 0 ? 100 * part->effect_ns / cost_ns[SIDE_BASE]
-						    : NAN) },
+		{ "percent", real_value(part->percent) },
 		{ "confidence_pct", real_value(100 * (1 - part->p_value)) },
 		{ "difference_ns", real_value(cost_ns[SIDE_OTHER] - cost_ns[SIDE_BASE]) },
 		{ "base_cost_ns", real_value(cost_ns[SIDE_BASE]) },

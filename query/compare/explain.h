@@ -10,12 +10,12 @@ typedef struct {
 	/* Each is the median over a side's runs. */
 	double cost_ns[SIDES], calls[SIDES], median_ns[SIDES];
 	double effect_ns; /* the difference, less the runs' common slowness where that is known */
+	double percent;	  /* the same, as a share of the base's time */
 	double share_pct; /* of the effects in its direction, on its clock and in its phase */
 	double weight;	  /* see culprit_weight() */
 	bool matters;
 	double p_value;	    /* corrected; NAN if the noise is unknown */
-	size_t call_change; /* 1 for the first CallChange that is sure and covers it, and so on; or
-			       0 */
+	size_t call_change; /* the rank of the sure CallChange that covers it, or 0 */
 } Part;
 
 /* An array of Part, the best explanation first. */

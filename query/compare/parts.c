@@ -41,6 +41,15 @@ amounts_of(const PartReader *reader, const GArray *rows, Side side, const char *
 	return amounts;
 }
 
+static void
+set_effect(Part *part, double effect_ns)
+{
+	part->effect_ns = effect_ns;
+	part->percent = NAN;
+	if (part->cost_ns[SIDE_BASE] > 0)
+		part->percent = 100 * effect_ns / part->cost_ns[SIDE_BASE];
+}
+
 /* Sets the figures and the p-value of the runs alone. */
 static void
 measure_part(const PartReader *reader, size_t first, size_t end, Part *part)
@@ -58,7 +67,7 @@ measure_part(const PartReader *reader, size_t first, size_t end, Part *part)
 		part->calls[side] = median_of(calls);
 		part->median_ns[side] = median_of(medians);
 	}
-	part->effect_ns = part->cost_ns[SIDE_OTHER] - part->cost_ns[SIDE_BASE];
+	set_effect(part, part->cost_ns[SIDE_OTHER] - part->cost_ns[SIDE_BASE]);
 	part->p_value = difference_between(&estimates[SIDE_BASE], &estimates[SIDE_OTHER]).p_value;
 }
 
@@ -178,15 +187,13 @@ account_of(const Part *part)
 static void
 weigh_parts(GArray *parts)
 {
-	double whole_ns[ACCOUNTS][SIDES] = { 0 }, effects_ns[ACCOUNTS][CALL_PHASES][2] = { 0 };
+	double whole_ns[ACCOUNTS][SIDES] = { 0 };
 
 	for (size_t i = 0; i < parts->len; i++) {
 		const Part *part = part_at(parts, i);
 
 		for (Side side = 0; side < SIDES; side++)
 			whole_ns[account_of(part)][side] += part->cost_ns[side];
-		effects_ns[account_of(part)][part->culprit.phase][part->effect_ns > 0] +=
-			part->effect_ns;
 	}
 	for (size_t i = 0; i < parts->len; i++) {
 		Part *part = part_at(parts, i);
@@ -194,9 +201,6 @@ weigh_parts(GArray *parts)
 		double effect_pct =
 			100 * part->effect_ns / fmax(whole[SIDE_BASE], whole[SIDE_OTHER]);
 
-		part->share_pct =
-			100 * part->effect_ns /
-			effects_ns[account_of(part)][part->culprit.phase][part->effect_ns > 0];
 		part->matters = part->call_change || fabs(effect_pct) >= LEAST_EFFECT_PCT;
 		part->weight = culprit_weight(&part->culprit, effect_pct);
 		if (part->culprit.phase == CALL_PHASE_SPIKES && !part->call_change)
@@ -226,13 +230,23 @@ base_cost_of(const GArray *parts, const Culprit *culprit)
 	return cost_ns;
 }
 
-/* A change in a whole function is shared out among its programs by their cost. */
+/* The effect is taken from the slower side, since a large factor would magnify the other's noise.
+ */
+static void
+apply_factor(Part *part, double factor)
+{
+	part->percent = 100 * (factor - 1);
+	if (factor > 1)
+		part->effect_ns = part->cost_ns[SIDE_OTHER] * (1 - 1 / factor);
+	else
+		part->effect_ns = part->cost_ns[SIDE_BASE] * (factor - 1);
+}
+
+/* A change in some calls of a whole function is shared out among its programs by their cost. */
 static void
 apply_change(GArray *parts, const CallChange *change, size_t number, double p_value)
 {
 	double cost_ns = base_cost_of(parts, &change->culprit);
-	double effect_ns = change->of_all_calls ? cost_ns * change->difference.percent / 100
-						: change->difference.amount;
 
 	for (size_t i = 0; i < parts->len; i++) {
 		Part *part = part_at(parts, i);
@@ -241,10 +255,14 @@ apply_change(GArray *parts, const CallChange *change, size_t number, double p_va
 			continue;
 		part->call_change = number;
 		part->p_value = p_value;
-		/* The features do not count calls, so where that changed the effect stays as
-		 * measured. */
-		if (part->calls[SIDE_BASE] == part->calls[SIDE_OTHER])
-			part->effect_ns = effect_ns * fmax(part->cost_ns[SIDE_BASE], 1) / cost_ns;
+		/* The features do not count calls, so such a change stays as it was measured. */
+		if (part->calls[SIDE_BASE] != part->calls[SIDE_OTHER])
+			continue;
+		if (change->of_all_calls)
+			apply_factor(part, 1 + change->difference.percent / 100);
+		else
+			set_effect(part, change->difference.amount *
+						 fmax(part->cost_ns[SIDE_BASE], 1) / cost_ns);
 	}
 }
 
@@ -308,6 +326,33 @@ part_is_sure(const Part *part)
 	return part->call_change || (part->matters && part->p_value < SIGNIFICANCE);
 }
 
+typedef struct {
+	double all_ns, sure_ns;
+} Effects;
+
+/* Noise must not make a sure part look as if it explained only some of the change. */
+static void
+share_out(GArray *parts)
+{
+	Effects sums[ACCOUNTS][CALL_PHASES][2] = { 0 };
+
+	for (size_t i = 0; i < parts->len; i++) {
+		const Part *part = part_at(parts, i);
+		Effects *sum = &sums[account_of(part)][part->culprit.phase][part->effect_ns > 0];
+
+		sum->all_ns += part->effect_ns;
+		if (part_is_sure(part))
+			sum->sure_ns += part->effect_ns;
+	}
+	for (size_t i = 0; i < parts->len; i++) {
+		Part *part = part_at(parts, i);
+		Effects sum = sums[account_of(part)][part->culprit.phase][part->effect_ns > 0];
+
+		part->share_pct =
+			100 * part->effect_ns / (part_is_sure(part) ? sum.sure_ns : sum.all_ns);
+	}
+}
+
 static int
 compare_parts(const void *a, const void *b)
 {
@@ -350,6 +395,7 @@ rank_parts(const Pair *pair, Clock clock, Table *remarks, GError **error)
 	weigh_parts(parts);
 	remove_unchanged(parts);
 	correct_own_tests(parts);
+	share_out(parts);
 	g_array_sort(parts, compare_parts);
 	return g_steal_pointer(&parts);
 }

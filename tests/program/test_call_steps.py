@@ -60,6 +60,20 @@ def test_regressions_check_and_explain_name_one_culprit(warehouse, change, culpr
     warehouse.run("check", "build=8", "--strict")
 
 
+def test_a_cheap_call_is_not_blamed_on_start_up(sqlite):
+    """Its first call is most of start-up, and gets slower with the others."""
+    def factor(build):
+        return lambda function, program, frame: (
+            1.4 if function in ("glBindTexture", "glLinkProgram") and build >= 5 else 1)
+
+    write_history(sqlite, "w", range(1, 9), factor=factor)
+    for path in sqlite.folder.glob("replays/*/*/*"):
+        path.write_text(path.read_text().replace("0 glLinkProgram", "1 glBindTexture"))
+    ingest_history(sqlite)
+    assert sqlite.sql("SELECT build, function, phase FROM changes WHERE function IS NOT NULL") == [
+        ("5", "glBindTexture", "steady")]
+
+
 def test_the_size_is_measured_and_a_revert_closes_it(warehouse):
     write_history(warehouse, "w", range(1, 13), factor=from_build(5, "glClear", 1.25, until=7))
     ingest_history(warehouse)
