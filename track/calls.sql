@@ -38,12 +38,12 @@ FROM call_features
 WHERE run_id IN :runs
 
 -- name: stalls
-SELECT s.run_id, s.clock, 'spikes' AS phase, s.function, s.program, s.frame, s.call_no,
-       s.duration_ns, s.usual_ns, s.calls, s.severity, m.value AS whole_ns
-FROM stalls AS s
-LEFT JOIN measurements AS m ON m.run_id = s.run_id AND m.metric = s.clock || '_cost_ns'
-WHERE s.run_id IN :runs
-ORDER BY s.clock, s.frame, s.call_no, s.function, s.program, s.calls
+SELECT run_id, clock, frame, call_no, function, program, calls, duration_ns, usual_ns, severity
+FROM stalls
+WHERE run_id IN :runs
+
+-- name: costs
+SELECT value FROM measurements WHERE run_id IN :runs AND metric = :clock || '_cost_ns'
 
 -- name: detected
 -- The steps between two builds of one branch that still stand at the later one.

@@ -153,7 +153,7 @@ add_stutters(Comparing *comparing, const Stalls *stalls, BuildSpan with, BuildSp
 		change.difference =
 			plain_difference(change.base_ns, median_time(comparing, stutter, last));
 		change.difference.p_value = stutter->p_value;
-		change.share_pct = 100 * change.difference.amount / stutter_whole_ns(stutter);
+		change.share_pct = 100 * change.difference.amount / stutter->whole_ns;
 		offer_change(comparing, &change);
 	}
 }

@@ -287,6 +287,7 @@ pooled_stutter(const GArray *onsets, const Culprit *culprit)
 
 		if (!same_function(&stutter->culprit, culprit))
 			continue;
+		pooled.whole_ns = stutter->whole_ns;
 		if (stutter->culprit.program != culprit->program)
 			pooled.culprit.program = ABSENT;
 		for (size_t j = 0; j < stutter->calls->len; j++)
@@ -343,7 +344,7 @@ add_stutter_series(CallFitting *fitting, const GArray *onsets, const Culprit *cu
 
 	Series *series = call_series_new(fitting, &pooled.culprit, metric, treatment, times);
 
-	series->whole_ns = stutter_whole_ns(&pooled);
+	series->whole_ns = pooled.whole_ns;
 	add_stutter_steps(series, onsets);
 	keep_if_new(fitting, series);
 }

@@ -41,6 +41,7 @@ typedef struct {
 	const char *device, *workload; /* interned */
 	ModeFlags mode;
 	bool has_calls;
+	bool is_touched;   /* its own runs, policy or order have changed */
 	bool is_whole;	   /* all its series are being fitted, and not only its costs */
 	GArray *places;	   /* of the builds that it has runs of, ascending */
 	GPtrArray *series; /* those that are being fitted */
@@ -59,6 +60,7 @@ typedef struct {
 	GPtrArray *builds;	/* for each place, an array of its runs' values, sorted */
 	GArray *shared, *given; /* as in a FitRequest */
 	Fit fit;
+	int64_t kept_id; /* of its stored row, if that and its points are still right; else 0 */
 } Series;
 
 /* A series of @setup with no values yet. */
@@ -101,6 +103,8 @@ bool read_series(const Branch *branch, GPtrArray *setups, GError **error);
 GArray *fit_totals(const GPtrArray *setups);
 /* Adds a fitted series for each function or program that has a step. */
 bool fit_calls(const Branch *branch, Setup *setup, GError **error);
+/* Finds the series whose stored points need not be written again. */
+bool find_kept_series(const Branch *branch, const GPtrArray *setups, GArray *ids, GError **error);
 /* Replaces the stored series, and gives each setup the steps of all that it now has. */
 bool write_series(const Branch *branch, GPtrArray *setups, GError **error);
 /* Stores the steps, each with its event. */

@@ -12,6 +12,7 @@ sources += {'track': files(
   'events.c',
   'fit_calls.c',
   'fit_totals.c',
+  'kept_series.c',
   'policy.c',
   'policy_file.c',
   'refit.c',

@@ -20,7 +20,8 @@ setup_of_row(const Table *setups, size_t row)
 		.series = g_ptr_array_new_with_free_func((GDestroyNotify)series_free),
 		.steps = g_array_new(FALSE, FALSE, sizeof(FoundStep)),
 	};
-	setup->is_whole = table_integer(setups, row, "unfitted") || !setup->has_calls;
+	setup->is_touched = table_integer(setups, row, "unfitted");
+	setup->is_whole = setup->is_touched || !setup->has_calls;
 	return setup;
 }
 

@@ -9,18 +9,40 @@
 /* So many of a pair's calls are no spikes, but a scene or a pass that is slower. */
 #define LEAST_STEADY_SHARE 0.1
 
+/* The statement's columns. */
+enum {
+	CELL_RUN,
+	CELL_CLOCK,
+	CELL_FRAME,
+	CELL_CALL_NO,
+	CELL_FUNCTION,
+	CELL_PROGRAM,
+	CELL_CALLS,
+	CELL_DURATION,
+	CELL_USUAL,
+	CELL_SEVERITY,
+};
+
+typedef struct {
+	size_t run;
+	double duration_ns, usual_ns, severity;
+} Occurrence;
+
 /* A call of the trace that stalled in any of the runs. */
 typedef struct {
+	int64_t frame, call_no;
 	Culprit culprit;
-	double usual_ns, pair_calls, whole_ns;
-	GArray *runs; /* where it did, ascending */
-	GArray *durations, *severities;
+	double pair_calls;
+	GArray *occurrences; /* by run */
+	GArray *runs;	     /* theirs */
+	double usual_ns;
 } StalledCall;
 
 struct Stalls {
 	const RunSeries *runs;
-	GPtrArray *calls;  /* StalledCall */
-	GPtrArray *by_run; /* for each run, an array of those that stalled in it */
+	GPtrArray *calls;	      /* StalledCall, in the order of the trace */
+	GPtrArray *by_run;	      /* for each run, an array of those that stalled in it */
+	double whole_ns[CALL_CLOCKS]; /* the cost of a typical run */
 };
 
 static void
@@ -28,9 +50,8 @@ stalled_call_free(void *data)
 {
 	StalledCall *call = data;
 
+	g_array_unref(call->occurrences);
 	g_array_unref(call->runs);
-	g_array_unref(call->durations);
-	g_array_unref(call->severities);
 	g_free(call);
 }
 
@@ -44,75 +65,159 @@ stalls_free(Stalls *stalls)
 	g_free(stalls);
 }
 
-typedef struct {
-	size_t run, row;
-} RowOfRun;
-
-static int
-compare_runs(const void *a, const void *b)
+static const Occurrence *
+occurrence_at(const StalledCall *call, size_t index)
 {
-	return COMPARE(((const RowOfRun *)a)->run, ((const RowOfRun *)b)->run);
+	return &g_array_index(call->occurrences, Occurrence, index);
 }
 
-static void
-add_call(Stalls *stalls, GHashTable *places, const Table *rows, size_t first, size_t end)
+static guint
+hash_call(const void *call)
 {
-	g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(RowOfRun));
-	g_autoptr(GArray) usual = reals_new();
-	StalledCall *call = g_new(StalledCall, 1);
+	return (guint)((const StalledCall *)call)->call_no;
+}
 
-	*call = (StalledCall){
-		.culprit = culprit_of_row(rows, first),
-		.pair_calls = table_real(rows, first, "calls"),
-		.runs = integers_new(),
-		.durations = reals_new(),
-		.severities = reals_new(),
+static int
+compare_calls_in_trace(const StalledCall *x, const StalledCall *y)
+{
+	if (x->culprit.clock != y->culprit.clock)
+		return COMPARE(x->culprit.clock, y->culprit.clock);
+	if (x->frame != y->frame)
+		return COMPARE(x->frame, y->frame);
+	if (x->call_no != y->call_no)
+		return COMPARE(x->call_no, y->call_no);
+	if (x->culprit.program != y->culprit.program)
+		return COMPARE(x->culprit.program, y->culprit.program);
+	return strcmp(x->culprit.function, y->culprit.function);
+}
+
+static gboolean
+same_call(const void *a, const void *b)
+{
+	return compare_calls_in_trace(a, b) == 0;
+}
+
+static int
+compare_pointed_calls(const void *a, const void *b)
+{
+	return compare_calls_in_trace(*(StalledCall *const *)a, *(StalledCall *const *)b);
+}
+
+static StalledCall *
+call_of_row(Stalls *stalls, GHashTable *known, const Value *row)
+{
+	StalledCall key = {
+		.frame = value_integer(&row[CELL_FRAME]),
+		.call_no = value_integer(&row[CELL_CALL_NO]),
+		.culprit = { value_text(&row[CELL_FUNCTION]), value_integer(&row[CELL_PROGRAM]),
+			     call_clock_from_name(value_text(&row[CELL_CLOCK])),
+			     CALL_PHASE_SPIKES },
 	};
-	for (size_t row = first; row < end; row++) {
-		RowOfRun entry = { index_of_integer(places, table_integer(rows, row, "run_id")),
-				   row };
+	StalledCall *call = g_hash_table_lookup(known, &key);
 
-		g_array_append_val(order, entry);
-		reals_add(usual, table_real(rows, row, "usual_ns"));
-		call->whole_ns = fmax(call->whole_ns, table_real(rows, row, "whole_ns"));
-	}
-	g_array_sort(order, compare_runs);
-	for (size_t i = 0; i < order->len; i++) {
-		const RowOfRun *entry = &g_array_index(order, RowOfRun, i);
-
-		/* A frame that is looped lists its calls again. */
-		if (integers_contain(call->runs, (int64_t)entry->run))
-			continue;
-		integers_add(call->runs, (int64_t)entry->run);
-		reals_add(call->durations, table_real(rows, entry->row, "duration_ns"));
-		reals_add(call->severities, table_real(rows, entry->row, "severity"));
-		g_ptr_array_add(stalls->by_run->pdata[entry->run], call);
-	}
-	call->usual_ns = fmax(median_of(usual), 1);
+	if (call)
+		return call;
+	call = g_memdup2(&key, sizeof(key));
+	call->culprit.function = intern(key.culprit.function);
+	call->occurrences = g_array_new(FALSE, FALSE, sizeof(Occurrence));
+	call->runs = integers_new();
 	g_ptr_array_add(stalls->calls, call);
+	g_hash_table_add(known, call);
+	return call;
+}
+
+static bool
+read_occurrences(Store *store, Stalls *stalls, GError **error)
+{
+	g_autoptr(Cursor) cursor =
+		store_stream(store, "track/calls:stalls",
+			     BIND({ "runs", integer_list_value(stalls->runs->ids) }), error);
+	g_autoptr(GHashTable) places = integers_index(stalls->runs->ids);
+	g_autoptr(GHashTable) known = g_hash_table_new(hash_call, same_call);
+
+	if (!cursor)
+		return false;
+	while (cursor_next(cursor)) {
+		const Value *row = cursor->row;
+		StalledCall *call = call_of_row(stalls, known, row);
+		Occurrence occurrence = { index_of_integer(places, value_integer(&row[CELL_RUN])),
+					  value_real(&row[CELL_DURATION]),
+					  value_real(&row[CELL_USUAL]),
+					  value_real(&row[CELL_SEVERITY]) };
+
+		call->pair_calls = fmax(call->pair_calls, value_real(&row[CELL_CALLS]));
+		g_array_append_val(call->occurrences, occurrence);
+	}
+	return cursor_finish(cursor, error);
+}
+
+static int
+compare_occurrences(const void *a, const void *b)
+{
+	const Occurrence *x = a, *y = b;
+
+	if (x->run != y->run)
+		return COMPARE(x->run, y->run);
+	return COMPARE(y->severity, x->severity);
+}
+
+/* A frame that is looped lists its calls again, so only the worst of each run is kept. */
+static void
+index_call(Stalls *stalls, StalledCall *call)
+{
+	g_autoptr(GArray) usual = reals_new();
+
+	g_array_sort(call->occurrences, compare_occurrences);
+	for (size_t i = 0; i < call->occurrences->len; i++) {
+		Occurrence occurrence = *occurrence_at(call, i);
+		guint kept = call->runs->len;
+
+		if (kept && occurrence_at(call, kept - 1)->run == occurrence.run)
+			continue;
+		g_array_index(call->occurrences, Occurrence, kept) = occurrence;
+		integers_add(call->runs, (int64_t)occurrence.run);
+		reals_add(usual, occurrence.usual_ns);
+		g_ptr_array_add(stalls->by_run->pdata[occurrence.run], call);
+	}
+	g_array_set_size(call->occurrences, call->runs->len);
+	call->usual_ns = fmax(median_of(usual), 1);
+}
+
+static bool
+read_typical_cost(Store *store, Stalls *stalls, CallClock clock, GError **error)
+{
+	g_autoptr(Table) rows = store_query(store, "track/calls:costs",
+					    BIND({ "runs", integer_list_value(stalls->runs->ids) },
+						 { "clock", text_value(call_clock_name(clock)) }),
+					    error);
+	g_autoptr(GArray) costs = reals_new();
+
+	if (!rows)
+		return false;
+	for (size_t row = 0; row < rows->rows; row++)
+		reals_add(costs, table_real(rows, row, "value"));
+	stalls->whole_ns[clock] = median_of(costs);
+	return true;
 }
 
 Stalls *
 stalls_read(Store *store, const RunSeries *runs, GError **error)
 {
-	g_autoptr(Table) rows = store_query(store, "track/calls:stalls",
-					    BIND({ "runs", integer_list_value(runs->ids) }), error);
-	g_autoptr(GHashTable) places = integers_index(runs->ids);
-
-	if (!rows)
-		return NULL;
-
-	Stalls *stalls = g_new(Stalls, 1);
+	g_autoptr(Stalls) stalls = g_new(Stalls, 1);
 
 	*stalls = (Stalls){ runs, g_ptr_array_new_with_free_func(stalled_call_free),
 			    g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref) };
 	for (size_t run = 0; run < runs->ids->len; run++)
 		g_ptr_array_add(stalls->by_run, g_ptr_array_new());
-	for (size_t first = 0, end; first < rows->rows; first = end) {
-		end = table_end_of_group(rows, first, "call_no frame clock function");
-		add_call(stalls, places, rows, first, end);
-	}
-	return stalls;
+	if (!read_occurrences(store, stalls, error))
+		return NULL;
+	for (CallClock clock = 0; clock < CALL_CLOCKS; clock++)
+		if (!read_typical_cost(store, stalls, clock, error))
+			return NULL;
+	g_ptr_array_sort(stalls->calls, compare_pointed_calls);
+	for (size_t i = 0; i < stalls->calls->len; i++)
+		index_call(stalls, stalls->calls->pdata[i]);
+	return g_steal_pointer(&stalls);
 }
 
 /* Where a span's runs are in a call's arrays. */
@@ -139,8 +244,10 @@ stalls_only_in(const StalledCall *call, RunSpan with, RunSpan without)
 		    MOST_SHARE_WITHOUT * (double)length_of(without))
 		return false;
 
-	g_autoptr(GArray) severities = reals_slice(call->severities, entries.first, entries.end);
+	g_autoptr(GArray) severities = reals_new();
 
+	for (size_t i = entries.first; i < entries.end; i++)
+		reals_add(severities, occurrence_at(call, i)->severity);
 	return median_of(severities) >= LEAST_SEVERITY;
 }
 
@@ -227,6 +334,7 @@ find_stutters(const Stalls *stalls, BuildSpan with, BuildSpan without)
 	for (size_t i = 0; i < stutters->len; i++) {
 		Stutter *stutter = &g_array_index(stutters, Stutter, i);
 
+		stutter->whole_ns = stalls->whole_ns[stutter->culprit.clock];
 		stutter->p_value = p_value_of(stalls, stutter, runs);
 		if (stutter->calls->len >=
 		    LEAST_STEADY_SHARE *
@@ -245,14 +353,8 @@ stutter_time(const Stutter *stutter, size_t run)
 		const StalledCall *call = stutter->calls->pdata[i];
 		RunSpan entry = entries_in(call, (RunSpan){ run, run + 1 });
 
-		total_ns += length_of(entry) ? reals_data(call->durations)[entry.first]
+		total_ns += length_of(entry) ? occurrence_at(call, entry.first)->duration_ns
 					     : call->usual_ns;
 	}
 	return total_ns;
-}
-
-double
-stutter_whole_ns(const Stutter *stutter)
-{
-	return ((const StalledCall *)stutter->calls->pdata[0])->whole_ns;
 }

@@ -18,12 +18,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stalls, stalls_free)
 typedef struct {
 	Culprit culprit;
 	GPtrArray *calls;
-	double p_value; /* that chance would stall so many in all those runs */
+	double whole_ns; /* the cost of all calls on its clock */
+	double p_value;	 /* that chance would stall so many in all those runs */
 } Stutter;
 
 /* An array that owns its Stutters. */
 GArray *find_stutters(const Stalls *stalls, BuildSpan with, BuildSpan without);
 /* What a stutter's calls took together in a run, those that did not stall at their usual time. */
 double stutter_time(const Stutter *stutter, size_t run);
-/* The time of all steady calls on its clock. */
-double stutter_whole_ns(const Stutter *stutter);

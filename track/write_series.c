@@ -80,7 +80,7 @@ add_steps(const Rows *rows, const Series *series, GArray *found)
 	for (size_t i = 0; i < series->fit.steps->len; i++) {
 		const Step *step = &g_array_index(series->fit.steps, Step, i);
 		FoundStep row = {
-			.series = rows->last_id,
+			.series = series->kept_id ? series->kept_id : rows->last_id,
 			.culprit = series->culprit,
 			.exact = series->criteria.exact,
 			.leads = series->leads,
@@ -103,7 +103,7 @@ add_steps(const Rows *rows, const Series *series, GArray *found)
 }
 
 static void
-add_series(Rows *rows, Setup *setup, const Series *series, const GArray *restarts)
+add_record(Rows *rows, const Setup *setup, const Series *series)
 {
 	const Noise *noise = &series->fit.noise;
 
@@ -119,18 +119,33 @@ add_series(Rows *rows, Setup *setup, const Series *series, const GArray *restart
 	culprit_set_cells(&series->culprit, rows->series, rows->series->rows - 1);
 	if (series->culprit.function)
 		g_hash_table_add(rows->call_metrics, (char *)series->metric);
-	add_points(rows, series, restarts);
+}
+
+static void
+add_series(Rows *rows, Setup *setup, const Series *series, const GArray *restarts)
+{
+	if (!series->kept_id) {
+		add_record(rows, setup, series);
+		add_points(rows, series, restarts);
+	}
 	if (series_is_judged(series))
 		add_steps(rows, series, setup->steps);
 }
 
+/* A series that is kept loses its steps all the same, since their sizes and events may change. */
 static bool
 forget_series(const Branch *branch, const GPtrArray *setups, GError **error)
 {
 	g_autoptr(GArray) whole = setup_ids(setups, true), partly = setup_ids(setups, false);
+	g_autoptr(GArray) kept = integers_new();
+
+	if (!find_kept_series(branch, setups, kept, error))
+		return false;
+
 	g_autoptr(Table) old = store_query(branch->store, "track/write_series:forget_series",
 					   BIND({ "whole", integer_list_value(whole) },
 						{ "partly", integer_list_value(partly) },
+						{ "kept", integer_list_value(kept) },
 						{ "branch", text_value(branch->name) }),
 					   error);
 
@@ -138,10 +153,13 @@ forget_series(const Branch *branch, const GPtrArray *setups, GError **error)
 		return false;
 
 	g_autoptr(GArray) ids = table_integers(old, "id");
-	const Parameter *which = BIND({ "series", integer_list_value(ids) });
 
-	return store_execute(branch->store, "track/write_series:forget_steps", which, error) &&
-	       store_execute(branch->store, "track/write_series:forget_points", which, error);
+	if (!store_execute(branch->store, "track/write_series:forget_points",
+			   BIND({ "series", integer_list_value(ids) }), error))
+		return false;
+	g_array_append_vals(ids, kept->data, kept->len);
+	return store_execute(branch->store, "track/write_series:forget_steps",
+			     BIND({ "series", integer_list_value(ids) }), error);
 }
 
 /* The steps of the series that stay are taken out as well, because their events may change. */

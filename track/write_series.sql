@@ -1,6 +1,14 @@
+-- name: stored_steps
+SELECT r.id, r.setup_id, r.metric, t.build_id
+FROM series_records AS r
+LEFT JOIN steps AS t ON t.series_id = r.id
+LEFT JOIN build_records AS b ON b.id = t.build_id
+WHERE r.setup_id IN :setups AND r.branch = :branch
+ORDER BY r.id, b.position
+
 -- name: forget_series
 DELETE FROM series_records
-WHERE branch = :branch
+WHERE branch = :branch AND NOT id IN :kept
   AND (setup_id IN :whole OR (setup_id IN :partly AND metric IN ('cpu_cost_ns', 'gpu_cost_ns')))
 RETURNING id
 

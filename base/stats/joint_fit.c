@@ -27,11 +27,12 @@ struct JointFit {
 	size_t suspects, fitted;
 	GArray *builds;
 	Contrasts contrasts;
-	Matrix *overlaps;  /* suspect by suspect: not 0 if they share a feature */
-	Matrix *rests;	   /* suspect by build: the median contrast, less all steps */
-	double *run_noise; /* for each suspect; 0 without repetitions */
-	double *noise;	   /* for each suspect: that of a build's median */
-	GArray *slowness;  /* for each build */
+	Matrix *overlaps;	     /* suspect by suspect: not 0 if they share a feature */
+	Matrix *rests;		     /* suspect by build: the median contrast, less all steps */
+	double *run_noise;	     /* for each suspect; 0 without repetitions */
+	double *noise;		     /* for each suspect: that of a build's median */
+	double usual_variance_share; /* the mean of variance_share() over the fitted builds */
+	GArray *slowness;	     /* for each build */
 	GArray *steps;
 };
 
@@ -132,8 +133,7 @@ take_out(JointFit *fit, const JointStep *step, double sign)
 static double
 least_noise(const JointFit *fit, size_t suspect)
 {
-	return fmax(fit->run_noise[suspect] * sqrt(mean_variance_share(fit, 0, fit->fitted)),
-		    LEAST_BUILD_NOISE);
+	return fmax(fit->run_noise[suspect] * sqrt(fit->usual_variance_share), LEAST_BUILD_NOISE);
 }
 
 /* The variance of one of the builds from @first up to @end, which may have fewer runs than usual.
@@ -141,8 +141,7 @@ least_noise(const JointFit *fit, size_t suspect)
 static double
 build_variance(const JointFit *fit, size_t suspect, size_t first, size_t end)
 {
-	double lacking =
-		mean_variance_share(fit, first, end) - mean_variance_share(fit, 0, fit->fitted);
+	double lacking = mean_variance_share(fit, first, end) - fit->usual_variance_share;
 
 	return pow(fit->noise[suspect], 2) + pow(fit->run_noise[suspect], 2) * fmax(lacking, 0);
 }
@@ -249,10 +248,17 @@ measure_cut(const JointFit *fit, size_t suspect, const GArray *segments, size_t 
 				      segment_start(segments, segment + 1) });
 }
 
-static Proposal
-best_proposal(JointFit *fit, const GArray *tried)
+static int
+compare_proposals(const void *a, const void *b)
 {
-	Proposal best = { .step.error = 1 };
+	return COMPARE(z_of(&((const Proposal *)b)->step), z_of(&((const Proposal *)a)->step));
+}
+
+/* The clearest first. */
+static GArray *
+make_proposals(JointFit *fit, const GArray *tried)
+{
+	GArray *proposals = g_array_new(FALSE, FALSE, sizeof(Proposal));
 
 	for (size_t suspect = 0; suspect < fit->suspects; suspect++) {
 		g_autoptr(GArray) segments = segment_suspect(fit, suspect);
@@ -260,15 +266,19 @@ best_proposal(JointFit *fit, const GArray *tried)
 		for (size_t i = 1; i < segment_count(segments); i++) {
 			JointStep step = measure_cut(fit, suspect, segments, i);
 
-			if (fabs(step.size) < LEAST_SIZE || z_of(&step) <= z_of(&best.step) ||
+			if (fabs(step.size) < LEAST_SIZE || z_of(&step) < Z_TO_ADD ||
 			    has_step(tried, suspect, step.at) ||
 			    has_step(fit->steps, suspect, step.at))
 				continue;
-			best = (Proposal){ step, measure_cut(fit, suspect, segments, i - 1),
-					   measure_cut(fit, suspect, segments, i + 1) };
+
+			Proposal proposal = { step, measure_cut(fit, suspect, segments, i - 1),
+					      measure_cut(fit, suspect, segments, i + 1) };
+
+			g_array_append_val(proposals, proposal);
 		}
 	}
-	return best;
+	g_array_sort(proposals, compare_proposals);
+	return proposals;
 }
 
 static void
@@ -325,7 +335,13 @@ resize_step(JointFit *fit, JointStep *step, bool may_pass)
 		settle_step(fit, step);
 }
 
-/* A step reaches no further than its sides do, so only those near @at are sized again. */
+/* A step reaches no further than its sides do. */
+static bool
+are_near(size_t one, size_t other)
+{
+	return MAX(one, other) - MIN(one, other) <= (size_t)2 * SIDE_BUILDS;
+}
+
 static void
 resize_steps_near(JointFit *fit, size_t at)
 {
@@ -333,7 +349,7 @@ resize_steps_near(JointFit *fit, size_t at)
 		for (size_t i = 0; i < fit->steps->len; i++) {
 			JointStep *step = step_at(fit, i);
 
-			if (MAX(step->at, at) - MIN(step->at, at) <= (size_t)2 * SIDE_BUILDS)
+			if (are_near(step->at, at))
 				resize_step(fit, step, pass == 1);
 		}
 	}
@@ -396,26 +412,53 @@ compare_steps(const void *a, const void *b)
 }
 
 static void
+try_proposal(JointFit *fit, const Proposal *proposal, GArray *tried)
+{
+	guint known = fit->steps->len;
+
+	add_step(fit, &proposal->step);
+	add_step(fit, &proposal->previous);
+	add_step(fit, &proposal->next);
+	resize_steps_near(fit, proposal->step.at);
+	drop_weak_steps(fit);
+	/* One that passed to another suspect may have a step of its own left to show. */
+	if (fit->steps->len <= known)
+		g_array_append_vals(tried, &proposal->step, 1);
+}
+
+/* Tries the clearest proposal, and any that are too far from those tried to be changed by them. */
+static size_t
+try_proposals(JointFit *fit, GArray *tried)
+{
+	g_autoptr(GArray) proposals = make_proposals(fit, tried), places = integers_new();
+
+	for (size_t i = 0; i < proposals->len; i++) {
+		const Proposal *proposal = &g_array_index(proposals, Proposal, i);
+		bool is_stale = false;
+
+		for (size_t j = 0; j < places->len; j++)
+			is_stale |= are_near((size_t)integer_at(places, j), proposal->step.at);
+		if (is_stale)
+			continue;
+		try_proposal(fit, proposal, tried);
+		integers_add(places, (int64_t)proposal->step.at);
+	}
+	return places->len;
+}
+
+static void
 find_steps(JointFit *fit)
 {
 	g_autoptr(GArray) tried = g_array_new(FALSE, FALSE, sizeof(JointStep));
 
-	for (size_t round = 0; round < SPARE_PROPOSALS + fit->fitted / 2; round++) {
-		Proposal proposal = best_proposal(fit, tried);
-		guint known = fit->steps->len;
+	for (size_t count = 0; count < SPARE_PROPOSALS + fit->fitted / 2;) {
+		size_t more = try_proposals(fit, tried);
 
-		if (z_of(&proposal.step) < Z_TO_ADD)
-						break;
-		add_step(fit, &proposal.step);
-		add_step(fit, &proposal.previous);
-		add_step(fit, &proposal.next);
-		resize_steps_near(fit, proposal.step.at);
-		drop_weak_steps(fit);
-		/* One that passed to another suspect may have a step of its own left to show. */
-		if (fit->steps->len <= known)
-			g_array_append_val(tried, proposal.step);
+		if (!more)
+			break;
+		count += more;
 	}
-		for (size_t i = 0; i < fit->steps->len; i++)
+	for (size_t i = 0; i < fit->steps->len; i++)
 		settle_step(fit, step_at(fit, i));
 	/* The noise is known best now that the steps are out of the way. */
 	for (size_t i = 0; i < fit->steps->len; i++)
@@ -444,6 +487,7 @@ fit_jointly(const Panel *panel, size_t fitted)
 		.slowness = reals_new(),
 		.steps = g_array_new(FALSE, FALSE, sizeof(JointStep)),
 	};
+	fit->usual_variance_share = mean_variance_share(fit, 0, fitted);
 	for (size_t suspect = 0; suspect < suspects; suspect++)
 		summarise_builds(fit, suspect);
 	for (size_t build = 0; build < segment_count(fit->builds); build++)
@@ -537,8 +581,7 @@ change_in_last(const JointFit *fit, size_t suspect, size_t base_builds)
 	double of_base = build_variance(fit, suspect, base.first, last) / builds +
 			 variance_from_slowness(fit, base.first, last, last + 1);
 	double of_runs = pow(fit->run_noise[suspect], 2);
-	double shared =
-		fmax(pow(fit->noise[suspect], 2) - of_runs * mean_variance_share(fit, 0, last), 0);
+	double shared = fmax(pow(fit->noise[suspect], 2) - of_runs * fit->usual_variance_share, 0);
 	double repetitions = (double)(segment_start(fit->builds, last + 1) - (last + 1));
 	JointChange change = {
 		.size = matrix_row(fit->rests, suspect)[last] -

@@ -1,6 +1,8 @@
 /* Descriptive statistics and Student's distribution. */
 #include "framehouse/stats.h"
 
+#define MOST_TO_INSERT 48
+
 GArray *
 reals_new(void)
 {
@@ -27,10 +29,25 @@ compare_reals(const void *a, const void *b)
 	return COMPARE(x, y);
 }
 
+/* The fits take the median of a few values very often, for which insertion is several times faster.
+ */
 void
 reals_sort(GArray *reals)
 {
-	g_array_sort(reals, compare_reals);
+	double *values = reals_data(reals);
+
+	if (reals->len > MOST_TO_INSERT) {
+		g_array_sort(reals, compare_reals);
+		return;
+	}
+	for (size_t i = 1; i < reals->len; i++) {
+		double value = values[i];
+		size_t at = i;
+
+		for (; at > 0 && values[at - 1] > value; at--)
+			values[at] = values[at - 1];
+		values[at] = value;
+	}
 }
 
 double

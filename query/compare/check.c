@@ -221,9 +221,11 @@ check_against_build(Check *check, Baselines *baselines, int64_t base_build, GErr
 		    checked_group(baselines, table_integer(check->status, row, "setup_id")))
 			integers_add(setups, table_integer(check->status, row, "setup_id"));
 
+	/* Given one build and no list, SQLite would visit that build's runs on every device. */
+	g_autoptr(GArray) builds = integers_of_one(base_build);
 	g_autoptr(Table) runs = store_query(check->selection->store, "query/compare/check:runs",
 					    BIND({ "setups", integer_list_value(setups) },
-						 { "build", integer_value(base_build) }),
+						 { "builds", integer_list_value(builds) }),
 					    error);
 
 	if (!runs)

@@ -12,7 +12,7 @@ ORDER BY s.device, s.workload, s.expected DESC, s.setup_id
 SELECT parent_branch, parent_build FROM branches WHERE branch = :branch AND parent_branch IS NOT NULL
 
 -- name: runs
-SELECT * FROM runs WHERE build_id = :build AND setup_id IN :setups AND counted = 1 ORDER BY id
+SELECT * FROM runs WHERE build_id IN :builds AND setup_id IN :setups AND counted = 1 ORDER BY id
 
 -- name: levels
 SELECT s.setup_id, s.metric, m.unit, m.better, m.exact, s.leads, s.run_noise, s.build_noise,

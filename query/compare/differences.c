@@ -155,6 +155,9 @@ static bool
 compare_facts(Facts *facts, const GArray *pairs, const char *statement, FactsComparer compare,
 	      GError **error)
 {
+	if (!pairs->len)
+		return true;
+
 	g_autoptr(Table) base = query_side(pairs, SIDE_BASE, statement, error);
 
 	if (!base)
@@ -191,12 +194,15 @@ remark_on_differences(const GArray *pairs, const Selection *base, const Selectio
 {
 	Facts facts = { { base, other }, remarks };
 
-	if (!pairs->len)
-		return true;
+	g_autoptr(GArray) profiled = g_array_new(FALSE, FALSE, sizeof(Pair));
+
+	for (size_t i = 0; i < pairs->len; i++)
+		if (pair_at(pairs, i)->base->has_calls && pair_at(pairs, i)->other->has_calls)
+			g_array_append_vals(profiled, pair_at(pairs, i), 1);
 	if (!compare_facts(&facts, pairs, "query/compare/differences:tags", compare_tags, error) ||
 	    !compare_facts(&facts, pairs, "query/compare/differences:conditions",
 			   compare_conditions, error) ||
-	    !compare_facts(&facts, pairs, "query/compare/differences:profiled", compare_traces,
+	    !compare_facts(&facts, profiled, "query/compare/differences:profiled", compare_traces,
 			   error))
 		return false;
 	for (size_t i = 0; i < pairs->len; i++) {

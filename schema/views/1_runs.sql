@@ -16,8 +16,9 @@ SELECT r.id,                -- the number by which commands name it; never used 
        r.pruned,            -- 1 if its detail was dropped
        r.note,              -- why it was set aside
        CASE WHEN r.status = 'complete' AND r.excluded = 0 THEN 1 ELSE 0 END AS counted,  -- 1 if series and comparisons count it
-       (SELECT CASE WHEN calls > 0 THEN 1 ELSE 0 END FROM captures
-        WHERE id = r.primary_capture_id) AS has_calls,  -- 1 for a replay's profile, pruned or not
+       CASE WHEN s.mode = 'result' THEN 0
+            ELSE (SELECT CASE WHEN calls > 0 THEN 1 ELSE 0 END FROM captures
+                  WHERE id = r.primary_capture_id) END AS has_calls,  -- 1 for a replay's profile, pruned or not
        b.position,          -- its build's place on the branch
        r.setup_id,          -- in setups
        r.build_id           -- in builds
@@ -30,14 +31,16 @@ CREATE VIEW builds AS
 SELECT branch,    -- where it belongs
        build,     -- its name
        position,  -- from 1, oldest first; NULL keeps it out of every series
-       (SELECT count(*) FROM run_records WHERE build_id = b.id) AS runs,  -- how many it has
+       (SELECT count(*) FROM run_records WHERE build_id = b.build_id) AS runs,  -- how many it has
        built_at,  -- when it was built (UTC), if the user said
-       id AS build_id  -- what other relations refer to; NULL if it is only listed
-FROM build_records AS b
-UNION ALL
-SELECT branch, build, position, 0, NULL, NULL
-FROM listed_builds AS l
-WHERE NOT EXISTS (SELECT 1 FROM build_records WHERE branch = l.branch AND position = l.position);
+       build_id   -- what other relations refer to; NULL if it is only listed
+FROM (
+    SELECT branch, build, position, built_at, id AS build_id FROM build_records
+    UNION ALL
+    SELECT branch, build, position, NULL, NULL
+    FROM listed_builds AS l
+    WHERE NOT EXISTS (SELECT 1 FROM build_records WHERE branch = l.branch AND position = l.position)
+) AS b;
 
 CREATE VIEW measurements AS
 SELECT run_id,     -- in runs

@@ -29,23 +29,26 @@ SELECT base_run_id,  -- the run to compare with
        CASE WHEN calls = 0 THEN 0 ELSE gpu_ns END
            - CASE WHEN base_calls = 0 THEN 0 ELSE base_gpu_ns END AS gpu_difference_ns  -- gpu_ns less base_gpu_ns
 FROM (
-    SELECT base.run_id AS base_run_id, r.id AS run_id, base.function, base.program,
-           base.calls AS base_calls, COALESCE(other.calls, 0) AS calls,
-           base.cpu_ns AS base_cpu_ns, other.cpu_ns, base.gpu_ns AS base_gpu_ns, other.gpu_ns
-    FROM call_summaries AS base
-    CROSS JOIN run_records AS r
-    LEFT JOIN call_summaries AS other
-           ON other.run_id = r.id AND other.capture_id = r.primary_capture_id
-          AND other.program = base.program AND other.function = base.function
-    UNION ALL
-    SELECT r.id, other.run_id, other.function, other.program, 0, other.calls, NULL, other.cpu_ns,
-           NULL, other.gpu_ns
-    FROM call_summaries AS other
-    CROSS JOIN run_records AS r
-    WHERE NOT EXISTS (
-        SELECT 1 FROM call_summaries AS base
-        WHERE base.run_id = r.id AND base.capture_id = r.primary_capture_id
-          AND base.program = other.program AND base.function = other.function)
+    -- The base run's rows, then those that only the other has. Neither this view nor the next two
+    -- is a UNION, into which SQLite would not pass `run_id IN (SELECT ...)`.
+    SELECT base_run.id AS base_run_id, run.id AS run_id, own.function, own.program,
+           CASE WHEN side.is_base = 1 THEN own.calls ELSE 0 END AS base_calls,
+           CASE WHEN side.is_base = 1 THEN COALESCE(twin.calls, 0) ELSE own.calls END AS calls,
+           CASE WHEN side.is_base = 1 THEN own.cpu_ns END AS base_cpu_ns,
+           CASE WHEN side.is_base = 1 THEN twin.cpu_ns ELSE own.cpu_ns END AS cpu_ns,
+           CASE WHEN side.is_base = 1 THEN own.gpu_ns END AS base_gpu_ns,
+           CASE WHEN side.is_base = 1 THEN twin.gpu_ns ELSE own.gpu_ns END AS gpu_ns
+    FROM run_records AS base_run
+    CROSS JOIN run_records AS run
+    CROSS JOIN (SELECT column1 AS is_base FROM (VALUES (1), (0)) AS sides) AS side
+    JOIN call_summaries AS own
+      ON own.run_id = CASE WHEN side.is_base = 1 THEN base_run.id ELSE run.id END
+    LEFT JOIN call_summaries AS twin
+           ON twin.run_id = CASE WHEN side.is_base = 1 THEN run.id ELSE base_run.id END
+          AND twin.capture_id = CASE WHEN side.is_base = 1 THEN run.primary_capture_id
+                                     ELSE base_run.primary_capture_id END
+          AND twin.program = own.program AND twin.function = own.function
+    WHERE side.is_base = 1 OR twin.run_id IS NULL
 ) AS paired;
 
 -- The functions of every run beside those of every other: choose base_run_id and run_id in WHERE.
@@ -74,15 +77,19 @@ FROM (
     SELECT *, steady_calls * (p90_ns - 3 * median_ns) / 2 AS room_ns,
            later_ns - steady_calls * median_ns AS excess_ns
     FROM (
-        SELECT run_id, function, program, 'cpu' AS clock, cpu_calls AS calls,
-               cpu_steady_calls AS steady_calls, cpu_steady_median_ns AS median_ns,
-               cpu_p90_ns AS p90_ns, cpu_startup_ns AS startup_ns, cpu_ns - cpu_startup_ns AS later_ns
-        FROM call_stats WHERE cpu_calls > 0
-        UNION ALL
-        SELECT run_id, function, program, 'gpu', gpu_calls, gpu_steady_calls, gpu_steady_median_ns,
-               gpu_p90_ns, gpu_startup_ns, gpu_ns - gpu_startup_ns
-        FROM call_stats WHERE gpu_calls > 0
+        SELECT run_id, function, program, c.clock,
+               CASE c.clock WHEN 'cpu' THEN cpu_calls ELSE gpu_calls END AS calls,
+               CASE c.clock WHEN 'cpu' THEN cpu_steady_calls ELSE gpu_steady_calls END AS steady_calls,
+               CASE c.clock WHEN 'cpu' THEN cpu_steady_median_ns
+                            ELSE gpu_steady_median_ns END AS median_ns,
+               CASE c.clock WHEN 'cpu' THEN cpu_p90_ns ELSE gpu_p90_ns END AS p90_ns,
+               CASE c.clock WHEN 'cpu' THEN cpu_startup_ns ELSE gpu_startup_ns END AS startup_ns,
+               CASE c.clock WHEN 'cpu' THEN cpu_ns - cpu_startup_ns
+                            ELSE gpu_ns - gpu_startup_ns END AS later_ns
+        FROM call_stats
+        CROSS JOIN (SELECT column1 AS clock FROM (VALUES ('cpu'), ('gpu')) AS names) AS c
     ) AS clocks
+    WHERE calls > 0
 ) AS measured;
 
 -- The time of each function and program, split into the phases that `explain` ranks.
@@ -91,14 +98,12 @@ SELECT run_id,                -- in runs
        function,              -- its name
        program,               -- 0 is no program
        clock,                 -- 'cpu' or 'gpu'
-       'steady' AS phase,     -- 'steady', 'start-up' for frame 0, or 'spikes' for the rest
-       steady_calls AS calls, -- how many have a time in frame 0, or for the others after it
-       steady_ns AS cost_ns,  -- their time in that phase
-       median_ns              -- the median of the steady ones; NULL in the other phases
-FROM clock_call_stats WHERE steady_calls > 0
-UNION ALL
-SELECT run_id, function, program, clock, 'start-up', calls - steady_calls, startup_ns, NULL
-FROM clock_call_stats WHERE calls > steady_calls
-UNION ALL
-SELECT run_id, function, program, clock, 'spikes', steady_calls, later_ns - steady_ns, NULL
-FROM clock_call_stats WHERE steady_calls > 0;
+       p.phase,               -- 'steady', 'start-up' for frame 0, or 'spikes' for the rest
+       CASE WHEN p.phase = 'start-up' THEN calls - steady_calls
+            ELSE steady_calls END AS calls,  -- how many have a time in frame 0, or for the others after it
+       CASE p.phase WHEN 'steady' THEN steady_ns WHEN 'start-up' THEN startup_ns
+            ELSE later_ns - steady_ns END AS cost_ns,  -- their time in that phase
+       CASE WHEN p.phase = 'steady' THEN median_ns END AS median_ns  -- the median of the steady ones; NULL in the other phases
+FROM clock_call_stats AS s
+CROSS JOIN (SELECT column1 AS phase FROM (VALUES ('steady'), ('start-up'), ('spikes')) AS names) AS p
+WHERE CASE WHEN p.phase = 'start-up' THEN s.calls - steady_calls ELSE steady_calls END > 0;

@@ -27,7 +27,7 @@ SELECT s.device, s.workload, s.workload_version, s.variant, s.mode,
        r.build_noise,    -- what whole builds add to that; NULL without enough history
        r.freedom,        -- the degrees of freedom of those two
        r.setup_id,       -- in setups
-       r.id AS series_id -- joins series and changes; it changes with every fit
+       r.id AS series_id -- joins series and changes; it may change with any fit
 FROM series_records AS r
 JOIN setups AS s ON s.id = r.setup_id
 JOIN metrics AS m ON m.name = r.metric;

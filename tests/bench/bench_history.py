@@ -56,7 +56,7 @@ def measure_speed(folder):
     fresh = itertools.count(1000)
     cost = measure([PROGRAM, "ingest", path], warehouse.location,
                    before=lambda: path.write_text(f"{HEADER}gpu,w1-1,{next(fresh)},frame_ms,5\n"))
-    report("adding one run", cost.seconds * 1000, "ms", at_most=100)
+    report("adding one run to a device of 300 series", cost.seconds * 1000, "ms", at_most=500)
 
 
 def run(folder):

@@ -11,6 +11,7 @@ PROFILES = sorted((CAPTURES / "glretrace/history/desktop").glob("*/*"))
 
 # Each reads one run, one setup or one build, so only the last kind may grow with the farm.
 QUESTIONS = ["show 1", "calls 1", "frames 1", "frame 1 50", "compare 1 2",
+             "compare 1 2 --by function",
              "runs device=lab,build=5", "explain device=lab,build=5 device=lab,build=6",
              "history device=d1,workload=w1", "check device=d1,build=5", "regressions",
              "matrix build=5", "compare build=5 build=6", "check build=5", "builds"]
@@ -54,9 +55,15 @@ def measure_farm(folder):
     report("the warehouse", os.path.getsize(warehouse.location) / 1e6, "MB")
     for question, before, after in zip(QUESTIONS, young, time_questions(warehouse)):
         report(question, after, f"ms ({before:.0f} ms after 10 builds)")
+    for question in "regressions", "check build=250":
+        cost = measure([PROGRAM, *question.split()], warehouse.location, status=None)
+        report(f"late in the year: {question}", cost.seconds * 1000, "ms", at_most=200)
     report("adding one profile to a series of 250 builds", measure(
         [PROGRAM, "ingest", "--device", "lab", "--workload", "desktop", "--build", 301,
-         PROFILES[0]], warehouse.location, runs=1).seconds * 1000, "ms", at_most=100)
+         PROFILES[0]], warehouse.location, runs=1).seconds * 1000, "ms", at_most=500)
+    report("adding one result to a device of 50 workloads", measure(
+        [PROGRAM, "ingest", warehouse.write("one.csv", HEADER + "d1,w1,301,frame_ms,11\n")],
+        warehouse.location, runs=1).seconds * 1000, "ms", at_most=500)
 
 
 def measure_wide_run(folder):

@@ -209,10 +209,17 @@ release_lock_file(void)
 }
 
 static void
+finalize(void *statement)
+{
+	sqlite3_finalize(statement);
+}
+
+static void
 close_store(Store *store)
 {
 	SqliteStore *self = (SqliteStore *)store;
 
+	g_hash_table_unref(self->idle_statements);
 	sqlite3_close(self->db);
 	if (self->lock_file >= 0)
 		release_lock_file();
@@ -304,6 +311,7 @@ connect_shared_or_alone(SqliteStore *self, const char *path, GError **error)
 	if (!lacks_room(self->db))
 		return false;
 	g_clear_error(error);
+	g_hash_table_remove_all(self->idle_statements);
 	sqlite3_close(self->db);
 	return connect_to(self, path, true, error);
 }
@@ -316,6 +324,7 @@ sqlite_store_open(const char *path, StoreOpening opening, GError **error)
 
 	store->engine = &engine;
 	store->name = g_strdup(path ? path : "the temporary warehouse");
+	self->idle_statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize);
 	self->lock_file = -1;
 	if ((path && !open_file(self, path, opening, error)) ||
 	    !connect_shared_or_alone(self, path, error))

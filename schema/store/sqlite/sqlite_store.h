@@ -7,6 +7,8 @@
 typedef struct {
 	Store base;
 	sqlite3 *db;
+	GHashTable *idle_statements; /* SQL -> sqlite3_stmt */
+
 	int lock_file; /* the database, opened again for flock(); -1 for a temporary one */
 	bool writing;
 	bool empty;

@@ -5,6 +5,8 @@ typedef struct {
 	Cursor base;
 	sqlite3_stmt *statement;
 	bool done;
+	char *own_sql; /* NULL for a user's, which is not kept to be run again */
+
 } SqliteCursor;
 
 void
@@ -64,18 +66,35 @@ cursor_new(Store *store, sqlite3_stmt *statement)
 	return &cursor->base;
 }
 
+/* Compiling a statement on a view can take longer than running it. */
+static sqlite3_stmt *
+prepare(SqliteStore *store, const char *sql)
+{
+	sqlite3_stmt *statement = NULL;
+	g_autofree char *key = NULL;
+
+	if (!g_hash_table_steal_extended(store->idle_statements, sql, (void **)&key,
+					 (void **)&statement))
+		sqlite3_prepare_v2(store->db, sql, -1, &statement, NULL);
+	return statement;
+}
+
 Cursor *
 sqlite_open_cursor(Store *store, const char *sql, const GArray *values, GError **error)
 {
-	sqlite3_stmt *statement;
+	sqlite3_stmt *statement = prepare((SqliteStore *)store, sql);
 
-	if (sqlite3_prepare_v2(sqlite_of(store), sql, -1, &statement, NULL) == SQLITE_OK &&
-	    sqlite_bind_values(statement, (const Value *)(void *)values->data, values->len,
-			       SQLITE_TRANSIENT))
-		return cursor_new(store, statement);
-	sqlite_fail(store, error);
-	sqlite3_finalize(statement);
-	return NULL;
+	if (!statement || !sqlite_bind_values(statement, (const Value *)(void *)values->data,
+					      values->len, SQLITE_TRANSIENT)) {
+		sqlite_fail(store, error);
+		sqlite3_finalize(statement);
+		return NULL;
+	}
+
+	Cursor *cursor = cursor_new(store, statement);
+
+	((SqliteCursor *)cursor)->own_sql = g_strdup(sql);
+	return cursor;
 }
 
 /* Some pragmas act as soon as they are prepared; their table-valued forms only read. */
@@ -156,6 +175,15 @@ sqlite_step_cursor(Cursor *cursor)
 void
 sqlite_close_cursor(Cursor *cursor)
 {
-	sqlite3_finalize(((SqliteCursor *)cursor)->statement);
-	g_free(cursor);
+	SqliteCursor *self = (SqliteCursor *)cursor;
+
+	if (self->own_sql) {
+		sqlite3_reset(self->statement);
+		sqlite3_clear_bindings(self->statement);
+		g_hash_table_replace(((SqliteStore *)cursor->store)->idle_statements, self->own_sql,
+				     self->statement);
+	} else {
+		sqlite3_finalize(self->statement);
+	}
+	g_free(self);
 }

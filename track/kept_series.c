@@ -1,0 +1,76 @@
+/*
+ * A new run has all of its device's series fitted again, but seldom moves their steps. A series'
+ * points depend only on its own runs and on where its steps are, so most can stay as they are.
+ */
+#include "fitting.h"
+
+/* The rows from @first to @end are a stored series' steps, or one row of NULL if it has none. */
+static bool
+has_same_steps(const Branch *branch, const Series *series, const Table *stored, size_t first,
+	       size_t end)
+{
+	const GArray *steps = series->fit.steps;
+	size_t count = table_cell(stored, first, "build_id")->null ? 0 : end - first;
+
+	/* Such a series stores no steps, and has no siblings that could move them. */
+	if (!series_is_judged(series))
+		return true;
+	if (count != steps->len)
+		return false;
+	for (size_t i = 0; i < count; i++)
+		if (place_of_id(branch, table_integer(stored, first + i, "build_id")) !=
+		    place_of_point(series, g_array_index(steps, Step, i).at))
+			return false;
+	return true;
+}
+
+static Series *
+find_series(const Setup *setup, const char *metric)
+{
+	for (size_t i = 0; i < setup->series->len; i++)
+		if (same_text(((const Series *)setup->series->pdata[i])->metric, metric))
+			return setup->series->pdata[i];
+	return NULL;
+}
+
+static GHashTable *
+index_untouched(const GPtrArray *setups, GArray *ids)
+{
+	GHashTable *by_id = g_hash_table_new(NULL, NULL);
+
+	for (size_t i = 0; i < setups->len; i++) {
+		Setup *setup = setups->pdata[i];
+
+		if (setup->is_touched)
+			continue;
+		integers_add(ids, setup->id);
+		g_hash_table_insert(by_id, GSIZE_TO_POINTER(setup->id), setup);
+	}
+	return by_id;
+}
+
+bool
+find_kept_series(const Branch *branch, const GPtrArray *setups, GArray *ids, GError **error)
+{
+	g_autoptr(GArray) untouched = integers_new();
+	g_autoptr(GHashTable) by_id = index_untouched(setups, untouched);
+	g_autoptr(Table) stored = store_query(branch->store, "track/write_series:stored_steps",
+					      BIND({ "setups", integer_list_value(untouched) },
+						   { "branch", text_value(branch->name) }),
+					      error);
+
+	if (!stored)
+		return false;
+	for (size_t first = 0, end; first < stored->rows; first = end) {
+		const Setup *setup = g_hash_table_lookup(
+			by_id, GSIZE_TO_POINTER(table_integer(stored, first, "setup_id")));
+		Series *series = find_series(setup, table_text(stored, first, "metric"));
+
+		end = table_end_of_group(stored, first, "id");
+		if (series && has_same_steps(branch, series, stored, first, end)) {
+			series->kept_id = table_integer(stored, first, "id");
+			integers_add(ids, series->kept_id);
+		}
+	}
+	return true;
+}
