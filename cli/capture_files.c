@@ -30,7 +30,8 @@ open_scratch(Invocation *call, GError **error)
 		session->scratch = store_open_temporary(error);
 	if (!session->scratch)
 		return false;
-	/* In a console of files, the snapshot is of this warehouse, which nobody else can change.
+	/*
+	 * In a console of files, the snapshot is of this warehouse, which nobody else can change.
 	 */
 	if (session->files_only)
 		g_clear_pointer(&call->snapshot, transaction_free);

@@ -22,9 +22,9 @@ print_status(const char *line)
 }
 
 void
-print_progress(size_t done, size_t total)
+print_progress(size_t runs_done, size_t runs)
 {
-	g_autofree char *line = g_strdup_printf("%zu of %zu runs", done, total);
+	g_autofree char *line = g_strdup_printf("%zu of %zu runs", runs_done, runs);
 
 	print_status(line);
 }

@@ -202,7 +202,8 @@ find_builds(Worker *worker, GError **error)
 	return true;
 }
 
-/* A replay whose output equals a stored one's gets a new hash, so that it counts as a repetition.
+/*
+ * A replay whose output equals a stored one's gets a new hash, so that it counts as a repetition.
  */
 static bool
 store_replay(Collection *collection, GPtrArray *runs)

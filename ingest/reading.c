@@ -3,7 +3,8 @@
 
 #include <unistd.h>
 
-/* Every file is tried on many patterns, and compiling them takes longer than reading a small one.
+/*
+ * Every file is tried on many patterns, and compiling them takes longer than reading a small one.
  */
 bool
 head_matches(const char *head, const char *pattern)

@@ -14,8 +14,8 @@ typedef struct {
 
 typedef struct {
 	int64_t id;
-	Direction direction;
 	size_t place; /* where its step was last seen */
+	Direction direction;
 	bool is_triaged, is_taken;
 } StoredEvent;
 

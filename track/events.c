@@ -1,4 +1,5 @@
-/* Stores steps with their events. An event keeps its id, and so its triage, while its steps move.
+/*
+ * Stores steps with their events. An event keeps its id, and so its triage, while its steps move.
  */
 #include "event_matching.h"
 

@@ -267,7 +267,7 @@ add_onsets(const Stalls *stalls, size_t at, BuildSpan with, BuildSpan without, G
 static void
 onset_release(void *onset)
 {
-	g_ptr_array_unref(((Onset *)onset)->stutter.calls);
+	stutter_release(&((Onset *)onset)->stutter);
 }
 
 static bool
@@ -305,8 +305,10 @@ add_stutter_steps(Series *series, const GArray *onsets)
 	for (size_t i = 0; i < onsets->len; i++) {
 		const Onset *onset = &g_array_index(onsets, Onset, i);
 
-		/* The build after an onset may pass for another, having but one stalled build
-		 * before it. */
+		/*
+		 * The build after an onset may pass for another, having but one stalled build
+		 * before it.
+		 */
 		if (!same_function(&onset->stutter.culprit, &series->culprit) ||
 		    (steps->len && onset->at < g_array_index(steps, Step, steps->len - 1).at +
 						       BUILDS_WITH_STUTTER))
@@ -329,8 +331,8 @@ add_stutter_steps(Series *series, const GArray *onsets)
 static void
 add_stutter_series(CallFitting *fitting, const GArray *onsets, const Culprit *culprit)
 {
-	Stutter pooled = pooled_stutter(onsets, culprit);
-	g_autoptr(GPtrArray) calls = pooled.calls;
+	g_auto(Stutter) pooled = pooled_stutter(onsets, culprit);
+
 	g_autofree char *metric = call_metric_name(&pooled.culprit, "stalls");
 	Treatment treatment =
 		call_treatment(fitting->branch->policy, fitting->setup->device,

@@ -5,7 +5,8 @@
 
 /* The work grows with the square of a family's size, and more siblings than this add little. */
 #define LARGEST_FAMILY 64
-/* A replay's calls show a change far sooner than its totals, whose steps must be this much plainer.
+/*
+ * A replay's calls show a change far sooner than its totals, whose steps must be this much plainer.
  */
 #define REPLAY_CAUTION 2.5
 /* What siblings leave of the noise is smaller, but has longer tails. */

@@ -313,10 +313,10 @@ join_stutter(GArray *stutters, StalledCall *call)
 	g_array_append_val(stutters, stutter);
 }
 
-static void
-stutter_release(void *stutter)
+void
+stutter_release(Stutter *stutter)
 {
-	g_ptr_array_unref(((Stutter *)stutter)->calls);
+	g_ptr_array_unref(stutter->calls);
 }
 
 GArray *
@@ -326,7 +326,7 @@ find_stutters(const Stalls *stalls, BuildSpan with, BuildSpan without)
 	RunSpan runs = runs_of_builds(stalls->runs, with);
 	const GPtrArray *candidates = stalls->by_run->pdata[runs.first];
 
-	g_array_set_clear_func(stutters, stutter_release);
+	g_array_set_clear_func(stutters, (GDestroyNotify)stutter_release);
 	for (size_t i = 0; i < candidates->len; i++)
 		if (stalls_only_in(candidates->pdata[i], runs,
 				   runs_of_builds(stalls->runs, without)))

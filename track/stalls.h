@@ -22,6 +22,9 @@ typedef struct {
 	double p_value;	 /* that chance would stall so many in all those runs */
 } Stutter;
 
+void stutter_release(Stutter *stutter);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stutter, stutter_release)
+
 /* An array that owns its Stutters. */
 GArray *find_stutters(const Stalls *stalls, BuildSpan with, BuildSpan without);
 /* What a stutter's calls took together in a run, those that did not stall at their usual time. */

@@ -199,7 +199,8 @@ take_stored_steps(const Branch *branch, Setup *setup, GError **error)
 					    BIND({ "series", integer_list_value(series) }), error);
 }
 
-/* A step in calls may move a total by too little to be a step there, and still starts a new level.
+/*
+ * A step in calls may move a total by too little to be a step there, and still starts a new level.
  */
 static GArray *
 places_of_call_steps(const Setup *setup)

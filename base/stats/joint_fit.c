@@ -106,7 +106,8 @@ slowness_between(const JointFit *fit, size_t first, size_t end)
 	return median_of(values);
 }
 
-/* Functions do not feel a slower machine alike: those that wait for memory feel a neighbour most.
+/*
+ * Functions do not feel a slower machine alike: those that wait for memory feel a neighbour most.
  */
 static double
 variance_from_slowness(const JointFit *fit, size_t first, size_t at, size_t end)
@@ -136,7 +137,8 @@ least_noise(const JointFit *fit, size_t suspect)
 	return fmax(fit->run_noise[suspect] * sqrt(fit->usual_variance_share), LEAST_BUILD_NOISE);
 }
 
-/* The variance of one of the builds from @first up to @end, which may have fewer runs than usual.
+/*
+ * The variance of one of the builds from @first up to @end, which may have fewer runs than usual.
  */
 static double
 build_variance(const JointFit *fit, size_t suspect, size_t first, size_t end)

@@ -27,7 +27,8 @@ robust_deviation(const GArray *values)
 		reals_data(sizes)[i] = fabs(reals_data(sizes)[i]);
 	if (!sizes->len)
 		return 0;
-	/* Counts that mostly repeat leave only zeros among the smallest, so all are used, doubled.
+	/*
+	 * Counts that mostly repeat leave only zeros among the smallest, so all are used, doubled.
 	 */
 	if (median_of(sizes) == 0)
 		return 2 * mean_of(sizes);

@@ -39,13 +39,14 @@ measure_jumps(Family *family)
 	}
 }
 
-/* Clips what each jump has beyond that of its build. Gives the variance of that, for each series.
+/*
+ * Clips what each jump has beyond that of its build. Gives the variance of that, for each series.
  */
 static double *
 clip_jumps(Matrix *jumps)
 {
 	g_autofree double *common = g_new0(double, jumps->rows);
-	double *variances = g_new(double, jumps->columns);
+	double *variances = g_new0(double, jumps->columns);
 
 	for (size_t build = 0; build < jumps->rows; build++) {
 		g_autoptr(GArray) known = matrix_row_values(jumps, build);
@@ -118,7 +119,7 @@ siblings_help(const Family *family, const Matrix *precision, const Matrix *produ
 static bool
 find_weights(Family *family)
 {
-	const size_t count = family->series->rows;
+	const size_t count = family->jumps->columns;
 	g_autofree double *ridges = clip_jumps(family->jumps);
 	bool any = false;
 

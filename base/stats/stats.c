@@ -29,7 +29,8 @@ compare_reals(const void *a, const void *b)
 	return COMPARE(x, y);
 }
 
-/* The fits take the median of a few values very often, for which insertion is several times faster.
+/*
+ * The fits take the median of a few values very often, for which insertion is several times faster.
  */
 void
 reals_sort(GArray *reals)
@@ -144,7 +145,8 @@ student_critical_value(double p, double freedom)
 {
 	double t = 0;
 
-	/* The tail is convex, so Newton's method climbs to the root from zero without passing it.
+	/*
+	 * The tail is convex, so Newton's method climbs to the root from zero without passing it.
 	 */
 	for (int step = 0; step < 200; step++) {
 		double rise = (student_p_value(t, freedom) - p) / (2 * student_density(t, freedom));

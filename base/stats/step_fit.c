@@ -53,7 +53,8 @@ transformed(const Fitting *fitting, double value)
 	return fitting->logarithmic ? log(value) : value / fitting->scale;
 }
 
-/* The scale is the typical size of a value, so that LEAST_NOISE means the same as for logarithms.
+/*
+ * The scale is the typical size of a value, so that LEAST_NOISE means the same as for logarithms.
  */
 static void
 choose_scale(Fitting *fitting)
@@ -127,7 +128,8 @@ standard_error(const Fitting *fitting)
 	return fmax(median_of(errors), LEAST_NOISE);
 }
 
-/* The median suits outliers, the mean plain noise, and an extreme a device with two clock states.
+/*
+ * The median suits outliers, the mean plain noise, and an extreme a device with two clock states.
  */
 static void
 choose_centre(Fitting *fitting)
@@ -205,7 +207,8 @@ steps_of(Fitting *fitting)
 			segment++;
 			continue;
 		}
-		/* Without this cut, the step before leads to a longer segment and is sized again.
+		/*
+		 * Without this cut, the step before leads to a longer segment and is sized again.
 		 */
 		g_array_remove_index(fitting->segments, (guint)segment);
 		segment = MAX(segment - 1, 1);

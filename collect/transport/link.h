@@ -23,7 +23,8 @@ typedef enum {
 	STREAM_ERRORS,
 } Stream;
 
-/* A running command. Reads and writes give a count of bytes, which may be 0, or one of the above.
+/*
+ * A running command. Reads and writes give a count of bytes, which may be 0, or one of the above.
  */
 struct Channel {
 	gssize (*read)(Channel *channel, Stream stream, void *buffer, size_t size, int wait_ms);

@@ -128,7 +128,8 @@ void capture_add_frame(Capture *capture, const Frame *frame);
 
 void capture_add_sample(Capture *capture, const Sample *sample);
 
-/* Computes the summaries, and reports a limit passed on the way. Nothing can be added afterwards.
+/*
+ * Computes the summaries, and reports a limit passed on the way. Nothing can be added afterwards.
  */
 bool capture_finish(Capture *capture, GError **error);
 

@@ -17,8 +17,10 @@ typedef enum {
 /* NULL for DOUBT_NONE. */
 const char *doubt_name(Doubt doubt);
 
-/* One metric of one setup or, with no metric, a setup that failed or is missing. Texts are
- * interned. */
+/*
+ * One metric of one setup or, with no metric, a setup that failed or is missing. Texts are
+ * interned.
+ */
 typedef struct {
 	int64_t setup;
 	Labels labels;

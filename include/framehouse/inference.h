@@ -70,7 +70,8 @@ typedef struct {
 	double threshold_pct;
 	/* 1, or more for steps that must be so much plainer. */
 	double caution;
-	/* Optional, where all values are positive: the logarithm of what each build owes to noise.
+	/*
+	 * Optional, where all values are positive: the logarithm of what each build owes to noise.
 	 */
 	const GArray *shared;
 	/* Optional: the builds at which it is known to step, as integers. */

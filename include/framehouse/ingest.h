@@ -55,7 +55,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ingest, ingest_free)
  */
 bool ingest_paths(Ingest *ingest, const char *const *paths, GError **error);
 
-/* @name is for messages, and its end @relative_name for --layout. @named: refuse rather than skip.
+/*
+ * @name is for messages, and its end @relative_name for --layout. @named: refuse rather than skip.
  */
 bool ingest_descriptor(Ingest *ingest, int descriptor, const char *name, const char *relative_name,
 		       bool named, GError **error);
@@ -63,7 +64,8 @@ bool ingest_descriptor(Ingest *ingest, int descriptor, const char *name, const c
 /* Stores what was held back, such as the captures of --one-run. */
 bool ingest_finish(Ingest *ingest, GError **error);
 
-/* Reads one plain or compressed file, and adds its finished captures to @captures, storing nothing.
+/*
+ * Reads one plain or compressed file, and adds its finished captures to @captures, storing nothing.
  */
 bool read_captures(const char *path, const IngestOptions *options, GPtrArray *captures,
 		   GError **error);
@@ -74,6 +76,7 @@ Run *run_of_captures(GPtrArray *captures, const IngestOptions *options);
 /* What the user should know about a run that was just stored, a message each. */
 GPtrArray *run_warnings(const Run *run);
 
-/* The first word of each line of a file or of "-", and perhaps the time after it: build, built_at.
+/*
+ * The first word of each line of a file or of "-", and perhaps the time after it: build, built_at.
  */
 Table *read_build_list(const char *path, bool with_times, GError **error);

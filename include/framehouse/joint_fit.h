@@ -30,7 +30,8 @@ typedef struct {
 
 typedef struct JointFit JointFit;
 
-/* Looks for steps in the first @fitted builds. The others only add to what is known of the noise.
+/*
+ * Looks for steps in the first @fitted builds. The others only add to what is known of the noise.
  */
 JointFit *fit_jointly(const Panel *panel, size_t fitted);
 void joint_fit_free(JointFit *fit);

@@ -14,7 +14,8 @@ typedef struct {
 	int64_t lap;	      /* how often the call numbers have started again in its frame */
 } NamedCall;
 
-/* Either call is NULL where only the other run lists it. Returning false with no error stops early.
+/*
+ * Either call is NULL where only the other run lists it. Returning false with no error stops early.
  */
 typedef bool (*JoinedCallVisitor)(const NamedCall *a, const NamedCall *b, void *data,
 				  GError **error);

@@ -31,7 +31,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
 
 /* Whether @text has the form of a run's id or a selector. */
 bool is_selector(const char *text);
-/* Reads "12" or "device=eve,build=b07,governor=performance". A repeated key matches either value.
+/*
+ * Reads "12" or "device=eve,build=b07,governor=performance". A repeated key matches either value.
  */
 bool selection_parse(Selection *selection, const char *text, GError **error);
 /* Keeps only runs with these labels. It is an error if that contradicts the selector. */

@@ -17,7 +17,8 @@ Matrix *shared_noise(const Matrix *series);
 
 /* Whether a series that changed by @own has followed the @typical change of its siblings. */
 bool moves_along(double own, double typical);
-/* Whether a change of the size @own, with its @noise, may be no more than a @shift of its device.
+/*
+ * Whether a change of the size @own, with its @noise, may be no more than a @shift of its device.
  */
 bool is_within_shift(double own, double noise, double shift);
 /* The median of @changes if there are enough and nearly all move along with it, and otherwise 0. */

@@ -198,8 +198,10 @@ read_classic_header(ReplayOutput *output, char *line, GError **error)
 	return classic_parse_header(output->columns, output->input, line, error);
 }
 
-/* Each pass over the trace prints a summary, so those before the tables are not replays of their
- * own. */
+/*
+ * Each pass over the trace prints a summary, so those before the tables are not replays of their
+ * own.
+ */
 static bool
 read_table_header(ReplayOutput *output, char *line, GError **error)
 {

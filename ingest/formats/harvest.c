@@ -57,7 +57,8 @@ harvest_trailer_add(HarvestTrailer *trailer, const char *line)
 		char *redirection =
 			same_text(fields[i].key, "command") ? strstr(value, " > /tmp/") : NULL;
 
-		/* The temporary file is another one every time, which would make every run differ.
+		/*
+		 * The temporary file is another one every time, which would make every run differ.
 		 */
 		if (redirection)
 			*redirection = '\0';
@@ -79,7 +80,8 @@ glxinfo_tags(const char *output)
 	return trailer.tags;
 }
 
-/* Splits "demo.trace.20240305-101500.crostini.prof" into trace, time and suffix; NULL if unlike it.
+/*
+ * Splits "demo.trace.20240305-101500.crostini.prof" into trace, time and suffix; NULL if unlike it.
  */
 static GStrv
 split_name(const char *name)

@@ -1,4 +1,5 @@
-/* Harvest's machine_info_NAME.json and software_info_ENV_NAME.json, each read into a list of tags.
+/*
+ * Harvest's machine_info_NAME.json and software_info_ENV_NAME.json, each read into a list of tags.
  */
 #include "harvest.h"
 

@@ -1,4 +1,5 @@
-/* The results.json of piglit's replayer in profile mode, as Mesa's CI writes it: a run per trace.
+/*
+ * The results.json of piglit's replayer in profile mode, as Mesa's CI writes it: a run per trace.
  */
 #include "../format.h"
 

@@ -35,7 +35,8 @@ typedef struct {
 	bool ended; /* false for a last line that has no line end */
 } Line;
 
-/* False at the end, and after an error, which input_finish() reports. Lines end in LF, CRLF or CR.
+/*
+ * False at the end, and after an error, which input_finish() reports. Lines end in LF, CRLF or CR.
  */
 bool input_next_line(Input *input, Line *line);
 

@@ -1,4 +1,5 @@
-/* Takes a trace that is to be replayed out of its compression, or out of one of Harvest's archives.
+/*
+ * Takes a trace that is to be replayed out of its compression, or out of one of Harvest's archives.
  */
 #include "source.h"
 

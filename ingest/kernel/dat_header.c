@@ -1,4 +1,5 @@
-/* Everything in a trace.dat but its pages: the event formats, the options, and where the rest is.
+/*
+ * Everything in a trace.dat but its pages: the event formats, the options, and where the rest is.
  */
 #include "dat.h"
 

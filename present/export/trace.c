@@ -15,7 +15,7 @@ typedef struct {
 	int64_t from_ns, to_ns;	 /* the time of the frames asked for */
 	int64_t call_offset_ns, longest_call_ns;
 	int64_t untimed_calls, impossible_times;
-} Trace;
+} TraceExport;
 
 /* ABSENT if either is, or if the sum does not fit. */
 static int64_t
@@ -29,7 +29,7 @@ later_by(int64_t time_ns, int64_t ns)
 }
 
 static bool
-is_whole_run(const Trace *trace)
+is_whole_run(const TraceExport *trace)
 {
 	return trace->frames.first == 0 && trace->frames.last == INT64_MAX;
 }
@@ -69,7 +69,8 @@ drawn_length(const Value *frame)
 }
 
 static void
-write_frame(Trace *trace, const char *track, const Value *frame, int64_t start_ns, int64_t length)
+write_frame(TraceExport *trace, const char *track, const Value *frame, int64_t start_ns,
+	    int64_t length)
 {
 	g_autofree char *name = g_strdup_printf("frame %" PRId64 "%s", frame[FRAME].integer,
 						frame[PARTIAL].integer ? " (partial)" : "");
@@ -83,7 +84,7 @@ write_frame(Trace *trace, const char *track, const Value *frame, int64_t start_n
 
 /* The range is of the measured stream's frames. Those of other streams are chosen by their time. */
 static bool
-is_wanted(const Trace *trace, bool measured, int64_t frame, int64_t start_ns)
+is_wanted(const TraceExport *trace, bool measured, int64_t frame, int64_t start_ns)
 {
 	if (measured)
 		return frame >= trace->frames.first && frame <= trace->frames.last;
@@ -91,7 +92,7 @@ is_wanted(const Trace *trace, bool measured, int64_t frame, int64_t start_ns)
 }
 
 static bool
-write_frames(Trace *trace, GError **error)
+write_frames(TraceExport *trace, GError **error)
 {
 	g_autoptr(Cursor) cursor = store_stream(trace->run->store, "present/export/trace:frames",
 						BIND_RUN(trace->run), error);
@@ -139,7 +140,7 @@ write_frames(Trace *trace, GError **error)
 
 /* Returns whether the call has a start and a length on this clock. */
 static bool
-write_call_on(Trace *trace, const char *track, const Call *call, const char *function,
+write_call_on(TraceExport *trace, const char *track, const Call *call, const char *function,
 	      CallField start, CallField length)
 {
 	const int64_t *field = call->field;
@@ -161,7 +162,7 @@ write_call_on(Trace *trace, const char *track, const Call *call, const char *fun
 static bool
 write_call(const Call *call, const char *function, void *data, G_GNUC_UNUSED GError **error)
 {
-	Trace *trace = data;
+	TraceExport *trace = data;
 	bool cpu =
 		write_call_on(trace, "calls on the CPU", call, function, CALL_CPU_START, CALL_CPU);
 	bool gpu =
@@ -172,7 +173,7 @@ write_call(const Call *call, const char *function, void *data, G_GNUC_UNUSED GEr
 }
 
 static bool
-write_calls(Trace *trace, GError **error)
+write_calls(TraceExport *trace, GError **error)
 {
 	g_autoptr(Table) profile = store_query(trace->run->store, "present/export/trace:profile",
 					       BIND_RUN(trace->run), error);
@@ -191,7 +192,7 @@ write_calls(Trace *trace, GError **error)
 
 /* A request runs on a real engine, and spends the rest of its life where it was queued. */
 static void
-write_phase(Trace *trace, const Value *phase)
+write_phase(TraceExport *trace, const Value *phase)
 {
 	static const char *const names[] = { "in flight", "queued", "runnable", "running",
 					     "waited for" };
@@ -209,7 +210,7 @@ write_phase(Trace *trace, const Value *phase)
 }
 
 static bool
-write_requests(Trace *trace, GError **error)
+write_requests(TraceExport *trace, GError **error)
 {
 	g_autoptr(Cursor) cursor = stream_request_phases(trace->run->store, trace->run->id,
 							 trace->from_ns, trace->to_ns, error);
@@ -220,7 +221,7 @@ write_requests(Trace *trace, GError **error)
 }
 
 static Cursor *
-stream_window(const Trace *trace, const char *statement, GError **error)
+stream_window(const TraceExport *trace, const char *statement, GError **error)
 {
 	return store_stream(trace->run->store, statement,
 			    BIND({ "run", integer_value(trace->run->id) },
@@ -232,7 +233,7 @@ stream_window(const Trace *trace, const char *statement, GError **error)
 }
 
 static bool
-write_counters(Trace *trace, GError **error)
+write_counters(TraceExport *trace, GError **error)
 {
 	g_autoptr(Cursor) cursor = stream_window(trace, "present/export/trace:counters", error);
 
@@ -249,7 +250,7 @@ write_counters(Trace *trace, GError **error)
 }
 
 static bool
-write_samples(Trace *trace, GError **error)
+write_samples(TraceExport *trace, GError **error)
 {
 	g_autoptr(Cursor) cursor = stream_window(trace, "present/export/trace:samples", error);
 
@@ -265,7 +266,7 @@ write_samples(Trace *trace, GError **error)
 }
 
 static bool
-fail_empty(const Trace *trace, GError **error)
+fail_empty(const TraceExport *trace, GError **error)
 {
 	guint frames = trace->frame_starts_ns->len;
 
@@ -283,7 +284,9 @@ export_trace(const Selection *selection, FrameRange frames, FILE *out, Table *re
 	     GError **error)
 {
 	g_auto(ShownRun) run = { 0 };
-	Trace trace = { .run = &run, .frames = frames, .from_ns = INT64_MAX, .to_ns = -INT64_MAX };
+	TraceExport trace = {
+		.run = &run, .frames = frames, .from_ns = INT64_MAX, .to_ns = -INT64_MAX
+	};
 
 	if (!shown_run_open(selection, &run, remarks, error))
 		return false;

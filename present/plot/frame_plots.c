@@ -22,11 +22,11 @@ typedef struct {
 	ShownRun run;
 	FrameRange frames; /* those to plot, all of which exist */
 	bool timed[G_N_ELEMENTS(clocks)];
-} Side;
+} PlottedRun;
 
 typedef struct {
 	size_t count;
-	Side side[MOST_PLOTTED_RUNS];
+	PlottedRun side[MOST_PLOTTED_RUNS];
 } Sides;
 
 static void
@@ -38,7 +38,7 @@ sides_release(Sides *sides)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sides, sides_release)
 
 static bool
-open_side(Side *side, const Selection *selection, const FrameRange *asked, Table *remarks,
+open_side(PlottedRun *side, const Selection *selection, const FrameRange *asked, Table *remarks,
 	  GError **error)
 {
 	if (!shown_run_open(selection, &side->run, remarks, error))
@@ -83,7 +83,7 @@ open_sides(Sides *sides, const PlotRequest *request, Table *remarks, GError **er
 }
 
 /* The first side that has no times on @clock, or NULL. */
-static const Side *
+static const PlottedRun *
 side_without(const Sides *sides, Clock clock)
 {
 	for (size_t i = 0; i < sides->count; i++)
@@ -104,15 +104,15 @@ choose_clock(const Sides *sides, Clock *clock, GError **error)
 	if (*clock == CLOCK_EITHER)
 		*clock = CLOCK_WALL;
 
-	const Side *lacking = side_without(sides, *clock);
+	const PlottedRun *lacking = side_without(sides, *clock);
 	g_autofree char *times = g_strconcat(clocks[*clock].name, " times", NULL);
 
 	return !lacking || shown_run_lacks(&lacking->run, times, clocks[*clock].source, error);
 }
 
 static Cursor *
-stream_frames(const Side *side, const char *statement, Clock clock, const GPtrArray *functions,
-	      GError **error)
+stream_frames(const PlottedRun *side, const char *statement, Clock clock,
+	      const GPtrArray *functions, GError **error)
 {
 	return store_stream(side->run.store, statement,
 			    BIND({ "run", integer_value(side->run.id) },
@@ -125,7 +125,7 @@ stream_frames(const Side *side, const char *statement, Clock clock, const GPtrAr
 }
 
 static bool
-add_frame_times(Plot *plot, const Side *side, Clock clock, GError **error)
+add_frame_times(Plot *plot, const PlottedRun *side, Clock clock, GError **error)
 {
 	Curve *curve = plot_add_curve(plot, side->run.title, MARK_LINE, (int)plot->curves->len);
 	g_autoptr(Cursor) cursor =
@@ -250,7 +250,7 @@ plot_distribution(const PlotRequest *request, GError **error)
 
 /* Adds the functions of a side that match. */
 static bool
-match_functions(const Side *side, const GRegex *pattern, GPtrArray *matching, GError **error)
+match_functions(const PlottedRun *side, const GRegex *pattern, GPtrArray *matching, GError **error)
 {
 	g_autoptr(Table) functions = store_query(
 		side->run.store, "present/plot/run_plots:functions", BIND_RUN(&side->run), error);
@@ -267,7 +267,8 @@ match_functions(const Side *side, const GRegex *pattern, GPtrArray *matching, GE
 }
 
 static bool
-add_calls(Plot *plot, const Side *side, Clock clock, const GPtrArray *functions, GError **error)
+add_calls(Plot *plot, const PlottedRun *side, Clock clock, const GPtrArray *functions,
+	  GError **error)
 {
 	Curve *curve = plot_add_curve(plot, side->run.title, MARK_LINE, (int)plot->curves->len);
 	g_autoptr(Cursor) cursor =

@@ -1,4 +1,5 @@
-/* A check's result for people, as Markdown for a merge request, and as JUnit XML for a CI system.
+/*
+ * A check's result for people, as Markdown for a merge request, and as JUnit XML for a CI system.
  */
 #include "framehouse/layouts.h"
 #include "framehouse/render.h"

@@ -1,4 +1,5 @@
-/* The gate: one build against a pinned baseline, or against the level that its series had before.
+/*
+ * The gate: one build against a pinned baseline, or against the level that its series had before.
  */
 #include "gate.h"
 
@@ -108,8 +109,10 @@ check_against_baseline(Check *check, const Selection *baseline, GError **error)
 	       finish_pairs(check, pairing->pairs, narrowed, false, error);
 }
 
-/* If the level has more builds than @most_builds, or its noise is unknown, the last build stands
- * alone. */
+/*
+ * If the level has more builds than @most_builds, or its noise is unknown, the last build stands
+ * alone.
+ */
 static Measured
 level_of_row(const Table *levels, size_t row, int64_t most_builds)
 {
@@ -130,7 +133,8 @@ level_of_row(const Table *levels, size_t row, int64_t most_builds)
 	return measured;
 }
 
-/* Where the lead has stepped, the others may have moved unnoticed, so no level reaches past that.
+/*
+ * Where the lead has stepped, the others may have moved unnoticed, so no level reaches past that.
  */
 static GArray *
 levels_of_setup(const Table *levels, size_t first, size_t end)

@@ -234,7 +234,9 @@ judge_comparison(Comparison *comparison)
 static double
 urgency_of(const Compared *row)
 {
-	return row->doubt ? VERDICT_WORSE - 0.5 : row->verdict;
+	if (row->doubt)
+		return VERDICT_WORSE - 0.5;
+	return row->verdict;
 }
 
 static double

@@ -18,7 +18,7 @@ add_times(Table *table, size_t row, const char *clock, double base_ns, double ns
 static void
 rank_by_share(Table *rows)
 {
-	g_autofree double *keys = g_new(double, rows->rows);
+	g_autofree double *keys = g_new0(double, rows->rows);
 	double rises_ns = 0, falls_ns = 0;
 
 	for (size_t row = 0; row < rows->rows; row++) {

@@ -20,7 +20,8 @@ is_for_the_worse(const Compared *row)
 	return direction_of(row->difference.amount, row->criteria.better) == DIRECTION_WORSE;
 }
 
-/* The larger value over the smaller, so that a rate that halves is as large as a time that doubles.
+/*
+ * The larger value over the smaller, so that a rate that halves is as large as a time that doubles.
  */
 static double
 size_pct(const Compared *row)
@@ -263,8 +264,10 @@ note_doubts(Comparison *check)
 	}
 }
 
-/* A pass says only that nothing is suspicious, so it must say how small a change it would have
- * seen. */
+/*
+ * A pass says only that nothing is suspicious, so it must say how small a change it would have
+ * seen.
+ */
 static void
 note_sensitivity(Comparison *check)
 {

@@ -3,6 +3,7 @@
 
 #include "comparison.h"
 
-/* Judges and ranks @check, whose rows come from @pairs, and notes what it could and could not tell.
+/*
+ * Judges and ranks @check, whose rows come from @pairs, and notes what it could and could not tell.
  */
 bool judge_check(Comparison *check, const GArray *pairs, bool against_level, GError **error);

@@ -55,8 +55,10 @@ typedef struct {
 /* The groups in a table of selection_runs(), in the order of their setups' names. */
 GPtrArray *group_runs(const Selection *selection, const Table *runs);
 
-/* Pairs setups on the parts that the selections leave open, and notes on @remarks the builds it
- * chose. */
+/*
+ * Pairs setups on the parts that the selections leave open, and notes on @remarks the builds it
+ * chose.
+ */
 Pairing *pairing_new(const Selection *base, const Selection *other, Table *remarks, GError **error);
 void pairing_free(Pairing *pairing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pairing, pairing_free)

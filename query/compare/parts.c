@@ -124,23 +124,23 @@ read_calls(const JointSides *sides, Clock wanted, GArray *parts, GError **error)
 /* Of a side's typical run. */
 typedef struct {
 	double requests, window_ns;
-} Extent;
+} TraceSize;
 
-static Extent
+static TraceSize
 extent_of(const PartReader *reader, Side side)
 {
 	g_autoptr(GArray) rows = rows_of_side(reader, 0, reader->rows->rows, side);
 	g_autoptr(GArray) requests = reals_of_rows(reader->rows, rows, "calls");
 	g_autoptr(GArray) windows = reals_of_rows(reader->rows, rows, "window_ns");
 
-	return (Extent){ mean_of(requests) * requests->len / reader->sides->runs[side]->len,
-			 median_of(windows) };
+	return (TraceSize){ mean_of(requests) * requests->len / reader->sides->runs[side]->len,
+			    median_of(windows) };
 }
 
 static void
 scale_to_rates(PartReader *reader, Table *remarks)
 {
-	Extent base = extent_of(reader, SIDE_BASE), other = extent_of(reader, SIDE_OTHER);
+	TraceSize base = extent_of(reader, SIDE_BASE), other = extent_of(reader, SIDE_OTHER);
 
 	if (fabs(other.requests - base.requests) <= SAME_WORK * base.requests ||
 	    !(base.window_ns > 0 && other.window_ns > 0))
@@ -230,7 +230,8 @@ base_cost_of(const GArray *parts, const Culprit *culprit)
 	return cost_ns;
 }
 
-/* The effect is taken from the slower side, since a large factor would magnify the other's noise.
+/*
+ * The effect is taken from the slower side, since a large factor would magnify the other's noise.
  */
 static void
 apply_factor(Part *part, double factor)

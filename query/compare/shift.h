@@ -1,4 +1,5 @@
-/* When all of a device's workloads move together: what tells a slower machine from a slower build.
+/*
+ * When all of a device's workloads move together: what tells a slower machine from a slower build.
  */
 #pragma once
 
@@ -21,7 +22,8 @@ GHashTable *read_common_changes(const ShiftSides *sides, GError **error);
 /* A logarithm, positive for the worse. 0 if the workloads did not move together. */
 double common_change_of(GHashTable *changes, const char *device);
 
-/* Weighs the other devices, the clocks and heat, and later runs of the base. Says so in @evidence.
+/*
+ * Weighs the other devices, the clocks and heat, and later runs of the base. Says so in @evidence.
  */
 bool weigh_shift(const ShiftSides *sides, GHashTable *changes, const char *device, double size,
 		 ShiftCause *cause, GString *evidence, GError **error);

@@ -14,7 +14,7 @@ typedef struct {
 	int64_t program;
 	int64_t calls, pixels;
 	Sketch times[2];
-} Group;
+} CallTotals;
 
 typedef struct {
 	const CallsQuestion *question;
@@ -28,7 +28,7 @@ typedef struct {
 static int
 compare_groups(const void *a, const void *b, G_GNUC_UNUSED void *data)
 {
-	const Group *x = a, *y = b;
+	const CallTotals *x = a, *y = b;
 
 	if (x->function != y->function)
 		return strcmp(x->function, y->function);
@@ -38,16 +38,16 @@ compare_groups(const void *a, const void *b, G_GNUC_UNUSED void *data)
 static void
 group_free(void *data)
 {
-	sketch_release(&((Group *)data)->times[0]);
-	sketch_release(&((Group *)data)->times[1]);
+	sketch_release(&((CallTotals *)data)->times[0]);
+	sketch_release(&((CallTotals *)data)->times[1]);
 	g_free(data);
 }
 
 /* NULL if the function does not match. */
-static Group *
+static CallTotals *
 group_of(Tally *tally, const Call *call, const char *function)
 {
-	Group key = {
+	CallTotals key = {
 		.function = tally->question->by == BY_PROGRAM ? NULL : function,
 		.program = tally->question->by == BY_FUNCTION ? ABSENT : call->field[CALL_PROGRAM],
 		.pixels = ABSENT,
@@ -60,7 +60,7 @@ group_of(Tally *tally, const Call *call, const char *function)
 	if (!g_hash_table_lookup(tally->matches, function))
 		return NULL;
 
-	Group *group = g_tree_lookup(tally->groups, &key);
+	CallTotals *group = g_tree_lookup(tally->groups, &key);
 
 	if (!group) {
 		group = g_memdup2(&key, sizeof(key));
@@ -73,7 +73,7 @@ static bool
 tally_call(const Call *call, const char *function, void *data, G_GNUC_UNUSED GError **error)
 {
 	Tally *tally = data;
-	Group *group = group_of(tally, call, intern(function));
+	CallTotals *group = group_of(tally, call, intern(function));
 	const int64_t times[] = { call->field[CALL_CPU], call->field[CALL_GPU] };
 
 	for (int clock = 0; clock < 2; clock++) {
@@ -96,7 +96,7 @@ tally_call(const Call *call, const char *function, void *data, G_GNUC_UNUSED GEr
 static gboolean
 add_group_row(void *key, G_GNUC_UNUSED void *value, void *table)
 {
-	const Group *group = key;
+	const CallTotals *group = key;
 	size_t row = table_add_empty_row(table);
 
 	table_set(table, row, "function", text_value(group->function));

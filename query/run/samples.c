@@ -12,7 +12,7 @@ enum {
 
 typedef struct {
 	double value, weight;
-} Point;
+} WeightedValue;
 
 typedef struct {
 	const char *metric, *source;
@@ -20,18 +20,18 @@ typedef struct {
 	bool wanted;
 	GArray *points;
 	double weight, weighted_sum, duration_ns;
-} Series;
+} SampleSeries;
 
 typedef struct {
 	const SampleFilter *filter;
-	GTree *series;	 /* the set of Series, in the order they are shown */
+	GTree *series;	 /* the set of SampleSeries, in the order they are shown */
 	int64_t untimed; /* samples that cannot be placed in the window */
 } Survey;
 
 static int
 compare_series(const void *a, const void *b, G_GNUC_UNUSED void *data)
 {
-	const Series *x = a, *y = b;
+	const SampleSeries *x = a, *y = b;
 	int order = strcmp(x->metric, y->metric);
 
 	if (!order && !same_text(x->source, y->source))
@@ -42,7 +42,7 @@ compare_series(const void *a, const void *b, G_GNUC_UNUSED void *data)
 static void
 series_free(void *data)
 {
-	g_array_unref(((Series *)data)->points);
+	g_array_unref(((SampleSeries *)data)->points);
 	g_free(data);
 }
 
@@ -52,19 +52,19 @@ matches(const char *pattern, const char *name)
 	return !pattern || g_pattern_match_simple(pattern, name);
 }
 
-static Series *
+static SampleSeries *
 series_of(Survey *survey, const Value *row)
 {
-	Series key = { value_text(&row[METRIC]), value_text(&row[SOURCE]),
-		       value_integer(&row[CAPTURE]) };
-	Series *series = g_tree_lookup(survey->series, &key);
+	SampleSeries key = { value_text(&row[METRIC]), value_text(&row[SOURCE]),
+			     value_integer(&row[CAPTURE]) };
+	SampleSeries *series = g_tree_lookup(survey->series, &key);
 
 	if (!series) {
 		key.metric = intern(key.metric);
 		key.source = intern(key.source);
 		key.wanted = matches(survey->filter->metric, key.metric) &&
 			     matches(survey->filter->source, key.source);
-		key.points = g_array_new(FALSE, FALSE, sizeof(Point));
+		key.points = g_array_new(FALSE, FALSE, sizeof(WeightedValue));
 		series = g_memdup2(&key, sizeof(key));
 		g_tree_insert(survey->series, series, series);
 	}
@@ -94,10 +94,10 @@ weight_in_window(const SampleFilter *filter, double start, double duration)
 static void
 survey_sample(Survey *survey, const Value *row)
 {
-	Series *series = series_of(survey, row);
+	SampleSeries *series = series_of(survey, row);
 	double start = value_real(&row[TIME]), duration = value_real(&row[DURATION]);
-	Point point = { value_real(&row[VALUE]),
-			weight_in_window(survey->filter, start, duration) };
+	WeightedValue point = { value_real(&row[VALUE]),
+				weight_in_window(survey->filter, start, duration) };
 
 	if (series->wanted && isnan(start) && has_window(survey->filter))
 		survey->untimed++;
@@ -112,17 +112,17 @@ survey_sample(Survey *survey, const Value *row)
 static int
 compare_points(const void *a, const void *b)
 {
-	const Point *x = a, *y = b;
+	const WeightedValue *x = a, *y = b;
 
 	return COMPARE(x->value, y->value);
 }
 
 /* The least value that the series stays at or below for @percent of its time. */
 static Value
-percentile(const Series *sorted, double percent)
+percentile(const SampleSeries *sorted, double percent)
 {
-	const Point *point = &g_array_index(sorted->points, Point, 0);
-	const Point *last = point + sorted->points->len - 1;
+	const WeightedValue *point = &g_array_index(sorted->points, WeightedValue, 0);
+	const WeightedValue *last = point + sorted->points->len - 1;
 	double weight = point->weight;
 
 	while (point < last && 100 * weight < percent * sorted->weight) {
@@ -135,7 +135,7 @@ percentile(const Series *sorted, double percent)
 static gboolean
 add_series(G_GNUC_UNUSED void *key, void *value, void *table)
 {
-	Series *series = value;
+	SampleSeries *series = value;
 	GArray *points = series->points;
 
 	if (!points->len)
@@ -150,7 +150,7 @@ add_series(G_GNUC_UNUSED void *key, void *value, void *table)
 		    real_value(series->weighted_sum / series->weight), percentile(series, 0),
 		    percentile(series, 5), percentile(series, 50), percentile(series, 95),
 		    percentile(series, 99),
-		    real_value(g_array_index(points, Point, points->len - 1).value),
+		    real_value(g_array_index(points, WeightedValue, points->len - 1).value),
 		    text_value(metric_from_name(series->metric).unit),
 		    integer_value(series->capture)));
 	return FALSE;

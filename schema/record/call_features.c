@@ -133,15 +133,15 @@ typedef struct {
 	CallPhase phase;
 	int64_t stretch_frames;
 	double whole_ns;
-} Section;
+} Ledger;
 
 /* Both quartiles count, so that the slower calls of a mixed pair do. */
 static double
-cost_of(const Section *section, const Group *group)
+cost_of(const Ledger *ledger, const Group *group)
 {
-	const Times *times = &group->times[section->clock];
+	const Times *times = &group->times[ledger->clock];
 
-	if (section->phase == CALL_PHASE_STARTUP)
+	if (ledger->phase == CALL_PHASE_STARTUP)
 		return (double)times->startup.sum;
 	if (!times->steady.count)
 		return 0;
@@ -162,12 +162,12 @@ compare_candidates(const void *a, const void *b)
 
 /* The groups that take any time, the costliest first. */
 static GArray *
-rank_groups(const Section *section, const GList *groups)
+rank_groups(const Ledger *ledger, const GList *groups)
 {
 	GArray *ranked = g_array_new(FALSE, FALSE, sizeof(Candidate));
 
 	for (; groups; groups = groups->next) {
-		Candidate candidate = { groups->data, cost_of(section, groups->data) };
+		Candidate candidate = { groups->data, cost_of(ledger, groups->data) };
 
 		if (candidate.cost_ns > 0)
 			g_array_append_val(ranked, candidate);
@@ -187,33 +187,33 @@ whole_cost(const GArray *ranked)
 }
 
 static void
-record_costliest(const Section *section, const GArray *ranked, size_t most)
+record_costliest(const Ledger *ledger, const GArray *ranked, size_t most)
 {
 	for (size_t i = 0; i < ranked->len && most > 0; i++) {
 		const Candidate *candidate = &g_array_index(ranked, Candidate, i);
-		const Times *times = &candidate->group->times[section->clock];
+		const Times *times = &candidate->group->times[ledger->clock];
 		CallFeature feature;
 
-		if (section->phase == CALL_PHASE_STARTUP)
+		if (ledger->phase == CALL_PHASE_STARTUP)
 			feature = startup_feature(times);
 		else if (times->steady.count >= LEAST_STEADY_CALLS)
-			feature = steady_feature(times, section->stretch_frames);
+			feature = steady_feature(times, ledger->stretch_frames);
 		else
 			continue;
-		feature.clock = call_clock_name(section->clock);
-		feature.phase = call_phase_name(section->phase);
+		feature.clock = call_clock_name(ledger->clock);
+		feature.phase = call_phase_name(ledger->phase);
 		feature.function = candidate->group->function;
 		feature.program = candidate->group->program;
-		feature.share_pct = 100 * candidate->cost_ns / section->whole_ns;
-		capture_add(section->capture, &call_feature_records, &feature);
+		feature.share_pct = 100 * candidate->cost_ns / ledger->whole_ns;
+		capture_add(ledger->capture, &call_feature_records, &feature);
 		most--;
 	}
 }
 
 static void
-add_stalls(const Section *section, Group *pair, double frame_ns, GArray *stalls)
+add_stalls(const Ledger *ledger, Group *pair, double frame_ns, GArray *stalls)
 {
-	Times *times = &pair->times[section->clock];
+	Times *times = &pair->times[ledger->clock];
 
 	if (!times->long_calls)
 		return;
@@ -225,7 +225,7 @@ add_stalls(const Section *section, Group *pair, double frame_ns, GArray *stalls)
 	for (size_t i = 0; i < times->long_calls->len; i++) {
 		const LongCall *call = &g_array_index(times->long_calls, LongCall, i);
 		Stall stall = {
-			.clock = call_clock_name(section->clock),
+			.clock = call_clock_name(ledger->clock),
 			.frame = call->frame,
 			.call_no = call->call_no,
 			.function = pair->function,
@@ -248,15 +248,15 @@ compare_stalls(const void *a, const void *b)
 }
 
 static void
-record_stalls(const Section *section, const GList *pairs, int64_t steady_frames)
+record_stalls(const Ledger *ledger, const GList *pairs, int64_t steady_frames)
 {
 	g_autoptr(GArray) stalls = g_array_new(FALSE, FALSE, sizeof(Stall));
 
 	for (; pairs; pairs = pairs->next)
-		add_stalls(section, pairs->data, section->whole_ns / (double)steady_frames, stalls);
+		add_stalls(ledger, pairs->data, ledger->whole_ns / (double)steady_frames, stalls);
 	g_array_sort(stalls, compare_stalls);
 	for (size_t i = 0; i < MIN(stalls->len, MOST_STALLS); i++)
-		capture_add(section->capture, &stall_records, &g_array_index(stalls, Stall, i));
+		capture_add(ledger->capture, &stall_records, &g_array_index(stalls, Stall, i));
 }
 
 void
@@ -264,8 +264,8 @@ record_features(Capture *capture, const GList *pairs, const GList *functions,
 		int64_t stretch_frames, int64_t frames)
 {
 	for (CallClock clock = 0; clock < CALL_CLOCKS; clock++) {
-		Section steady = { capture, clock, CALL_PHASE_STEADY, stretch_frames };
-		Section startup = { capture, clock, CALL_PHASE_STARTUP };
+		Ledger steady = { capture, clock, CALL_PHASE_STEADY, stretch_frames };
+		Ledger startup = { capture, clock, CALL_PHASE_STARTUP };
 		g_autoptr(GArray) of_pairs = rank_groups(&steady, pairs);
 		g_autoptr(GArray) of_functions = rank_groups(&steady, functions);
 		g_autoptr(GArray) of_startup = rank_groups(&startup, functions);

@@ -381,7 +381,8 @@ add_cost(double *cost, const ClockSummary *clock)
 			(double)clock->steady_calls * clock->steady_median_ns;
 }
 
-/* Records the pairs of the program that @link starts, and the whole of it. Returns the next link.
+/*
+ * Records the pairs of the program that @link starts, and the whole of it. Returns the next link.
  */
 static const GList *
 record_program(Capture *capture, const GList *link, double *costs)

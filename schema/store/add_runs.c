@@ -163,7 +163,7 @@ static bool
 match_again(const Batch *batch, bool *overtaken, GError **error)
 {
 	g_autoptr(GPtrArray) before = new_captures(batch->runs);
-	g_autofree Destination *planned = g_new(Destination, batch->runs->len);
+	g_autofree Destination *planned = g_new0(Destination, batch->runs->len);
 
 	for (size_t i = 0; i < batch->runs->len; i++) {
 		const Run *run = batch->runs->pdata[i];

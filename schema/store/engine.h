@@ -136,7 +136,8 @@ void loader_add(Loader *loader, const Value *row);
 /* Frees the loader, and reports the first row that failed. */
 bool loader_finish(Loader *loader, GError **error);
 
-/* The interned texts of @names (a set) that the table `names` lacks are added. Maps each to its id.
+/*
+ * The interned texts of @names (a set) that the table `names` lacks are added. Maps each to its id.
  */
 GHashTable *store_name_ids(Store *store, GHashTable *names, GError **error);
 
@@ -150,8 +151,10 @@ typedef struct {
 /* Writes the calls and the detail records of a run's new captures. */
 bool store_write_detail(Writing *writing, const Run *run, GError **error);
 
-/* Comes last: writes the other records of these @types of the new captures of @runs, and the
- * checksums. */
+/*
+ * Comes last: writes the other records of these @types of the new captures of @runs, and the
+ * checksums.
+ */
 bool store_write_summaries(Writing *writing, const GPtrArray *runs, const RecordType *const *types,
 			   GError **error);
 
@@ -170,7 +173,8 @@ bool store_read_calls(Store *store, const Checksum *written, CallReading *readin
 bool is_plausible_call(int64_t frame, int64_t program);
 bool fail_damaged_calls(const CallReading *reading, GError **error);
 
-/* As their namesakes in store.h. @kept_ids maps each Run to the id that it must have, or is NULL.
+/*
+ * As their namesakes in store.h. @kept_ids maps each Run to the id that it must have, or is NULL.
  */
 bool store_add_runs_as(Store *store, GPtrArray *runs, GHashTable *kept_ids, GError **error);
 bool store_match_runs_as(Store *store, GPtrArray *runs, GHashTable *kept_ids, GError **error);

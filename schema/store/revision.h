@@ -20,7 +20,8 @@ bool revision_place_run(Revision *revision, const Labels *labels, const char *mo
 /* Call this before stored runs are moved, deleted or set aside. */
 bool revision_touch_runs(Revision *revision, const GArray *runs, GError **error);
 
-/* Gives a stored run @labels in place of its own, and the mode and status of its primary capture.
+/*
+ * Gives a stored run @labels in place of its own, and the mode and status of its primary capture.
  */
 bool revision_settle_run(Revision *revision, int64_t run, const Labels *labels,
 			 const char *captured_at, GError **error);

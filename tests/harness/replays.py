@@ -101,7 +101,8 @@ def plan(draw, workload, pairs, free):
         function, program = draw.choice(pairs)
         size, frames = draw.choice([15, 20, 25, 30, 40]), (0, FRAMES)
         if kind == "startup":
-            function, size = draw.choice(["glCompileShader", "glLinkProgram"]), draw.choice([50, 80])
+            function = draw.choice(["glCompileShader", "glLinkProgram"])
+            size = draw.choice([50, 80])
         if kind == "scene":
             first = draw.randrange(1, FRAMES - FRAMES // 4)
             size, frames = draw.choice([50, 100]), (first, first + FRAMES // 4)
@@ -131,7 +132,8 @@ def slowdowns(workload, build, changes):
         else:
             program = "*" if change["program"] is None else change["program"]
             first, last = change["frames"]
-            rules.append(f"{change['function']}:{program}:{change['size_pct'] / 100}:{first}-{last}")
+            share = change["size_pct"] / 100
+            rules.append(f"{change['function']}:{program}:{share}:{first}-{last}")
     return {"SLOW": ",".join(rules), "STUTTER": stutter}
 
 

@@ -10,7 +10,7 @@ WORKLOADS = "abcd"
 
 
 def ingest(warehouse, levels, device="eve", shared=0.0, noise=0.005, runs=3, seed=0):
-    """`levels` maps each build to a function of the workload. All share a build's `shared` noise."""
+    """`levels` maps each build to a function of the workload. `shared` is a build's noise."""
     rows = ["device,workload,build,metric,value,job\n"]
     for build, level in levels.items():
         draw = random.Random(f"{device} {build} {seed}")

@@ -59,7 +59,8 @@ def test_builds_that_a_device_skips_do_not_count_against_it(warehouse):
 def test_a_variant_shows_only_its_own_regression(warehouse):
     draw = random.Random(1)
     warehouse.run("ingest", "--workload", "w", "-", input="variant,build,metric,value\n" + "".join(
-        f"{variant},{build},time_ms,{draw.gauss(12 if variant == 'bad' and build > 6 else 10, 0.02)}\n"
+        f"{variant},{build},time_ms,"
+        f"{draw.gauss(12 if variant == 'bad' and build > 6 else 10, 0.02)}\n"
         for variant in ("good", "bad") for build in range(1, 13) for _ in range(3)))
     for variant, state in ("good", "ok"), ("bad", "regressed"):
         assert warehouse.rows("matrix", f"variant={variant}")[0]["state"] == state
@@ -138,7 +139,8 @@ def test_a_copy_into_an_empty_warehouse_keeps_event_ids(warehouse, tmp_path):
     draw = random.Random(1)
     for builds in range(1, 11), range(11, 17), range(17, 25):
         warehouse.run("ingest", "-", input="workload,build,metric,value\n" + "".join(
-            f"w{workload},{build},time_ms,{draw.gauss(12 if build > 18 - 6 * workload else 10, 0.02)}\n"
+            f"w{workload},{build},time_ms,"
+            f"{draw.gauss(12 if build > 18 - 6 * workload else 10, 0.02)}\n"
             for workload in range(3) for build in builds for _ in range(3)))
     ids = "SELECT workload, event_id FROM changes ORDER BY 1"
     assert warehouse.sql(ids) == [("w0", 3), ("w1", 2), ("w2", 1)]

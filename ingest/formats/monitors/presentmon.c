@@ -130,7 +130,8 @@ read_frame(PresentMon *reader, GError **error)
 	return true;
 }
 
-/* The file does not give the rate of the performance counter, and versions differ in time's unit.
+/*
+ * The file does not give the rate of the performance counter, and versions differ in time's unit.
  */
 static double
 tick_ns(const PresentMon *reader)
@@ -160,7 +161,8 @@ place_frames(const PresentMon *reader)
 		double time = (log_value(log, columns->clock) - origin) * tick;
 		Interval interval = { .duration = frame_duration(reader) };
 
-		/* A stream's first frame may be measured from nothing, and reach outside the log.
+		/*
+		 * A stream's first frame may be measured from nothing, and reach outside the log.
 		 */
 		if (frame->frame == 0)
 			frame->impossible |=

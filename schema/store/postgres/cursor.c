@@ -76,7 +76,8 @@ drain(PGconn *connection)
 		PQclear(rest);
 }
 
-/* Tells what a user's statement did wrong, by the class of its SQLSTATE, from a server's failure.
+/*
+ * Tells what a user's statement did wrong, by the class of its SQLSTATE, from a server's failure.
  */
 static bool
 fail_user_sql(Store *store, const PGresult *result, GError **error)

@@ -1,4 +1,5 @@
-/* Removing detail that nothing refers to: that of deleted and pruned runs, and of failed ingests.
+/*
+ * Removing detail that nothing refers to: that of deleted and pruned runs, and of failed ingests.
  */
 #include "postgres_store.h"
 

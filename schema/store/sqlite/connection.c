@@ -301,7 +301,8 @@ connect_to(SqliteStore *self, const char *path, bool alone, GError **error)
 	       run_named_script(&self->base, "configure", error);
 }
 
-/* On a full disk there is no room for the index that connections share, but one alone needs none.
+/*
+ * On a full disk there is no room for the index that connections share, but one alone needs none.
  */
 static bool
 connect_shared_or_alone(SqliteStore *self, const char *path, GError **error)
