@@ -257,6 +257,15 @@ add_absences(Check *check, const Baselines *baselines)
 
 	for (size_t first = 0, end; first < status->rows; first = end) {
 		end = table_end_of_group(status, first, "device workload");
+		/* It failed the first build that it left out, and may well have left the farm. */
+		if (table_integer(status, first, "device_away")) {
+			table_warn(
+				remarks_of(check),
+				"%s ran nothing in this build or the one before, and is not checked",
+				table_text(status, first, "device"));
+			continue;
+		}
+
 		for (size_t row = first; row < end; row++) {
 			RunGroup group = { .setup = table_integer(status, row, "setup_id") };
 			bool failed = has_state(status, row, "failed");

@@ -66,6 +66,13 @@ SELECT x.device, x.workload, x.workload_version, x.variant, x.mode, x.branch, x.
        x.runs,           -- how many are complete and not set aside
        x.failed_runs,    -- how many failed or were cut off
        x.expected,       -- 1 if it is expected
+       CASE WHEN x.runs > 0 OR EXISTS (
+                SELECT 1 FROM runs WHERE device = x.device AND build_id = x.build_id) OR EXISTS (
+                SELECT 1 FROM runs WHERE device = x.device AND build_id IN (
+                    SELECT id FROM build_records
+                    WHERE branch = x.base_branch AND position <= x.base_position
+                    ORDER BY position DESC LIMIT 1))
+            THEN 0 ELSE 1 END AS device_away,  -- 1 if its device ran nothing in this build or the one before
        x.setup_id,       -- in setups
        x.build_id,       -- in builds
        x.base_build_id   -- its last build before this one that has complete runs

@@ -56,6 +56,15 @@ def test_builds_that_a_device_skips_do_not_count_against_it(warehouse):
     assert states(warehouse, 8) == {"w": "ok", "kept": "ok", "dropped": "missing"}
 
 
+def test_a_silent_device_fails_one_build_and_is_then_warned_of(warehouse):
+    rendered(warehouse, "--device", "gone", "--workload", "lost", "--build", 1)
+    for build in 1, 2, 3:
+        rendered(warehouse, "--device", "here", "--workload", "w", "--build", build)
+    warehouse.run("check", "build=2", status=1)
+    assert "gone ran nothing in this build" in warehouse.run("check", "build=3").stderr
+    assert states(warehouse, 3) == {"w": "ok", "lost": "missing"}
+
+
 def test_a_variant_shows_only_its_own_regression(warehouse):
     draw = random.Random(1)
     warehouse.run("ingest", "--workload", "w", "-", input="variant,build,metric,value\n" + "".join(
