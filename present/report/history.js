@@ -101,6 +101,12 @@ function levelsOf(points, steps) {
   });
 }
 
+/** @param {number[]} values @param {string} unit */
+function repetitionsLine(values, unit) {
+  const shown = values.slice(0, 10).map(value => readable(value, unit));
+  return `repetitions: ${shown.join(", ")}${values.length > shown.length ? ", …" : ""}`;
+}
+
 /** @param {Row[]} points each with its `repetitions` @param {Row[]} steps */
 function historyChart(points, steps) {
   const { metric } = points[0], unit = unitOf(metric), levels = levelsOf(points, steps);
@@ -137,7 +143,10 @@ function historyChart(points, steps) {
   });
   const curves = [{ name: "median", colour: "hue0" },
     { name: "level", colour: "quiet", options: { stepPlot: true, strokePattern: [5, 4] } }];
-  const key = [{ name: "repetition", colour: "hue0", shape: "dot" }, ...curves];
+  // The series of a function has a value for each build, and none for each run.
+  const hasRepetitions = points.some(point => point.repetitions.length);
+  const dots = hasRepetitions ? [{ name: "repetition", colour: "hue0", shape: "dot" }] : [];
+  const key = [...dots, ...curves];
   return [legend(steps.length ? key : key.slice(0, -1)), chart({
     title: metric, unit, curves, underlay,
     rows: points.map((point, i) => [i, point.value, levels[i]]),
@@ -145,8 +154,7 @@ function historyChart(points, steps) {
     xNames: points.map(point => buildName(point.build_id)),
     xName: x => `build ${buildName(points[x].build_id)}`,
     more: i => [
-      `repetitions: ${points[i].repetitions.slice(0, 10).map((/** @type {number} */ value) =>
-        readable(value, unit)).join(", ")}${points[i].repetitions.length > 10 ? ", …" : ""}`,
+      ...hasRepetitions ? [repetitionsLine(points[i].repetitions, unit)] : [],
       ...stepAt.slice(i, i + 1).flatMap(step =>
         step ? `${step.direction}: ${readableChange(step.percent)}, ${stepState(step)}` : [])],
     choose: i => location.hash = pointAddress(points[i]) || location.hash,
