@@ -46,7 +46,8 @@ WHERE run_id IN :runs
 SELECT value FROM measurements WHERE run_id IN :runs AND metric = :clock || '_cost_ns'
 
 -- name: detected
--- The steps between two builds of one branch that still stand at the later one.
+-- The steps between two builds of one branch that still stand at the later one. With NOT EXISTS,
+-- PostgreSQL would take 100 ms to choose an order for the joins.
 SELECT c.function, c.program, c.clock, c.phase, c.metric, c.base_value, c.value, c.share_pct,
        c.p_value, c.event_id
 FROM build_records AS base
@@ -55,8 +56,7 @@ JOIN changes AS c ON c.setup_id = :setup AND c.branch = b.branch
 WHERE base.id = :base_build AND b.id = :build AND c.function IS NOT NULL
   AND c.position > base.position AND c.position <= b.position
   AND (c.undone_position IS NULL OR c.undone_position > b.position)
-  AND NOT EXISTS (
-    SELECT 1 FROM changes AS undone
-    WHERE undone.series_id = c.series_id AND undone.undone_position = c.position
-      AND undone.position > base.position)
+  AND c.build_id NOT IN (
+    SELECT undone_build_id FROM changes
+    WHERE series_id = c.series_id AND position > base.position AND undone_by IS NOT NULL)
 ORDER BY c.rank, c.position

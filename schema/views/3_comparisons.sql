@@ -43,9 +43,10 @@ FROM (
     CROSS JOIN (SELECT column1 AS is_base FROM (VALUES (1), (0)) AS sides) AS side
     JOIN call_summaries AS own
       ON own.run_id = CASE WHEN side.is_base = 1 THEN base_run.id ELSE run.id END
+    -- The twin's run follows from own's, so PostgreSQL seeks by the whole key even without statistics.
     LEFT JOIN call_summaries AS twin
-           ON twin.run_id = CASE WHEN side.is_base = 1 THEN run.id ELSE base_run.id END
-          AND twin.capture_id = CASE WHEN side.is_base = 1 THEN run.primary_capture_id
+           ON twin.run_id = CASE WHEN own.run_id = base_run.id THEN run.id ELSE base_run.id END
+          AND twin.capture_id = CASE WHEN own.run_id = base_run.id THEN run.primary_capture_id
                                      ELSE base_run.primary_capture_id END
           AND twin.program = own.program AND twin.function = own.function
     WHERE side.is_base = 1 OR twin.run_id IS NULL
