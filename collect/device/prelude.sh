@@ -83,6 +83,7 @@ undo() {
 
 clean_up() {
 	trap '' HUP INT TERM PIPE
+	trap - EXIT
 	for running in $children; do
 		stop "$running"
 	done
@@ -91,7 +92,8 @@ clean_up() {
 }
 
 trap clean_up EXIT
-trap 'exit 1' HUP INT TERM PIPE
+# A signal may come just as the trap above begins, and an exit from within a trap skips its rest.
+trap 'clean_up; exit 1' HUP INT TERM PIPE
 have setsid || die "the device has no setsid command"
 # Signs of life tell a busy device from one that hangs.
 spawn sh -c "while sleep $PULSE_SECONDS; do echo >&2; done" >/dev/null

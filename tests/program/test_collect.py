@@ -348,3 +348,14 @@ def test_a_bad_configuration_is_refused_with_its_place(sqlite, lab, change, mess
     done = lab.collect(sqlite, configuration, "--dry-run", status=3)
     assert "farm.json: " in done.stderr and message in done.stderr
     assert "hunter2" not in done.stderr
+
+
+@pytest.mark.parametrize("shell", ["sh", "bash"])
+def test_a_script_cleans_up_when_a_signal_comes_just_as_it_ends(shell, tmp_path):
+    script = (ROOT / "collect/device/prelude.sh").read_text() + """
+        make_work_folder .
+        trap 'kill $$; clean_up' EXIT"""
+    # It also waits for every process that could still write to the pipes.
+    subprocess.run([shell, "-c", script], cwd=tmp_path, env={**os.environ, "PULSE_SECONDS": "1"},
+                   capture_output=True, timeout=30)
+    assert list(tmp_path.iterdir()) == []
