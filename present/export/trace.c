@@ -181,11 +181,8 @@ write_calls(TraceExport *trace, GError **error)
 	if (!profile || !profile->rows)
 		return profile != NULL;
 
-	int64_t span_ns = table_integer(profile, 0, "span_ns");
-
 	trace->call_offset_ns = table_integer(profile, 0, "clock_offset_ns");
-	trace->longest_call_ns =
-		span_ns == ABSENT ? LONGEST_CALL_NS : MIN(span_ns, LONGEST_CALL_NS);
+	trace->longest_call_ns = longest_possible_call(table_integer(profile, 0, "span_ns"));
 	return store_each_call(trace->run->store, trace->run->id, trace->frames.first,
 			       trace->frames.last, write_call, trace, error);
 }
@@ -279,29 +276,47 @@ fail_empty(const TraceExport *trace, GError **error)
 		error);
 }
 
+static bool
+write_events(TraceExport *trace, GError **error)
+{
+	g_array_set_size(trace->frame_starts_ns, 0);
+	trace->from_ns = INT64_MAX;
+	trace->to_ns = -INT64_MAX;
+	trace->untimed_calls = trace->impossible_times = 0;
+	return write_frames(trace, error) && write_calls(trace, error) &&
+	       write_requests(trace, error) && write_counters(trace, error) &&
+	       write_samples(trace, error);
+}
+
 bool
 export_trace(const Selection *selection, FrameRange frames, FILE *out, Table *remarks,
 	     GError **error)
 {
 	g_auto(ShownRun) run = { 0 };
-	TraceExport trace = {
-		.run = &run, .frames = frames, .from_ns = INT64_MAX, .to_ns = -INT64_MAX
-	};
 
 	if (!shown_run_open(selection, &run, remarks, error))
 		return false;
 
-	g_autoptr(TraceWriter) writer = trace_writer_new(out, run.title);
+	g_autoptr(TraceWriter) writer = trace_writer_new(run.title);
 	g_autoptr(GArray) starts = integers_new();
+	TraceExport trace = {
+		.run = &run, .frames = frames, .writer = writer, .frame_starts_ns = starts
+	};
 
-	trace.writer = writer;
-	trace.frame_starts_ns = starts;
-	if (!write_frames(&trace, error) || !write_calls(&trace, error) ||
-	    !write_requests(&trace, error) || !write_counters(&trace, error) ||
-	    !write_samples(&trace, error))
+	if (!write_events(&trace, error))
+		return false;
+
+	uint64_t shift_ns = trace_writer_start(writer, out);
+
+	if (!write_events(&trace, error))
 		return false;
 	if (!trace_writer_finish(writer))
 		return fail_empty(&trace, error);
+	if (shift_ns)
+		table_note(remarks,
+			   "times are %" PRIu64
+			   " ns later than on the run's clock, so that none is negative",
+			   shift_ns);
 	if (trace.untimed_calls)
 		table_note(remarks, "left out %" PRId64 " call%s without a start time",
 			   trace.untimed_calls, plural(trace.untimed_calls));

@@ -10,25 +10,39 @@ typedef struct {
 } Lane;
 
 struct TraceWriter {
-	FILE *out;
+	FILE *out;	   /* NULL until it is started */
+	int64_t origin_ns; /* the earliest time, if that is before 0 */
 	const char *title;
 	GString *event;
 	GHashTable *tracks; /* name -> array of Lane */
 	int64_t threads;
-	bool started;
+	bool has_events;
 };
 
 TraceWriter *
-trace_writer_new(FILE *out, const char *title)
+trace_writer_new(const char *title)
 {
 	TraceWriter *writer = g_new0(TraceWriter, 1);
 
-	writer->out = out;
 	writer->title = title;
 	writer->event = g_string_new(NULL);
 	writer->tracks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 					       (GDestroyNotify)g_array_unref);
 	return writer;
+}
+
+/* Unsigned, because two times can be further apart than an int64_t holds. */
+static uint64_t
+since_origin(const TraceWriter *writer, int64_t time_ns)
+{
+	return (uint64_t)time_ns - (uint64_t)writer->origin_ns;
+}
+
+uint64_t
+trace_writer_start(TraceWriter *writer, FILE *out)
+{
+	writer->out = out;
+	return since_origin(writer, 0);
 }
 
 void
@@ -41,22 +55,19 @@ trace_writer_free(TraceWriter *writer)
 
 /* The format counts microseconds; three decimals keep every nanosecond. */
 static void
-append_time(GString *event, const char *key, int64_t ns)
+append_time(GString *event, const char *key, uint64_t ns)
 {
-	imaxdiv_t us = imaxdiv(ns, 1000);
-
-	g_string_append_printf(event, ",\"%s\":%s%jd.%03jd", key, ns < 0 ? "-" : "",
-			       imaxabs(us.quot), imaxabs(us.rem));
+	g_string_append_printf(event, ",\"%s\":%" PRIu64 ".%03" PRIu64, key, ns / 1000, ns % 1000);
 }
 
 static void
 open_event(TraceWriter *writer, char phase, int64_t thread, const char *name)
 {
 	g_string_printf(writer->event, "%s\n{\"ph\":\"%c\",\"pid\":1,\"tid\":%" PRId64 ",\"name\":",
-			writer->started ? "," : "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[",
+			writer->has_events ? "," : "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[",
 			phase, thread);
 	append_json(writer->event, ROW(text_value(name)));
-	writer->started = true;
+	writer->has_events = true;
 }
 
 static void
@@ -103,28 +114,37 @@ void
 trace_slice(TraceWriter *writer, const char *track, const char *name, int64_t start_ns,
 	    int64_t duration_ns, const Parameter *details)
 {
+	if (!writer->out) {
+		writer->origin_ns = MIN(writer->origin_ns, start_ns);
+		return;
+	}
+
 	Lane *lane = free_lane(writer, track, start_ns);
 
 	if (__builtin_add_overflow(start_ns, duration_ns, &lane->free_at_ns))
 		lane->free_at_ns = INT64_MAX;
 	open_event(writer, 'X', lane->thread, name);
-	append_time(writer->event, "ts", start_ns);
-	append_time(writer->event, "dur", duration_ns);
+	append_time(writer->event, "ts", since_origin(writer, start_ns));
+	append_time(writer->event, "dur", (uint64_t)MAX(duration_ns, 0));
 	close_event(writer, details);
 }
 
 void
 trace_counter(TraceWriter *writer, const char *name, int64_t time_ns, double value)
 {
+	if (!writer->out) {
+		writer->origin_ns = MIN(writer->origin_ns, time_ns);
+		return;
+	}
 	open_event(writer, 'C', 0, name);
-	append_time(writer->event, "ts", time_ns);
+	append_time(writer->event, "ts", since_origin(writer, time_ns));
 	close_event(writer, BIND({ "value", real_value(value) }));
 }
 
 bool
 trace_writer_finish(TraceWriter *writer)
 {
-	if (!writer->started)
+	if (!writer->has_events)
 		return false;
 	open_event(writer, 'M', 0, "process_name");
 	close_event(writer, BIND({ "name", text_value(writer->title) }));

@@ -7,8 +7,12 @@
 
 typedef struct TraceWriter TraceWriter;
 
-/* Nothing is written before the first event. */
-TraceWriter *trace_writer_new(FILE *out, const char *title);
+/*
+ * Viewers drop what is before time 0, so events are given twice. At first the writer only notes the
+ * earliest. After trace_writer_start() it writes them, later by the amount that this returns.
+ */
+TraceWriter *trace_writer_new(const char *title);
+uint64_t trace_writer_start(TraceWriter *writer, FILE *out);
 void trace_writer_free(TraceWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceWriter, trace_writer_free)
 
