@@ -4,6 +4,7 @@ sources += {'base': files(
   'integers.c',
   'json.c',
   'parse.c',
+  'partial_file.c',
   'spool.c',
   'stats/contrasts.c',
   'stats/difference.c',

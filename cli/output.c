@@ -1,7 +1,8 @@
 #include "output.h"
 
+#include "framehouse/partial_file.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <glib/gstdio.h>
 
 static bool
@@ -33,13 +34,9 @@ open_stream(Output *output)
 	    !g_file_test(output->path, G_FILE_TEST_IS_REGULAR))
 		return fopen(output->path, "we");
 
-	g_autofree char *temporary = g_strconcat(output->path, ".part-XXXXXX", NULL);
-	int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
+	int descriptor = partial_file_create(output->path, &output->temporary);
 
-	if (descriptor < 0)
-		return NULL;
-	output->temporary = g_steal_pointer(&temporary);
-	return fdopen(descriptor, "w");
+	return descriptor < 0 ? NULL : fdopen(descriptor, "w");
 }
 
 Output *
@@ -78,7 +75,6 @@ output_commit(Output *output, GError **error)
 	    (output->temporary && g_rename(output->temporary, output->path) != 0))
 		return fail(error, ERROR_STORE, "cannot write %s: %s", output->path,
 			    g_strerror(errno));
-	g_clear_pointer(&output->temporary, g_free);
 	return true;
 }
 
@@ -88,8 +84,7 @@ output_free(Output *output)
 	if (output->path && output->stream)
 		(void)fclose(output->stream);
 	if (output->temporary)
-		(void)g_unlink(output->temporary);
-	g_free(output->temporary);
+		partial_file_remove();
 	g_free(output->path);
 	g_free(output);
 }

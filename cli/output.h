@@ -5,8 +5,9 @@
 
 typedef struct {
 	FILE *stream;
-	char *path;	 /* NULL for standard output */
-	char *temporary; /* what @stream writes until the commit; NULL for a device or a pipe */
+	char *path; /* NULL for standard output */
+	const char
+		*temporary; /* what @stream writes until the commit; NULL for a device or a pipe */
 } Output;
 
 /* Opens what --output names, or standard output if that is nothing or "-". */

@@ -2,6 +2,7 @@
 #include "../engine.h"
 
 #include "framehouse/maintenance.h"
+#include "framehouse/partial_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -66,8 +67,8 @@ store_backup(Store *store, const char *path, void (*progress)(size_t done, size_
 	if (!check_new_file(path, error))
 		return false;
 
-	g_autofree char *partial = g_strconcat(path, ".partial-XXXXXX", NULL);
-	int file = g_mkstemp_full(partial, O_RDWR | O_CLOEXEC, 0666);
+	const char *partial;
+	int file = partial_file_create(path, &partial);
 
 	if (file < 0)
 		return fail_on_file(path, error);
@@ -78,14 +79,11 @@ store_backup(Store *store, const char *path, void (*progress)(size_t done, size_
 			    : copy_runs_to_file(store, partial, &(RunChoice){ NULL, progress },
 						finish, error);
 	g_autofree char *log = g_strconcat(partial, "-wal", NULL);
-	g_autofree char *log_index = g_strconcat(partial, "-shm", NULL);
 
 	/* Closing moves the log into the file, and on a full disk fails to without a word. */
 	if (done && access(log, F_OK) == 0)
 		done = fail(error, ERROR_STORE, "cannot finish %s; is the disk full?", path);
 	done = done && check_new_file(path, error) && publish(partial, path, error);
-	g_unlink(partial);
-	g_unlink(log);
-	g_unlink(log_index);
+	partial_file_remove();
 	return done;
 }
