@@ -102,6 +102,14 @@ snake_case_name(const char *title)
 	return intern(name);
 }
 
+/* XML cannot hold the last two, even as references. */
+static bool
+is_printable(gunichar character)
+{
+	return g_unichar_validate(character) && !g_unichar_iscntrl(character) &&
+	       character != 0xfffe && character != 0xffff;
+}
+
 char *
 printable(const char *text)
 {
@@ -110,7 +118,7 @@ printable(const char *text)
 	while (*text) {
 		gunichar character = g_utf8_get_char_validated(text, -1);
 
-		if (g_unichar_validate(character) && !g_unichar_iscntrl(character)) {
+		if (is_printable(character)) {
 			g_string_append_unichar(safe, character);
 			text = g_utf8_next_char(text);
 		} else {
@@ -131,6 +139,27 @@ pattern_new(const char *pattern, GError **error)
 		fail_from(error, ERROR_USAGE, cause);
 	return regex;
 }
+
+const GRegex *
+fixed_regex(const char *pattern)
+{
+	static GMutex lock;
+	static GHashTable *compiled;
+
+	g_mutex_lock(&lock);
+	if (!compiled)
+		compiled = g_hash_table_new(g_str_hash, g_str_equal);
+
+	GRegex *regex = g_hash_table_lookup(compiled, pattern);
+
+	if (!regex) {
+		regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_NEWLINE_ANYCRLF, 0, NULL);
+		g_hash_table_insert(compiled, g_strdup(pattern), regex);
+	}
+	g_mutex_unlock(&lock);
+	return regex;
+}
+
 const char *
 plural(int64_t count)
 {

@@ -11,6 +11,7 @@
 typedef struct {
 	Input *input;
 	const IngestOptions *options;
+	Store *store;	     /* where the file's beginning may be stored, or NULL */
 	GPtrArray *captures; /* add to it with reading_add() */
 	GArray *description; /* tags, from a file that describes other captures and holds none */
 } Reading;

@@ -3,8 +3,6 @@
 
 #include "labels.h"
 
-#include <inttypes.h>
-
 typedef struct {
 	Origin origin;
 	Texts texts; /* the origin's */
@@ -33,6 +31,7 @@ ingest_new(Store *store, const IngestOptions *options, const IngestObserver *obs
 	ingest->harvest = harvest_devices_new();
 	ingest->held_back = g_ptr_array_new_with_free_func(held_file_free);
 	ingest->one_run = g_ptr_array_new_with_free_func((GDestroyNotify)capture_free);
+	ingest->metrics = g_hash_table_new(NULL, NULL);
 	if (options->layout && !(ingest->layout = layout_new(options->layout, error)))
 		return NULL;
 	return g_steal_pointer(&ingest);
@@ -47,6 +46,7 @@ ingest_free(Ingest *ingest)
 	harvest_devices_free(ingest->harvest);
 	g_ptr_array_unref(ingest->held_back);
 	g_clear_pointer(&ingest->one_run, g_ptr_array_unref);
+	g_hash_table_unref(ingest->metrics);
 	g_free(ingest);
 }
 
@@ -116,42 +116,6 @@ intake_refuse(Ingest *ingest, const char *name, GError *cause, GError **error)
 	return true;
 }
 
-GPtrArray *
-run_warnings(const Run *run)
-{
-	GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
-
-	for (size_t i = 0; i < run->captures->len; i++) {
-		const Capture *capture = run->captures->pdata[i];
-
-		if (capture->already_stored)
-			continue;
-		if (capture->status != STATUS_COMPLETE)
-			g_ptr_array_add(warnings, g_strdup_printf("%s: %s: %s", capture->name,
-								  status_name(capture->status),
-								  capture->problem));
-		for (size_t j = 0; j < capture->diagnostics->len; j++) {
-			const Diagnostic *diagnostic =
-				&g_array_index(capture->diagnostics, Diagnostic, j);
-
-			if (diagnostic->count > 1)
-				g_ptr_array_add(warnings,
-						g_strdup_printf("%s: %s (%" PRId64 " in all)",
-								capture->name, diagnostic->detail,
-								diagnostic->count));
-			else
-				g_ptr_array_add(warnings, g_strdup_printf("%s: %s", capture->name,
-									  diagnostic->detail));
-		}
-	}
-	if (run->twin && run_adds_anything(run))
-		g_ptr_array_add(warnings,
-				g_strdup_printf("%s: run %" PRId64
-						" has the same content under other labels",
-						run_primary(run)->name, run->twin));
-	return warnings;
-}
-
 static bool
 store_runs(Ingest *ingest, const char *name, GPtrArray *runs, GError **error)
 {
@@ -175,10 +139,7 @@ store_runs(Ingest *ingest, const char *name, GPtrArray *runs, GError **error)
 	if (!done)
 		return intake_refuse(ingest, name, cause, error);
 	for (size_t i = 0; i < runs->len; i++) {
-		g_autoptr(GPtrArray) warnings = run_warnings(runs->pdata[i]);
-
-		for (size_t j = 0; ingest->observer.warn && j < warnings->len; j++)
-			ingest->observer.warn(warnings->pdata[j], ingest->observer.data);
+		warn_of_run(ingest, runs->pdata[i]);
 		anything_new |= run_adds_anything(runs->pdata[i]);
 	}
 	report(ingest,
@@ -228,6 +189,7 @@ intake_file(Ingest *ingest, Source *source, const Origin *origin, GError **error
 	bool known;
 
 	reading_init(&reading, &ingest->options);
+	reading.store = ingest->store;
 	if (!read_source(source, origin->name, &reading, &skip_reason, &known, &cause))
 		return intake_refuse(ingest, origin->name, cause, error);
 	harvest_take_description(ingest->harvest, &reading);
@@ -262,15 +224,20 @@ intake_flush(Ingest *ingest, GError **error)
 	return true;
 }
 
-bool
-ingest_finish(Ingest *ingest, GError **error)
+static bool
+store_one_run(Ingest *ingest, GError **error)
 {
 	g_autoptr(GPtrArray) runs = runs_new();
 
-	if (!intake_flush(ingest, error))
-		return false;
 	if (!ingest->one_run->len)
 		return true;
 	g_ptr_array_add(runs, run_of_captures(g_steal_pointer(&ingest->one_run), &ingest->options));
 	return store_runs(ingest, run_primary(runs->pdata[0])->name, runs, error);
+}
+
+bool
+ingest_finish(Ingest *ingest, GError **error)
+{
+	return intake_flush(ingest, error) && store_one_run(ingest, error) &&
+	       warn_of_directions(ingest, error);
 }

@@ -16,6 +16,7 @@ struct Ingest {
 	HarvestDevices *harvest;
 	GPtrArray *held_back; /* files that wait for a later one to name their device */
 	GPtrArray *one_run;   /* captures */
+	GHashTable *metrics;  /* the set of those that the files gave */
 };
 
 typedef struct {
@@ -27,3 +28,7 @@ typedef struct {
 
 /* Reads and stores a file that is neither compressed nor an archive. */
 bool intake_file(Ingest *ingest, Source *source, const Origin *origin, GError **error);
+
+void warn_of_run(Ingest *ingest, const Run *run);
+/* Names those metrics of all the runs so far whose direction is in doubt. */
+bool warn_of_directions(const Ingest *ingest, GError **error);

@@ -1,4 +1,5 @@
 sources += {'ingest': files(
+  'beginnings.c',
   'build_list.c',
   'formats/formats.c',
   'formats/glretrace.c',
@@ -44,4 +45,5 @@ sources += {'ingest': files(
   'kernel/trace.c',
   'labels.c',
   'reading.c',
+  'warnings.c',
 )}

@@ -1,31 +1,14 @@
 /* Hands one file to the reader of its format. */
-#include "format.h"
+#include "beginnings.h"
 
 #include <unistd.h>
 
-/*
- * Every file is tried on many patterns, and compiling them takes longer than reading a small one.
- */
 bool
 head_matches(const char *head, const char *pattern)
 {
-	static GMutex lock;
-	static GHashTable *compiled;
+	g_autofree char *by_lines_in_any_case = g_strconcat("(?im)", pattern, NULL);
 
-	g_mutex_lock(&lock);
-	if (!compiled)
-		compiled = g_hash_table_new(g_str_hash, g_str_equal);
-	if (!g_hash_table_contains(compiled, pattern))
-		g_hash_table_insert(compiled, g_strdup(pattern),
-				    g_regex_new(pattern,
-						G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW |
-							G_REGEX_NEWLINE_ANYCRLF,
-						0, NULL));
-
-	const GRegex *regex = g_hash_table_lookup(compiled, pattern);
-
-	g_mutex_unlock(&lock);
-	return g_regex_match(regex, head, 0, NULL);
+	return g_regex_match(fixed_regex(by_lines_in_any_case), head, 0, NULL);
 }
 
 bool
@@ -51,11 +34,8 @@ identify_captures(const Reading *reading, Hash file_hash)
 	for (guint i = 0; i < reading->captures->len; i++) {
 		Capture *capture = reading->captures->pdata[i];
 
-		if (!capture->hash.digits[0]) {
-			g_autofree char *part = g_strdup_printf("%s#%u", file_hash.digits, i);
-
-			capture->hash = i == 0 ? file_hash : hash_bytes(part, strlen(part));
-		}
+		if (!capture->hash.digits[0])
+			capture->hash = hash_of_part(file_hash, i);
 		if (!capture->name)
 			capture->name = texts_keep(&capture->texts, input_name(reading->input));
 		if (!capture->clock_offset_ns)
@@ -70,8 +50,10 @@ static bool
 read_format(const Format *format, Reading *reading, GError **error)
 {
 	g_autoptr(GError) refusal = NULL;
-	Hash hash;
+	Hash hash, head_hash;
 
+	if (!beginnings_watch(reading, &head_hash, error))
+		return false;
 	/* Damaged compressed data explains any nonsense that the reader met in it. */
 	if (!format->read(reading, &refusal)) {
 		if (input_check(reading->input, error))
@@ -80,6 +62,7 @@ read_format(const Format *format, Reading *reading, GError **error)
 	}
 	if (!input_finish(reading->input, &hash, error))
 		return false;
+	beginnings_note(reading, head_hash);
 	identify_captures(reading, hash);
 	return true;
 }

@@ -5,10 +5,12 @@ embedded_files += [
   'migrations/postgres/0004_requests.sql',
   'migrations/postgres/0005_verdicts.sql',
   'migrations/postgres/0006_calls.sql',
+  'migrations/postgres/0007_identity.sql',
   'migrations/sqlite/0001_catalogue.sql',
   'migrations/sqlite/0002_detail.sql',
   'migrations/sqlite/0003_history.sql',
   'migrations/sqlite/0004_requests.sql',
   'migrations/sqlite/0005_verdicts.sql',
   'migrations/sqlite/0006_calls.sql',
+  'migrations/sqlite/0007_identity.sql',
 ]

@@ -69,6 +69,30 @@ copy_policy(Store *from, Store *to, GError **error)
 	return !policy->rows || write_policy(to, policy, error);
 }
 
+static bool
+copy_directions(Store *from, Store *to, GError **error)
+{
+	g_autoptr(Table) stated =
+		store_query(from, "track/copy_tracking:stated_directions", NULL, error);
+
+	if (!stated)
+		return false;
+	for (size_t row = 0; row < stated->rows; row++) {
+		const char *name = table_text(stated, row, "name");
+		int64_t is_open;
+		Better better;
+
+		if (!store_query_integer(to, "track/copy_tracking:has_no_stated_direction",
+					 BIND({ "name", text_value(name) }), &is_open, error))
+			return false;
+		if (is_open &&
+		    better_from_name(table_text(stated, row, "stated_better"), &better) &&
+		    !store_state_direction(to, name, better, error))
+			return false;
+	}
+	return true;
+}
+
 /* The cells of a row as parameters, under their columns' names. */
 static Parameter *
 bind_row(const Table *table, size_t row)
@@ -146,7 +170,7 @@ track_copy(Store *from, Store *to, GError **error)
 {
 	g_autoptr(Transaction) transaction = store_begin_write(to, error);
 
-	return transaction && copy_policy(from, to, error) && copy_branches(from, to, error) &&
-	       copy_events(from, to, error) && track_update(to, error) &&
-	       transaction_commit(transaction, error);
+	return transaction && copy_directions(from, to, error) && copy_policy(from, to, error) &&
+	       copy_branches(from, to, error) && copy_events(from, to, error) &&
+	       track_update(to, error) && transaction_commit(transaction, error);
 }

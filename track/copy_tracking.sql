@@ -44,3 +44,9 @@ WHERE id = :id AND id NOT IN (SELECT id FROM triaged_events)
 INSERT INTO events (id, setup_id, branch, direction, build, previous_build, state, note, bug, device)
 VALUES (:id, :setup_id, :branch, :direction, :build, :previous_build, :state, :note, :bug,
         CASE WHEN :workload IS NULL THEN :device END)
+
+-- name: stated_directions
+SELECT name, stated_better FROM metrics WHERE stated_better IS NOT NULL ORDER BY name
+
+-- name: has_no_stated_direction
+SELECT count(*) FROM metrics WHERE name = :name AND stated_better IS NULL

@@ -6,7 +6,12 @@ FROM policy_rules ORDER BY position
 DELETE FROM policy_rules
 
 -- name: metrics
-SELECT name, unit, better, exact FROM metrics
+SELECT name, unit, better, basis, stated_better, exact FROM metrics
+
+-- name: doubtful_metrics
+SELECT name, unit, better, basis, exact FROM metrics
+WHERE name IN :names AND basis IN ('default', 'ambiguous')
+ORDER BY name
 
 -- name: set_metric
-UPDATE metrics SET unit = :unit, better = :better, exact = :exact WHERE name = :name
+UPDATE metrics SET unit = :unit, better = :better, basis = :basis, exact = :exact WHERE name = :name

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 /* Raise this when stored runs would be fitted differently. Warehouses are then fitted again. */
-#define FIT_METHOD 1
+#define FIT_METHOD 2
 
 bool
 unfit_branch(Store *store, const char *branch, GError **error)
@@ -95,7 +95,8 @@ track_refit_all(Store *store, const RefitObserver *observer, GError **error)
 
 	g_autoptr(Transaction) transaction = store_begin_write(store, error);
 
-	return transaction && unfit_branch(store, NULL, error) && track_update(store, error) &&
+	return transaction && describe_metrics_afresh(store, error) &&
+	       unfit_branch(store, NULL, error) && track_update(store, error) &&
 	       store_execute(store, "track/update:note_method",
 			     BIND({ "method", integer_value(FIT_METHOD) }), error) &&
 	       transaction_commit(transaction, error);

@@ -17,6 +17,8 @@ bool write_policy(Store *store, const Table *policy, GError **error);
 
 /* Lets the policy overrule what the metrics' names imply. */
 bool apply_policy_to_metrics(Store *store, const Table *policy, GError **error);
+/* Derives every metric's unit and direction again, from its name, the results and the policy. */
+bool describe_metrics_afresh(Store *store, GError **error);
 /* Measures again those runs of unfitted setups that were measured with another warm-up. */
 bool apply_warmup(Store *store, const Table *policy, GError **error);
 

@@ -13,9 +13,9 @@ WHERE branch = :branch AND NOT id IN :kept
 RETURNING id
 
 -- name: steps_of_setup
-SELECT t.series_id, r.function, r.program, r.clock, r.phase, m.unit, m.better, m.exact, e.direction,
-       t.build_id, t.previous_build_id, t.base_value, t.value, t.clarity, t.share_pct, t.p_value,
-       t.undone_build_id
+SELECT t.series_id, r.function, r.program, r.clock, r.phase, m.unit, m.better, m.basis, m.exact,
+       e.direction, t.build_id, t.previous_build_id, t.base_value, t.value, t.clarity,
+       t.share_pct, t.p_value, t.undone_build_id
 FROM series_records AS r
 JOIN metrics AS m ON m.name = r.metric
 JOIN steps AS t ON t.series_id = r.id

@@ -1,5 +1,7 @@
 #include "../results.h"
 
+#include <inttypes.h>
+
 static bool
 read_changes(const Invocation *call, const Labels *labels, GArray **tags, GError **error)
 {
@@ -22,8 +24,22 @@ run(Invocation *call, GError **error)
 	g_autoptr(GArray) runs =
 		read_changes(call, &labels, &tags, error) ? open_stored_runs(call, error) : NULL;
 
-	return runs && store_relabel_runs(call->session->warehouse, runs, &labels, tags, error) &&
-	       print_changed_runs(call, runs, "relabelled");
+	if (!runs)
+		return false;
+
+	g_autoptr(GArray) folds =
+		store_relabel_runs(call->session->warehouse, runs, &labels, tags, error);
+
+	if (!folds)
+		return false;
+	for (size_t i = 0; i < folds->len; i++) {
+		const Fold *fold = &g_array_index(folds, Fold, i);
+
+		print_warning("run %" PRId64 " has the same content and labels as run %" PRId64
+			      ", and is folded into it",
+			      fold->removed, fold->kept);
+	}
+	return print_changed_runs(call, runs, "relabelled");
 }
 
 const Command relabel_command = {
@@ -32,7 +48,8 @@ const Command relabel_command = {
 	.summary = "correct the labels or tags of stored runs",
 	.description =
 		"Gives the runs that the arguments name the labels and tags of the options.\n"
-		"Their series are fitted again, and triage follows a series that moves whole.",
+		"Their series are fitted again, and triage follows a series that moves whole.\n"
+		"Two runs of one capture that come to have the same labels are folded into one.",
 	.examples = "framehouse relabel 12 --build b08 --tag governor=performance\n"
 		    "framehouse relabel device=lab --device eve",
 	.least_arguments = 1,

@@ -82,11 +82,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Texts, texts_release)
 char *snake_case(const char *title);
 /* The same for the name of a metric or a source; interned. */
 const char *snake_case_name(const char *title);
-/* A copy that is safe on a terminal: control characters and invalid bytes become \xNN. */
+/* A copy that is safe on a terminal and in XML: control characters and invalid bytes become \xNN.
+ */
 char *printable(const char *text);
 
 /* A regular expression that ignores letter case. NULL matches everything. */
 GRegex *pattern_new(const char *pattern, GError **error);
+/* One of the program's own patterns, for bytes. It is compiled once, and never freed. */
+const GRegex *fixed_regex(const char *pattern);
+
 /* The "s" of a counted noun. */
 const char *plural(int64_t count);
 

@@ -6,6 +6,7 @@
 
 #include "framehouse/call.h"
 #include "framehouse/labels.h"
+#include "framehouse/metric.h"
 #include "framehouse/mode.h"
 #include "framehouse/records.h"
 #include "framehouse/spool.h"
@@ -57,6 +58,11 @@ typedef struct {
 
 Hash hash_bytes(const void *data, size_t size);
 Hash hash_from_halves(uint64_t high, uint64_t low);
+/* That of one of a file's captures, counted from 0. */
+Hash hash_of_part(Hash of_file, guint number);
+
+/* Two recordings differ within so many bytes. */
+#define LONGEST_HEAD_BYTES ((size_t)4096)
 
 typedef struct CallWriter CallWriter;
 typedef struct SampleMeans SampleMeans;
@@ -77,11 +83,19 @@ typedef struct {
 	int64_t span_ns;     /* how long the recording took: nothing in it can be longer */
 	const char *stream;  /* the frames that are measured */
 	bool has_startup;    /* frame 0 is loading, and stays out of steady-state figures */
+	bool states_better;  /* it says which way its measurements are better */
+	Better better;
 
 	/* Whoever opened the file says these, unless the reader has. */
 	const char *name;
 	Hash hash; /* empty until then */
 	int64_t clock_offset_ns;
+
+	/* By these a text file is known when it has grown. The first two are on its first capture.
+	 */
+	int64_t file_bytes;
+	Hash head_hash;
+	GArray *beginnings; /* the Hash that it may have had in the shorter file, longest last */
 
 	/* These follow from what is added. */
 	GArray *frames; /* Frame; a reader may revise them until it finishes the capture */
@@ -99,6 +113,7 @@ typedef struct {
 	/* The store says these. */
 	int64_t id;
 	bool already_stored;
+	int64_t replaces; /* the stored capture that is its beginning, or 0 */
 } Capture;
 
 Capture *capture_new(const char *format, Rank rank, const char *mode);

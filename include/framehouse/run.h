@@ -18,7 +18,9 @@ typedef struct {
 	/* The store says these. */
 	int64_t id;
 	bool is_new;
-	int64_t twin; /* a run with the same content under other labels, or 0 */
+	int64_t twin;	     /* a run with the same content under other labels, or 0 */
+	int64_t longer_twin; /* one with the same labels, from a longer file that starts alike, or 0
+			      */
 } Run;
 
 Run *run_new(void);

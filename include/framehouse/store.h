@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "framehouse/metric.h"
 #include "framehouse/run.h"
 #include "framehouse/table.h"
 
@@ -117,15 +118,26 @@ bool store_add_runs(Store *store, GPtrArray *runs, GError **error);
 /* Only finds out which of @runs are stored already. */
 bool store_match_runs(Store *store, GPtrArray *runs, GError **error);
 
+/* The sizes of the stored files whose head has one of these hashes, ascending. */
+GArray *store_sizes_of_files(Store *store, const GPtrArray *head_hashes, GError **error);
+
 typedef bool (*CallVisitor)(const Call *call, const char *function, void *data, GError **error);
 
 /* Goes through a run's calls in a range of frames, in order. CALL_FUNCTION is not filled in. */
 bool store_each_call(Store *store, int64_t run, int64_t first_frame, int64_t last_frame,
 		     CallVisitor visit, void *data, GError **error);
 
-/* Labels that are NULL stay as they are. A tag whose value is NULL is removed. */
-bool store_relabel_runs(Store *store, const GArray *runs, const Labels *labels, const GArray *tags,
-			GError **error);
+/* Two runs that were one capture. */
+typedef struct {
+	int64_t removed, kept;
+} Fold;
+
+/*
+ * Labels that are NULL stay as they are. A tag whose value is NULL is removed. Gives a Fold for
+ * each run that has become the same as another.
+ */
+GArray *store_relabel_runs(Store *store, const GArray *runs, const Labels *labels,
+			   const GArray *tags, GError **error);
 
 /* Sets runs aside, so that no series or comparison counts them, or takes them back. */
 bool store_exclude_runs(Store *store, const GArray *runs, bool excluded, const char *note,
@@ -137,5 +149,7 @@ bool store_prune_runs(Store *store, const GArray *runs, GError **error);
 
 /* Gives the table `metrics` those of @names (a set of texts) that it lacks. */
 bool store_describe_metrics(Store *store, GHashTable *names, GError **error);
+/* Keeps what a table of results says of a stored metric. Call it in a write transaction. */
+bool store_state_direction(Store *store, const char *metric, Better better, GError **error);
 /* Chooses among the measurements of each run's captures, and adds those that combine several. */
 bool store_choose_measurements(Store *store, const GArray *runs, GError **error);

@@ -23,7 +23,8 @@ bool track_update(Store *store, GError **error);
  */
 bool track_refit_all(Store *store, const RefitObserver *observer, GError **error);
 bool track_count_unfitted(Store *store, int64_t *setups, GError **error);
-/* Follows store_copy(): carries over what @to lacks of the order, policy and events, and fits. */
+/* Follows store_copy(): carries over what @to lacks of the order, policy, directions and events,
+ * and fits. */
 bool track_copy(Store *from, Store *to, GError **error);
 
 typedef enum {
@@ -55,6 +56,9 @@ typedef struct {
 /* What @policy says of a series. A NULL name matches only the rules that leave it open. */
 Treatment policy_treatment(const Table *policy, const char *device, const char *workload,
 			   const char *name, Metric metric);
+
+/* Those of @names, a set, whose direction is the default or is ambiguous: name, basis. */
+Table *track_doubtful_metrics(Store *store, GHashTable *names, GError **error);
 
 /* What is NULL stays as it is; an empty note or bug is removed. */
 typedef struct {

@@ -4,9 +4,11 @@
 typedef struct {
 	Sheet *sheet;
 	int labels[LABEL_COUNT], metric, value, captured_at;
+	int better;			   /* it is a tag as well */
 	const char *tag_keys[MAX_COLUMNS]; /* NULL for the columns above */
 	int needed_width;		   /* a row may leave out tags at its end */
 	GHashTable *occurrences;	   /* what a row says -> how many have said it */
+	GHashTable *directions; /* an interned metric -> the name of what rows say is better */
 	Texts *texts;
 } ResultSheet;
 
@@ -50,7 +52,7 @@ find_columns(ResultSheet *results, GError **error)
 	const Sheet *sheet = results->sheet;
 	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 
-	results->metric = results->value = results->captured_at = NO_COLUMN;
+	results->metric = results->value = results->captured_at = results->better = NO_COLUMN;
 	for (int label = 0; label < LABEL_COUNT; label++)
 		results->labels[label] = NO_COLUMN;
 	for (int column = 0; column < sheet_columns(sheet); column++) {
@@ -64,6 +66,8 @@ find_columns(ResultSheet *results, GError **error)
 			continue;
 		if (!g_hash_table_add(seen, (char *)name))
 			return input_fail(sheet->input, error, "two columns are called '%s'", name);
+		if (same_text(name, "better"))
+			results->better = column;
 		if (role) {
 			*role = column;
 			results->needed_width = column + 1;
@@ -117,6 +121,32 @@ read_time(const ResultSheet *results, Capture *capture, GError **error)
 		       text);
 }
 
+static bool
+read_direction(ResultSheet *results, Capture *capture, const char *metric, GError **error)
+{
+	const char *text = sheet_text(results->sheet, results->better);
+	g_autofree char *word = g_ascii_strdown(text, -1);
+
+	if (!*text)
+		return true;
+	if (!better_from_name(word, &capture->better))
+		return input_fail(
+			results->sheet->input, error,
+			"'%.40s' in column 'better' is not 'lower', 'higher' or 'neither'", text);
+
+	const char *earlier = g_hash_table_lookup(results->directions, intern(metric));
+
+	if (earlier && !same_text(earlier, word))
+		return input_fail(
+			results->sheet->input, error,
+			"column 'better' says '%s' of '%.40s', and an earlier row said '%s'", word,
+			metric, earlier);
+	g_hash_table_insert(results->directions, (char *)intern(metric),
+			    (char *)better_name(capture->better));
+	capture->states_better = true;
+	return true;
+}
+
 static Capture *
 read_row(ResultSheet *results, GError **error)
 {
@@ -144,6 +174,8 @@ read_row(ResultSheet *results, GError **error)
 			   sheet_text(sheet, results->value));
 		return NULL;
 	}
+	if (!read_direction(results, capture, metric, error))
+		return NULL;
 	for (int label = 0; label < LABEL_COUNT; label++) {
 		const char *text = sheet_text(sheet, results->labels[label]);
 
@@ -163,8 +195,12 @@ read_results(Reading *reading, GError **error)
 	g_autoptr(Sheet) sheet = sheet_open(reading->input, is_header, error);
 	g_autoptr(GHashTable) occurrences =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) directions = g_hash_table_new(NULL, NULL);
 	g_auto(Texts) texts = { 0 };
-	ResultSheet results = { .sheet = sheet, .occurrences = occurrences, .texts = &texts };
+	ResultSheet results = { .sheet = sheet,
+				.occurrences = occurrences,
+				.directions = directions,
+				.texts = &texts };
 
 	if (!sheet || !find_columns(&results, error))
 		return false;

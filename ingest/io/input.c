@@ -1,6 +1,7 @@
 #include "input.h"
 
 #include "framehouse/run.h"
+#include "framehouse/table.h"
 
 #include <inttypes.h>
 #include <xxhash.h>
@@ -17,8 +18,41 @@ struct Input {
 	bool exhausted;
 	int64_t line_number;
 	XXH3_state_t *hash;
+	int64_t bytes_hashed;
+	GArray *sizes_to_hash, *hashes_on_the_way;
 	GError *error;
 };
+
+static Hash
+hash_so_far(const Input *input)
+{
+	XXH128_hash_t digest = XXH3_128bits_digest(input->hash);
+
+	return hash_from_halves(digest.high64, digest.low64);
+}
+
+static void
+hash_more(Input *input, const char *bytes, size_t size)
+{
+	const int64_t first = input->bytes_hashed;
+	size_t done = 0;
+
+	input->bytes_hashed += (int64_t)size;
+	for (guint i = input->hashes_on_the_way->len; i < input->sizes_to_hash->len; i++) {
+		if (integer_at(input->sizes_to_hash, i) >= input->bytes_hashed)
+			break;
+
+		size_t stop = (size_t)(integer_at(input->sizes_to_hash, i) - first);
+
+		XXH3_128bits_update(input->hash, bytes + done, stop - done);
+		done = stop;
+
+		Hash hash = hash_so_far(input);
+
+		g_array_append_val(input->hashes_on_the_way, hash);
+	}
+	XXH3_128bits_update(input->hash, bytes + done, size - done);
+}
 
 /* Returns whether it got any more. */
 static bool
@@ -37,7 +71,7 @@ fill(Input *input)
 		g_prefix_error(&input->error, "%s: ", input->name);
 	input->exhausted = got <= 0;
 	if (got > 0) {
-		XXH3_128bits_update(input->hash, input->buffer + input->end, (size_t)got);
+		hash_more(input, input->buffer + input->end, (size_t)got);
 		input->end += (size_t)got;
 	}
 	memset(input->buffer + input->end, 0, INPUT_PADDING);
@@ -52,6 +86,8 @@ input_new(Source *source, const char *name, GError **error)
 	input->source = source;
 	input->name = g_strdup(name);
 	input->buffer = g_malloc(BUFFER_SIZE + INPUT_PADDING);
+	input->sizes_to_hash = integers_new();
+	input->hashes_on_the_way = g_array_new(FALSE, FALSE, sizeof(Hash));
 	input->hash = XXH3_createState();
 	XXH3_128bits_reset(input->hash);
 	while (input->end < INPUT_HEAD_SIZE && fill(input))
@@ -68,6 +104,8 @@ input_free(Input *input)
 		return;
 	g_free(input->name);
 	g_free(input->buffer);
+	g_array_unref(input->sizes_to_hash);
+	g_array_unref(input->hashes_on_the_way);
 	XXH3_freeState(input->hash);
 	g_clear_error(&input->error);
 	g_free(input);
@@ -182,15 +220,35 @@ input_check(const Input *input, GError **error)
 	return !input->error;
 }
 
+void
+input_hash_at(Input *input, GArray *sizes)
+{
+	g_array_unref(input->sizes_to_hash);
+	input->sizes_to_hash = sizes;
+	/* The head is hashed already, and may hold some of the sizes. */
+	XXH3_128bits_reset(input->hash);
+	input->bytes_hashed = 0;
+	hash_more(input, input->buffer, input->end);
+}
+
+const GArray *
+input_hashes_on_the_way(const Input *input)
+{
+	return input->hashes_on_the_way;
+}
+
+int64_t
+input_size(const Input *input)
+{
+	return input->bytes_hashed;
+}
+
 bool
 input_finish(Input *input, Hash *hash, GError **error)
 {
 	do
 		input->start = input->end;
 	while (!input->error && fill(input));
-
-	XXH128_hash_t digest = XXH3_128bits_digest(input->hash);
-
-	*hash = hash_from_halves(digest.high64, digest.low64);
+	*hash = hash_so_far(input);
 	return input_check(input, error);
 }

@@ -55,5 +55,15 @@ bool input_was_cut(const Input *input);
 /* Reports an error met while reading, if there was one. */
 bool input_check(const Input *input, GError **error);
 
+/*
+ * Asks for the hashes of the content's beginnings of these ascending @sizes, which it takes. Call
+ * it before anything is taken. At the end there is a Hash for each size that is short of the whole.
+ */
+void input_hash_at(Input *input, GArray *sizes);
+const GArray *input_hashes_on_the_way(const Input *input);
+
+/* How many bytes have been read. */
+int64_t input_size(const Input *input);
+
 /* Reads to the end, and gives the hash of the whole content. */
 bool input_finish(Input *input, Hash *hash, GError **error);

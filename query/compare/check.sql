@@ -15,8 +15,8 @@ SELECT parent_branch, parent_build FROM branches WHERE branch = :branch AND pare
 SELECT * FROM runs WHERE build_id IN :builds AND setup_id IN :setups AND counted = 1 ORDER BY id
 
 -- name: levels
-SELECT s.setup_id, s.metric, m.unit, m.better, m.exact, s.leads, s.run_noise, s.build_noise,
-       s.freedom, s.runs, s.mean, s.deviation, s.level, s.level_builds
+SELECT s.setup_id, s.metric, m.unit, m.better, m.basis, m.exact, s.leads, s.run_noise,
+       s.build_noise, s.freedom, s.runs, s.mean, s.deviation, s.level, s.level_builds
 FROM series AS s
 JOIN metrics AS m ON m.name = s.metric
 WHERE s.setup_id IN :setups AND s.branch = :branch AND s.build_id = :build AND s.function IS NULL

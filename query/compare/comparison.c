@@ -126,6 +126,11 @@ comparer_add(Comparer *comparer, const Pair *pair, const GArray *base, const GAr
 
 		if (!is_asked_for(comparer, before->name))
 			continue;
+		if (treatment.metric.basis == BASIS_AMBIGUOUS && !treatment.ignored)
+			table_warn(
+				comparer->result->remarks,
+				"%s is not judged, since its name is ambiguous; " HOW_TO_STATE_DIRECTION,
+				before->name);
 		if (treatment.ignored)
 			table_note(comparer->result->remarks,
 				   "what the policy ignores is left out");

@@ -1,6 +1,6 @@
 -- name: measurements
-SELECT m.run_id, m.metric, m.value, d.unit, d.better, d.exact, n.leads, n.run_noise, n.build_noise,
-       n.freedom
+SELECT m.run_id, m.metric, m.value, d.unit, d.better, d.basis, d.exact, n.leads, n.run_noise,
+       n.build_noise, n.freedom
 FROM measurements AS m
 JOIN metrics AS d ON d.name = m.metric
 JOIN runs AS r ON r.id = m.run_id

@@ -33,7 +33,7 @@ capture_new(const char *format, Rank rank, const char *mode)
 	capture->format = intern(format);
 	capture->rank = rank;
 	capture->mode = intern(mode);
-	capture->span_ns = ABSENT;
+	capture->span_ns = capture->file_bytes = ABSENT;
 	capture->stream = intern("");
 	capture->frames = g_array_new(FALSE, FALSE, sizeof(Frame));
 	capture->measurements = g_array_new(FALSE, FALSE, sizeof(Measurement));
@@ -50,6 +50,7 @@ capture_free(Capture *capture)
 	call_writer_free(capture->calls);
 	sample_means_free(capture->sample_means);
 	g_clear_pointer(&capture->tags, g_array_unref);
+	g_clear_pointer(&capture->beginnings, g_array_unref);
 	g_clear_pointer(&capture->frames, g_array_unref);
 	g_clear_pointer(&capture->names, g_hash_table_unref);
 	g_array_unref(capture->measurements);
@@ -210,6 +211,14 @@ capture_finish(Capture *capture, GError **error)
 	capture->frame_count = capture->frames->len;
 	g_clear_pointer(&capture->frames, g_array_unref);
 	return true;
+}
+
+Hash
+hash_of_part(Hash of_file, guint number)
+{
+	g_autofree char *part = g_strdup_printf("%s#%u", of_file.digits, number);
+
+	return number == 0 ? of_file : hash_bytes(part, strlen(part));
 }
 
 Hash

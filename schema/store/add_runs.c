@@ -7,6 +7,7 @@ typedef struct {
 	Store *store;
 	GPtrArray *runs; /* those that add anything; not owned */
 	GHashTable *kept_ids;
+	GArray *grown_runs; /* ids of those in which a capture replaces its beginning */
 	Writing writing;
 	Revision *revision;
 } Batch;
@@ -17,6 +18,7 @@ batch_release(Batch *batch)
 	revision_free(batch->revision);
 	g_clear_pointer(&batch->runs, g_ptr_array_unref);
 	g_clear_pointer(&batch->writing.name_ids, g_hash_table_unref);
+	g_array_unref(batch->grown_runs);
 	g_array_unref(batch->writing.checksums);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Batch, batch_release)
@@ -228,16 +230,18 @@ write_run_records(const Batch *batch, GError **error)
 static void
 load_capture(Loader *loader, const Run *run, const Capture *capture)
 {
-	loader_add(loader,
-		   ROW(integer_value(capture->id), integer_value(run->id),
-		       text_value(capture->format), text_value(capture->name),
-		       text_value(capture->hash.digits), text_value(status_name(capture->status)),
-		       text_value(capture->problem), text_value(capture->mode),
-		       integer_value(capture->rank), integer_value(capture->clock_offset_ns),
-		       integer_value(capture->span_ns), text_value(capture->stream),
-		       integer_value(capture->has_startup), integer_value(capture->frame_count),
-		       integer_value(capture->call_count), text_value(capture->sequence_hash),
-		       integer_value(capture->unmeasured)));
+	loader_add(
+		loader,
+		ROW(integer_value(capture->id), integer_value(run->id), text_value(capture->format),
+		    text_value(capture->name), text_value(capture->hash.digits),
+		    text_value(status_name(capture->status)), text_value(capture->problem),
+		    text_value(capture->mode), integer_value(capture->rank),
+		    integer_value(capture->clock_offset_ns), integer_value(capture->span_ns),
+		    text_value(capture->stream), integer_value(capture->has_startup),
+		    integer_value(capture->frame_count), integer_value(capture->call_count),
+		    text_value(capture->sequence_hash), integer_value(capture->unmeasured),
+		    integer_value(capture->file_bytes),
+		    text_value(capture->head_hash.digits[0] ? capture->head_hash.digits : NULL)));
 }
 
 static bool
@@ -246,7 +250,7 @@ write_captures(const Batch *batch, GError **error)
 	Loader *loader = store_load(
 		batch->store, "captures",
 		"id, run_id, format, name, hash, status, problem, mode, rank, clock_offset_ns, "
-		"span_ns, stream, has_startup, frames, calls, sequence_hash, unmeasured",
+		"span_ns, stream, has_startup, frames, calls, sequence_hash, unmeasured, file_bytes, head_hash",
 		error);
 
 	for (size_t i = 0; loader && i < batch->runs->len; i++) {
@@ -325,6 +329,70 @@ finish_measurements(const Batch *batch, GError **error)
 	       (!runs->len || store_choose_measurements(batch->store, runs, error));
 }
 
+/* Also for runs that are stored, since the column is what a user adds after a warning. */
+static bool
+state_directions(Store *store, const GPtrArray *runs, GError **error)
+{
+	g_autoptr(GHashTable) stated = g_hash_table_new(NULL, NULL);
+
+	for (size_t i = 0; i < runs->len; i++) {
+		const Capture *capture = run_primary(runs->pdata[i]);
+
+		for (size_t j = 0; capture->states_better && j < capture->measurements->len; j++) {
+			const char *metric =
+				g_array_index(capture->measurements, Measurement, j).metric;
+
+			if (g_hash_table_add(stated, (char *)metric) &&
+			    !store_state_direction(store, metric, capture->better, error))
+				return false;
+		}
+	}
+	return true;
+}
+
+static bool
+delete_beginnings(const Batch *batch, GError **error)
+{
+	g_autoptr(GArray) beginnings = integers_new();
+
+	for (size_t i = 0; i < batch->runs->len; i++) {
+		const Run *run = batch->runs->pdata[i];
+
+		for (size_t j = 0; j < run->captures->len; j++) {
+			const Capture *capture = run->captures->pdata[j];
+
+			if (!capture->replaces)
+				continue;
+			integers_add(beginnings, capture->replaces);
+			integers_add(batch->grown_runs, run->id);
+		}
+	}
+	return !beginnings->len ||
+	       store_delete_captures(batch->store, batch->grown_runs, beginnings, error);
+}
+
+static bool
+write_catalogue(Batch *batch, GError **error)
+{
+	return write_run_records(batch, error) && write_captures(batch, error) &&
+	       write_tags(batch, error) &&
+	       store_write_summaries(&batch->writing, batch->runs, record_types, error) &&
+	       extend_stored_runs(batch, error) && finish_measurements(batch, error);
+}
+
+static bool
+write_batch(Batch *batch, const GPtrArray *detailed, bool *overtaken, GError **error)
+{
+	if (!assign_ids(batch, error))
+		return false;
+	if (!detailed->len || !batch->store->engine->place_detail)
+		return delete_beginnings(batch, error) && write_detail(batch, detailed, error) &&
+		       write_catalogue(batch, error);
+	if (!write_detail_unlocked(batch, detailed, error) || !match_again(batch, overtaken, error))
+		return false;
+	return *overtaken || (delete_beginnings(batch, error) && write_catalogue(batch, error));
+}
+
 static bool
 try_adding(Store *store, GPtrArray *runs, GHashTable *kept_ids, bool *overtaken, GError **error)
 {
@@ -332,6 +400,7 @@ try_adding(Store *store, GPtrArray *runs, GHashTable *kept_ids, bool *overtaken,
 		.store = store,
 		.runs = g_ptr_array_new(),
 		.kept_ids = kept_ids,
+		.grown_runs = integers_new(),
 		.writing = { store, .checksums = g_array_new(FALSE, FALSE, sizeof(Checksum)) },
 	};
 	g_autoptr(GPtrArray) detailed = g_ptr_array_new();
@@ -346,24 +415,14 @@ try_adding(Store *store, GPtrArray *runs, GHashTable *kept_ids, bool *overtaken,
 		if (has_detail(runs->pdata[i]))
 			g_ptr_array_add(detailed, runs->pdata[i]);
 	}
-	if (!batch.runs->len)
-		return true;
-	if (!assign_ids(&batch, error))
+	if (batch.runs->len && !write_batch(&batch, detailed, overtaken, error))
 		return false;
-	if (detailed->len && store->engine->place_detail) {
-		if (!write_detail_unlocked(&batch, detailed, error) ||
-		    !match_again(&batch, overtaken, error))
-			return false;
-	} else if (!write_detail(&batch, detailed, error)) {
-		return false;
-	}
 	if (*overtaken)
 		return true;
-	return write_run_records(&batch, error) && write_captures(&batch, error) &&
-	       write_tags(&batch, error) &&
-	       store_write_summaries(&batch.writing, batch.runs, record_types, error) &&
-	       extend_stored_runs(&batch, error) && finish_measurements(&batch, error) &&
-	       revision_commit(batch.revision, error);
+	if (!state_directions(store, runs, error) || !revision_commit(batch.revision, error))
+		return false;
+	return !batch.grown_runs->len ||
+	       store->engine->reclaim_space(store, batch.grown_runs, error);
 }
 
 bool

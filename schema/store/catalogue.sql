@@ -33,7 +33,8 @@ SELECT COALESCE(max(id), 0) + 1, :branch, :build FROM build_records
 RETURNING id
 
 -- name: captures_with_hashes
-SELECT c.hash, r.id, r.device, r.workload, r.workload_version, r.variant, r.branch, r.build
+SELECT c.hash, c.id AS capture_id, r.id, r.excluded,
+       r.device, r.workload, r.workload_version, r.variant, r.branch, r.build
 FROM captures AS c
 JOIN runs AS r ON r.id = c.run_id
 WHERE c.hash IN :hashes
@@ -83,3 +84,13 @@ ON CONFLICT DO NOTHING
 UPDATE events SET device = :to_device, branch = :to_branch
 WHERE setup_id IS NULL AND device = :device AND branch = :branch AND NOT EXISTS (
     SELECT 1 FROM runs WHERE device = :device AND branch = :branch)
+
+-- name: sizes_of_files
+SELECT DISTINCT file_bytes FROM captures WHERE head_hash IN :heads ORDER BY file_bytes
+
+-- name: longer_files
+SELECT r.id, r.device, r.workload, r.workload_version, r.variant, r.branch, r.build
+FROM captures AS c
+JOIN runs AS r ON r.id = c.run_id
+WHERE c.head_hash = :head AND c.file_bytes > :bytes
+ORDER BY r.id

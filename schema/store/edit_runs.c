@@ -29,19 +29,6 @@ revise(Store *store, const GArray *runs, GError **error)
 }
 
 bool
-store_relabel_runs(Store *store, const GArray *runs, const Labels *labels, const GArray *tags,
-		   GError **error)
-{
-	g_autoptr(Revision) revision = revise(store, runs, error);
-
-	for (size_t i = 0; revision && i < runs->len; i++)
-		if (!revision_settle_run(revision, integer_at(runs, i), labels, NULL, error) ||
-		    !store_tag_run(store, integer_at(runs, i), tags, error))
-			return false;
-	return revision && revision_commit(revision, error);
-}
-
-bool
 store_exclude_runs(Store *store, const GArray *runs, bool excluded, const char *note,
 		   GError **error)
 {
@@ -57,17 +44,23 @@ store_exclude_runs(Store *store, const GArray *runs, bool excluded, const char *
 	       revision_commit(revision, error);
 }
 
+/* With @captures, only their rows go. */
 static bool
-delete_rows(Store *store, const char *table, const GArray *runs, GError **error)
+delete_rows(Store *store, const char *table, const GArray *runs, const GArray *captures,
+	    GError **error)
 {
-	g_autofree char *sql = g_strdup_printf("DELETE FROM %s WHERE run_id IN :runs", table);
+	g_autofree char *sql = g_strdup_printf("DELETE FROM %s WHERE run_id IN :runs%s", table,
+					       captures ? " AND capture_id IN :captures" : "");
 
-	return store_execute_text(store, sql, BIND({ "runs", integer_list_value(runs) }), error);
+	return store_execute_text(store, sql,
+				  BIND({ "runs", integer_list_value(runs) },
+				       { "captures", integer_list_value(captures) }),
+				  error);
 }
 
 /* Detail on a shard cannot go in the same commit. It goes afterwards, when nothing refers to it. */
 static bool
-delete_detail(Store *store, const GArray *runs, GError **error)
+delete_detail(Store *store, const GArray *runs, const GArray *captures, GError **error)
 {
 	g_autoptr(GPtrArray) tables = detail_tables(store);
 	g_autoptr(GArray) local = store->engine->local_runs
@@ -75,20 +68,35 @@ delete_detail(Store *store, const GArray *runs, GError **error)
 					  : g_array_ref((GArray *)runs);
 
 	for (size_t i = 0; local && i < tables->len; i++)
-		if (!delete_rows(store, tables->pdata[i], local, error))
+		if (!delete_rows(store, tables->pdata[i], local, captures, error))
 			return false;
 	return local != NULL;
 }
 
 static bool
-delete_catalogue(Store *store, const GArray *runs, GError **error)
+delete_records(Store *store, const GArray *runs, const GArray *captures, GError **error)
 {
 	for (const RecordType *const *type = record_types; *type; type++)
-		if (!(*type)->detail && !delete_rows(store, (*type)->table, runs, error))
+		if (!(*type)->detail && !delete_rows(store, (*type)->table, runs, captures, error))
 			return false;
-	return delete_rows(store, "checksums", runs, error) &&
-	       delete_rows(store, "tags", runs, error) &&
-	       delete_rows(store, "captures", runs, error) &&
+	return delete_detail(store, runs, captures, error) &&
+	       delete_rows(store, "checksums", runs, captures, error);
+}
+
+bool
+store_delete_captures(Store *store, const GArray *runs, const GArray *captures, GError **error)
+{
+	return delete_records(store, runs, captures, error) &&
+	       store_execute(store, "schema/store/edit_runs:delete_captures",
+			     BIND({ "captures", integer_list_value(captures) }), error);
+}
+
+bool
+store_delete_run_rows(Store *store, const GArray *runs, GError **error)
+{
+	return delete_records(store, runs, NULL, error) &&
+	       delete_rows(store, "tags", runs, NULL, error) &&
+	       delete_rows(store, "captures", runs, NULL, error) &&
 	       store_execute(store, "schema/store/edit_runs:delete_runs",
 			     BIND({ "runs", integer_list_value(runs) }), error);
 }
@@ -98,9 +106,8 @@ store_delete_runs(Store *store, const GArray *runs, GError **error)
 {
 	g_autoptr(Revision) revision = revise(store, runs, error);
 
-	return revision && delete_detail(store, runs, error) &&
-	       delete_catalogue(store, runs, error) && revision_commit(revision, error) &&
-	       store->engine->reclaim_space(store, runs, error);
+	return revision && store_delete_run_rows(store, runs, error) &&
+	       revision_commit(revision, error) && store->engine->reclaim_space(store, runs, error);
 }
 
 bool
@@ -109,7 +116,7 @@ store_prune_runs(Store *store, const GArray *runs, GError **error)
 	g_autoptr(Transaction) transaction = store_begin_write(store, error);
 	const Parameter *chosen = BIND({ "runs", integer_list_value(runs) });
 
-	return transaction && delete_detail(store, runs, error) &&
+	return transaction && delete_detail(store, runs, NULL, error) &&
 	       store_execute(store, "schema/store/edit_runs:forget_detail", chosen, error) &&
 	       store_execute(store, "schema/store/edit_runs:mark_pruned", chosen, error) &&
 	       transaction_commit(transaction, error) &&

@@ -15,3 +15,6 @@ UPDATE run_records SET pruned = 1 WHERE id IN :runs
 
 -- name: set_excluded
 UPDATE run_records SET excluded = :excluded, note = :note WHERE id IN :runs
+
+-- name: delete_captures
+DELETE FROM captures WHERE id IN :captures

@@ -4,23 +4,54 @@
 #include <inttypes.h>
 
 typedef struct {
-	int64_t run;
+	int64_t run, capture;
+	bool excluded;
 	Labels labels;
 } Holder;
 
-/* Maps the hash of each capture in @runs to the stored runs that hold it, an array of Holder. */
-static GHashTable *
-find_holders(Store *store, const GPtrArray *runs, GError **error)
+/* Labels are interned. */
+static bool
+same_labels(const Labels *a, const Labels *b)
 {
-	g_autoptr(GPtrArray) hashes = g_ptr_array_new();
+	return memcmp(a, b, sizeof(Labels)) == 0;
+}
+
+static size_t
+count_beginnings(const Capture *capture)
+{
+	return capture->beginnings ? capture->beginnings->len : 0;
+}
+
+static char *
+beginning_at(const Capture *capture, size_t number)
+{
+	return g_array_index(capture->beginnings, Hash, number).digits;
+}
+
+static GPtrArray *
+hashes_of(const GPtrArray *runs)
+{
+	GPtrArray *hashes = g_ptr_array_new();
 
 	for (size_t i = 0; i < runs->len; i++) {
 		const Run *run = runs->pdata[i];
 
-		for (size_t j = 0; j < run->captures->len; j++)
-			g_ptr_array_add(hashes, ((Capture *)run->captures->pdata[j])->hash.digits);
-	}
+		for (size_t j = 0; j < run->captures->len; j++) {
+			Capture *capture = run->captures->pdata[j];
 
+			g_ptr_array_add(hashes, capture->hash.digits);
+			for (size_t k = 0; k < count_beginnings(capture); k++)
+				g_ptr_array_add(hashes, beginning_at(capture, k));
+		}
+	}
+	return hashes;
+}
+
+/* Maps the hashes of the captures in @runs, and of their beginnings, to arrays of Holder. */
+static GHashTable *
+find_holders(Store *store, const GPtrArray *runs, GError **error)
+{
+	g_autoptr(GPtrArray) hashes = hashes_of(runs);
 	g_autoptr(Table) stored = store_query(store, "schema/store/catalogue:captures_with_hashes",
 					      BIND({ "hashes", text_list_value(hashes) }), error);
 
@@ -32,7 +63,10 @@ find_holders(Store *store, const GPtrArray *runs, GError **error)
 
 	for (size_t row = 0; row < stored->rows; row++) {
 		const char *hash = table_text(stored, row, "hash");
-		Holder holder = { table_integer(stored, row, "id"), labels_of_row(stored, row) };
+		Holder holder = { table_integer(stored, row, "id"),
+				  table_integer(stored, row, "capture_id"),
+				  table_integer(stored, row, "excluded"),
+				  labels_of_row(stored, row) };
 
 		if (!g_hash_table_contains(holders, hash))
 			g_hash_table_insert(holders, g_strdup(hash),
@@ -42,43 +76,121 @@ find_holders(Store *store, const GPtrArray *runs, GError **error)
 	return holders;
 }
 
-static bool
-holds(const GArray *holders, int64_t run)
+/* The capture with that hash in a stored run, or 0. */
+static int64_t
+capture_in_run(GHashTable *holders, const char *hash, int64_t run)
 {
-	for (size_t i = 0; holders && i < holders->len; i++)
-		if (g_array_index(holders, Holder, i).run == run)
-			return true;
-	return false;
+	const GArray *all = g_hash_table_lookup(holders, hash);
+
+	for (size_t i = 0; all && i < all->len; i++)
+		if (g_array_index(all, Holder, i).run == run)
+			return g_array_index(all, Holder, i).capture;
+	return 0;
 }
 
-/* A run is stored already if its primary capture is, under the same labels and any @kept_id. */
+/*
+ * The stored run that holds @hash under the labels of @run and any @kept_id, or 0. Where one of
+ * several is set aside, a copy of it must not be taken for the one that counts.
+ */
+static int64_t
+holder_with_labels(GHashTable *holders, const char *hash, const Run *run, int64_t kept_id)
+{
+	const GArray *all = g_hash_table_lookup(holders, hash);
+	int64_t found = 0;
+
+	for (size_t i = 0; all && i < all->len; i++) {
+		const Holder *holder = &g_array_index(all, Holder, i);
+
+		if ((kept_id && kept_id != holder->run) ||
+		    !same_labels(&holder->labels, &run->labels))
+			continue;
+		if (holder->excluded == run->excluded)
+			return holder->run;
+		if (!found)
+			found = holder->run;
+	}
+	return found;
+}
+
+static int64_t
+other_holder(GHashTable *holders, const char *hash, int64_t run)
+{
+	const GArray *all = g_hash_table_lookup(holders, hash);
+
+	for (size_t i = all ? all->len : 0; i-- > 0;)
+		if (g_array_index(all, Holder, i).run != run)
+			return g_array_index(all, Holder, i).run;
+	return 0;
+}
+
+static void
+match_capture(const Run *run, size_t number, GHashTable *holders)
+{
+	Capture *capture = run->captures->pdata[number];
+
+	capture->already_stored = capture_in_run(holders, capture->hash.digits, run->id) != 0;
+	for (size_t i = 0; i < number; i++)
+		if (same_text(((const Capture *)run->captures->pdata[i])->hash.digits,
+			      capture->hash.digits))
+			capture->already_stored = true;
+	capture->replaces = 0;
+	if (capture->already_stored)
+		return;
+	for (size_t i = count_beginnings(capture); i-- > 0 && !capture->replaces;)
+		capture->replaces = capture_in_run(holders, beginning_at(capture, i), run->id);
+}
+
+/* A run is stored already if its primary capture is, or a beginning of that, under its labels. */
 static void
 match_run(Run *run, GHashTable *holders, int64_t kept_id)
 {
-	const GArray *of_primary = g_hash_table_lookup(holders, run_primary(run)->hash.digits);
+	const Capture *primary = run_primary(run);
 
 	run->id = run->add_to;
-	run->twin = 0;
-	for (size_t i = 0; of_primary && i < of_primary->len; i++) {
-		const Holder *holder = &g_array_index(of_primary, Holder, i);
-
-		if (!run->id && (!kept_id || kept_id == holder->run) &&
-		    memcmp(&holder->labels, &run->labels, sizeof(Labels)) == 0)
-			run->id = holder->run;
-		else if (holder->run != run->id)
-			run->twin = holder->run;
-	}
+	if (!run->id)
+		run->id = holder_with_labels(holders, primary->hash.digits, run, kept_id);
+	for (size_t i = count_beginnings(primary); i-- > 0 && !run->id;)
+		run->id = holder_with_labels(holders, beginning_at(primary, i), run, kept_id);
 	run->is_new = !run->id;
-	for (size_t i = 0; i < run->captures->len; i++) {
-		Capture *capture = run->captures->pdata[i];
+	run->twin = other_holder(holders, primary->hash.digits, run->id);
+	for (size_t i = 0; i < run->captures->len; i++)
+		match_capture(run, i, holders);
+}
 
-		capture->already_stored =
-			holds(g_hash_table_lookup(holders, capture->hash.digits), run->id);
-		for (size_t j = 0; j < i; j++)
-			capture->already_stored |=
-				same_text(((const Capture *)run->captures->pdata[j])->hash.digits,
-					  capture->hash.digits);
+/* The longer file is not at hand, so it cannot be known for sure that this is its beginning. */
+static bool
+find_longer_twin(Store *store, Run *run, GError **error)
+{
+	const Capture *primary = run_primary(run);
+
+	run->longer_twin = 0;
+	if (!run->is_new || primary->file_bytes < (int64_t)LONGEST_HEAD_BYTES)
+		return true;
+
+	g_autoptr(Table) longer =
+		store_query(store, "schema/store/catalogue:longer_files",
+			    BIND({ "head", text_value(primary->head_hash.digits) },
+				 { "bytes", integer_value(primary->file_bytes) }),
+			    error);
+
+	if (!longer)
+		return false;
+	for (size_t row = 0; row < longer->rows; row++) {
+		Labels labels = labels_of_row(longer, row);
+
+		if (same_labels(&labels, &run->labels))
+			run->longer_twin = table_integer(longer, row, "id");
 	}
+	return true;
+}
+
+static bool
+is_replaced(const Run *run, int64_t capture)
+{
+	for (size_t i = 0; i < run->captures->len; i++)
+		if (((const Capture *)run->captures->pdata[i])->replaces == capture)
+			return true;
+	return false;
 }
 
 /* Two profiles in one run would count every call twice. */
@@ -97,7 +209,9 @@ check_one_profile(Store *store, Run *run, GError **error)
 			return fail(error, ERROR_USAGE, "there is no run %" PRId64, run->id);
 		run->labels = labels_of_row(stored, 0);
 		for (size_t row = 0; row < stored->rows; row++)
-			profiles += table_integer(stored, row, "calls") > 0;
+			if (table_integer(stored, row, "calls") > 0 &&
+			    !is_replaced(run, table_integer(stored, row, "capture_id")))
+				profiles++;
 	}
 	for (size_t i = 0; i < run->captures->len; i++) {
 		const Capture *capture = run->captures->pdata[i];
@@ -125,6 +239,8 @@ store_match_runs_as(Store *store, GPtrArray *runs, GHashTable *kept_ids, GError 
 		if ((run->add_to || run_adds_anything(run)) &&
 		    !check_one_profile(store, run, error))
 			return false;
+		if (!find_longer_twin(store, run, error))
+			return false;
 	}
 	return holders != NULL;
 }
@@ -133,4 +249,14 @@ bool
 store_match_runs(Store *store, GPtrArray *runs, GError **error)
 {
 	return store_match_runs_as(store, runs, NULL, error);
+}
+
+GArray *
+store_sizes_of_files(Store *store, const GPtrArray *head_hashes, GError **error)
+{
+	g_autoptr(Table) sizes =
+		store_query(store, "schema/store/catalogue:sizes_of_files",
+			    BIND({ "heads", text_list_value(head_hashes) }), error);
+
+	return sizes ? table_integers(sizes, "file_bytes") : NULL;
 }

@@ -1,8 +1,6 @@
 /* Which of a run's measurements speak for it, and those that combine others. */
 #include "engine.h"
 
-#include "framehouse/metric.h"
-
 bool
 store_describe_metrics(Store *store, GHashTable *names, GError **error)
 {
@@ -10,7 +8,7 @@ store_describe_metrics(Store *store, GHashTable *names, GError **error)
 	g_autoptr(Table) known = store_query(store, "schema/store/measurements:known_metrics",
 					     BIND({ "names", text_list_value(list) }), error);
 	g_autoptr(GHashTable) described = g_hash_table_new(g_str_hash, g_str_equal);
-	g_autoptr(Table) fresh = table_new("name unit better exact");
+	g_autoptr(Table) fresh = table_new("name unit better basis exact");
 
 	if (!known)
 		return false;
@@ -24,9 +22,24 @@ store_describe_metrics(Store *store, GHashTable *names, GError **error)
 
 		table_add_row(fresh, ROW(text_value(list->pdata[i]), text_value(metric.unit),
 					 text_value(better_name(metric.better)),
+					 text_value(basis_name(metric.basis)),
 					 integer_value(metric.exact)));
 	}
 	return store_load_table(store, "metrics", fresh, error);
+}
+
+bool
+store_state_direction(Store *store, const char *metric, Better better, GError **error)
+{
+	const Parameter *stated =
+		BIND({ "name", text_value(metric) }, { "better", text_value(better_name(better)) });
+	g_autoptr(Table) changed =
+		store_query(store, "schema/store/measurements:state_direction", stated, error);
+
+	if (!changed)
+		return false;
+	return !changed->rows ||
+	       store_execute(store, "schema/store/measurements:unfit_metric", stated, error);
 }
 
 bool

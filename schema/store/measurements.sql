@@ -35,3 +35,14 @@ RETURNING metric
 
 -- name: known_metrics
 SELECT name FROM metrics WHERE name IN :names
+
+-- name: state_direction
+-- The fit that follows lets the policy overrule it.
+UPDATE metrics SET stated_better = :better, better = :better, basis = 'results'
+WHERE name = :name AND (stated_better IS NULL OR stated_better <> :better)
+RETURNING name
+
+-- name: unfit_metric
+INSERT INTO unfitted_setups (branch, setup_id)
+SELECT branch, setup_id FROM series_records WHERE metric = :name
+ON CONFLICT DO NOTHING

@@ -28,3 +28,8 @@ bool revision_settle_run(Revision *revision, int64_t run, const Labels *labels,
 
 /* Sets a stored run's tags, and removes those whose value is NULL. */
 bool store_tag_run(Store *store, int64_t run, const GArray *tags, GError **error);
+
+/* These belong in a revision that has touched @runs. After its commit, reclaim the space. */
+bool store_delete_run_rows(Store *store, const GArray *runs, GError **error);
+bool store_delete_captures(Store *store, const GArray *runs, const GArray *captures,
+			   GError **error);

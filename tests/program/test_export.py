@@ -1,11 +1,14 @@
 """What is exported is compared with the captures themselves."""
 import csv
 import json
+import re
 import sqlite3
+from xml.etree import ElementTree
 
 import pytest
 
 from harness import CAPTURES
+from harness.storage import run_under
 
 MODES = CAPTURES / "glretrace/modes"
 HOSTILE = "a\"b'</script>\x1b[31m\\"
@@ -119,3 +122,35 @@ def test_a_trace_has_requests_and_counters(warehouse):
     assert {"255:254 queued", "255:254 runnable", "255:254 waited for"} <= set(tracks)
     assert [e["args"]["value"] for e in json.loads(trace)["traceEvents"] if e["ph"] == "C"] == [
         300, 650, 1000]
+
+
+def test_no_time_in_a_trace_is_negative(sqlite):
+    sqlite.run("ingest", "--offset=-2s", MODES / "pcpu.txt")
+    done = sqlite.run("export", "trace", 1)
+    tracks, calls = tracks_of(done.stdout), list(calls_of(MODES / "pcpu.txt"))
+    assert min(start for slices in tracks.values() for start, _, _ in slices) == 0
+    shift = int(re.search(r"times are (\d+) ns later", done.stderr)[1])
+    assert [start for start, _, _ in tracks["calls on the CPU"]] == [
+        call[4] - 2 * 10**9 + shift for call in calls]
+
+
+@pytest.mark.parametrize("signal", ["INT", "TERM", "HUP"])
+@pytest.mark.parametrize("call, words", [
+    ("write", "export trace 1 -o out"), ("pwrite64", "export sqlite -o out"),
+    ("pwrite64", "backup out")])
+def test_a_signal_leaves_no_partial_file(sqlite, signal, call, words):
+    sqlite.run("ingest", MODES / "pcpu.txt")
+    done = run_under(["strace", "-y", "-o", "calls.log", "-e", call, "-e",
+                      f"inject={call}:signal={signal}:when=12"], sqlite, *words.split())
+    assert "out.part-" in (sqlite.folder / "calls.log").read_text()
+    assert done.returncode < 0 and not list(sqlite.folder.glob("out*"))
+
+
+def test_a_noncharacter_in_a_label_leaves_xml_readable(sqlite):
+    sqlite.run("ingest", "--device", "a\uffff\ufffe", "-",
+               input="build,metric,value\n1,t_ms,1\n2,t_ms,2\n")
+    sqlite.run("check", "build=2", "--junit", "check.xml", status=None)
+    sqlite.run("plot", "history", "-o", "history.svg")
+    for name in "check.xml", "history.svg":
+        root = ElementTree.parse(sqlite.folder / name).getroot()
+        assert r"a\xef\xbf\xbf\xef\xbf\xbe" in ElementTree.tostring(root, "unicode")

@@ -81,3 +81,21 @@ def test_what_a_killed_writer_left_unfitted_is_shown_and_then_fitted(warehouse):
     warehouse.run("ingest", "-", input="workload,build,metric,value\nother,2,time_ms,1\n")
     assert warehouse.sql("SELECT * FROM unfitted") == []
     assert [row["build"] for row in warehouse.rows("regressions")] == ["5"]
+
+
+def test_an_upgrade_corrects_directions_and_doubled_repetitions(warehouse):
+    """The warehouse is given what the release stored for two tables of results and a relabel."""
+    restore(warehouse)
+    tamper(warehouse, """
+        INSERT INTO metrics VALUES ('ops_latency_ms', 'ms', 'higher', 0), ('qa', '', 'lower', 0);
+        INSERT INTO run_records SELECT 900 + n, setup_id, build_id, status, 0, 0, NULL, NULL,
+            stored_at, 900 + n FROM run_records, (SELECT 1 AS n UNION SELECT 2) AS n WHERE id = 10;
+        INSERT INTO captures SELECT id, id, 'results', 'qa.csv', 'same', status, NULL, 'result',
+            50, 0, NULL, '', 0, 0, 0, NULL, 0 FROM run_records WHERE id > 900;
+        INSERT INTO measurement_records VALUES (901, 901, 'qa', 1, 1), (902, 902, 'qa', 1, 1);
+        INSERT INTO tags VALUES (901, 'better', 'Higher');""")
+    assert warehouse.sql("SELECT name, better, basis FROM metrics "
+                         "WHERE name IN ('ops_latency_ms', 'qa') ORDER BY name") == [
+        ("ops_latency_ms", "lower", "name"), ("qa", "higher", "results")]
+    assert warehouse.sql("SELECT id, counted, note FROM runs WHERE id > 900 ORDER BY id") == [
+        (901, 1, None), (902, 0, "the same content as run 901")]

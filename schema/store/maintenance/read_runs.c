@@ -22,6 +22,17 @@ run_of_row(const Table *runs, size_t row)
 	return run;
 }
 
+/* Empty for NULL. */
+static Hash
+hash_in_cell(const Table *table, size_t row, const char *column)
+{
+	Hash hash = { 0 };
+
+	if (table_text(table, row, column))
+		g_strlcpy(hash.digits, table_text(table, row, column), sizeof(hash.digits));
+	return hash;
+}
+
 static Capture *
 capture_of_row(const Table *captures, size_t row)
 {
@@ -31,9 +42,9 @@ capture_of_row(const Table *captures, size_t row)
 
 	capture->id = table_integer(captures, row, "id");
 	capture->name = texts_keep(&capture->texts, table_text(captures, row, "name"));
-	if (table_text(captures, row, "hash"))
-		g_strlcpy(capture->hash.digits, table_text(captures, row, "hash"),
-			  sizeof(capture->hash.digits));
+	capture->hash = hash_in_cell(captures, row, "hash");
+	capture->head_hash = hash_in_cell(captures, row, "head_hash");
+	capture->file_bytes = table_integer(captures, row, "file_bytes");
 	capture->status = status_from_name(table_text(captures, row, "status"));
 	capture->problem = texts_keep(&capture->texts, table_text(captures, row, "problem"));
 	capture->clock_offset_ns = table_integer(captures, row, "clock_offset_ns");

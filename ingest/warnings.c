@@ -1,0 +1,119 @@
+/* What the user should know about what was stored. */
+#include "intake.h"
+
+#include "framehouse/track.h"
+
+#include <inttypes.h>
+
+#define MOST_METRICS_NAMED 5
+
+GPtrArray *
+run_warnings(const Run *run)
+{
+	GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
+
+	for (size_t i = 0; i < run->captures->len; i++) {
+		const Capture *capture = run->captures->pdata[i];
+
+		if (capture->already_stored)
+			continue;
+		if (capture->replaces)
+			g_ptr_array_add(
+				warnings,
+				g_strdup_printf(
+					"%s: it has grown, and replaces its beginning in run %" PRId64,
+					capture->name, run->id));
+		if (capture->status != STATUS_COMPLETE)
+			g_ptr_array_add(warnings, g_strdup_printf("%s: %s: %s", capture->name,
+								  status_name(capture->status),
+								  capture->problem));
+		for (size_t j = 0; j < capture->diagnostics->len; j++) {
+			const Diagnostic *diagnostic =
+				&g_array_index(capture->diagnostics, Diagnostic, j);
+
+			if (diagnostic->count > 1)
+				g_ptr_array_add(warnings,
+						g_strdup_printf("%s: %s (%" PRId64 " in all)",
+								capture->name, diagnostic->detail,
+								diagnostic->count));
+			else
+				g_ptr_array_add(warnings, g_strdup_printf("%s: %s", capture->name,
+									  diagnostic->detail));
+		}
+	}
+	if (run->twin && run_adds_anything(run))
+		g_ptr_array_add(warnings,
+				g_strdup_printf("%s: run %" PRId64
+						" has the same content under other labels",
+						run_primary(run)->name, run->twin));
+	if (run->longer_twin)
+		g_ptr_array_add(
+			warnings,
+			g_strdup_printf(
+				"%s: run %" PRId64
+				" has the same labels, and is of a longer file that starts alike; if this is its beginning, delete this run",
+				run_primary(run)->name, run->longer_twin));
+	return warnings;
+}
+
+static void
+warn(const Ingest *ingest, const char *message)
+{
+	if (ingest->observer.warn)
+		ingest->observer.warn(message, ingest->observer.data);
+}
+
+static void
+note_metrics(Ingest *ingest, const Run *run)
+{
+	for (size_t i = 0; i < run->captures->len; i++) {
+		const GArray *given = ((const Capture *)run->captures->pdata[i])->measurements;
+
+		for (size_t j = 0; j < given->len; j++)
+			g_hash_table_add(ingest->metrics,
+					 (char *)g_array_index(given, Measurement, j).metric);
+	}
+}
+
+void
+warn_of_run(Ingest *ingest, const Run *run)
+{
+	g_autoptr(GPtrArray) warnings = run_warnings(run);
+
+	for (size_t i = 0; i < warnings->len; i++)
+		warn(ingest, warnings->pdata[i]);
+	note_metrics(ingest, run);
+}
+
+/* @consequence is followed by the names of the @doubtful metrics that have this @basis. */
+static void
+warn_of_metrics(const Ingest *ingest, const Table *doubtful, Basis basis, const char *consequence)
+{
+	g_autoptr(GString) message = g_string_new(consequence);
+	size_t count = 0;
+
+	for (size_t row = 0; row < doubtful->rows; row++)
+		if (same_text(table_text(doubtful, row, "basis"), basis_name(basis)) &&
+		    ++count <= MOST_METRICS_NAMED)
+			g_string_append_printf(message, "%s'%s'", count > 1 ? ", " : ": ",
+					       table_text(doubtful, row, "name"));
+	if (count > MOST_METRICS_NAMED)
+		g_string_append_printf(message, " and %zu more", count - MOST_METRICS_NAMED);
+	g_string_append(message, "; " HOW_TO_STATE_DIRECTION);
+	if (count)
+		warn(ingest, message->str);
+}
+
+bool
+warn_of_directions(const Ingest *ingest, GError **error)
+{
+	g_autoptr(Table) doubtful = track_doubtful_metrics(ingest->store, ingest->metrics, error);
+
+	if (!doubtful)
+		return false;
+	warn_of_metrics(ingest, doubtful, BASIS_AMBIGUOUS,
+			"changes are shown but not judged where the name is ambiguous");
+	warn_of_metrics(ingest, doubtful, BASIS_DEFAULT,
+			"lower is taken to be better where the name gives no hint");
+	return true;
+}
