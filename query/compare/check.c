@@ -408,9 +408,15 @@ query_check(const Selection *selection, const Selection *baseline, const char *p
 		return NULL;
 	if (!baseline && !check_against_series(&check, error))
 		return NULL;
-	if (!judges_anything(check.comparer.result)) {
+	if (!check.comparer.result->rows->len) {
 		fail(error, ERROR_USAGE,
 		     "nothing to check: no metric of that build has a baseline; give --baseline, or say where its branch starts with 'framehouse builds --branch NAME --from BUILD'");
+		return NULL;
+	}
+	if (!judges_anything(check.comparer.result)) {
+		fail(error, ERROR_USAGE,
+		     "nothing to check: no metric of that build, such as '%s', has a direction; " HOW_TO_STATE_DIRECTION,
+		     compared_at(check.comparer.result, 0)->metric);
 		return NULL;
 	}
 	return g_steal_pointer(&check.comparer.result);

@@ -62,6 +62,7 @@ def test_what_names_mean(sqlite):
 
 def test_an_ambiguous_name_is_shown_and_not_judged_until_the_policy_decides(warehouse):
     warehouse.run("ingest", "-", input=doubling("latency_score"))
+    assert "such as 'latency_score', has a direction" in gate(warehouse, 2).stderr
     warehouse.run("ingest", "-", input="workload,build,metric,value\n" + "".join(
         f"w,{build},time_ms,10.0{run}\n" for build in (4, 5) for run in range(3)))
     assert "latency_score is not judged" in gate(warehouse, 0).stderr
