@@ -14,10 +14,25 @@
 #define HASHING_NS_PER_BYTE 200
 
 static bool
+check_room(const GArray *facts, const TraceFile *trace, GError **error)
+{
+	const char *answer = tags_get(facts, "free_kb"), *folder = tags_get(facts, "folder");
+	int64_t free_kb, needed_kb = trace->size / 1024 + 1;
+
+	if (!answer || !parse_integer(answer, &free_kb) || free_kb >= needed_kb)
+		return true;
+	return fail(error, ERROR_DEVICE,
+		    "no room for %s in %s: it needs %" PRId64 " KiB, and %" PRId64 " are free",
+		    trace->name, folder ? folder : UNKNOWN, needed_kb, free_kb);
+}
+
+static bool
 upload(Worker *worker, Job *job, const TraceFile *trace, GError **error)
 {
 	g_autofree char *buffer = g_malloc(UPLOAD_SIZE);
 
+	if (!check_room(job_facts(job), trace, error))
+		return false;
 	for (int64_t done = 0; done < trace->size;) {
 		gssize count = pread(trace->descriptor, buffer,
 				     MIN(UPLOAD_SIZE, (size_t)(trace->size - done)), done);

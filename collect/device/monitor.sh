@@ -74,7 +74,7 @@ $load"
 $1 $2 $value $second"
 		shift 4
 	done
-	printf '%s\n' "$reading"
+	echo "$reading"
 }
 
 exec 2>/dev/null

@@ -58,8 +58,13 @@ interruptibly() {
 	return $result
 }
 
+# Sizes stay text, because mksh's numbers have only 32 bits.
+size_of() {
+	size=$(wc -c <"$1") && echo "${size##* }"
+}
+
 send() {
-	size=$(($(wc -c <"$2"))) || exit
+	size=$(size_of "$2") || exit
 	say file "$size $1"
 	interruptibly head -c "$size" "$2" || exit
 	say sent "$1"
@@ -69,11 +74,10 @@ make_work_folder() {
 	mkdir -p -- "$1" && work=$(mktemp -d "$(cd -- "$1" && pwd)/framehouse.XXXXXX") || exit
 }
 
-# For a script that does not read its standard input itself.
+# For a script that does not read its standard input itself. A command in the background has none,
+# so this one gets a copy, though not through `exec`: mksh keeps what that opens to itself.
 end_with_client() {
-	exec 3<&0
-	spawn sh -c "while read -r _; do :; done <&3; kill $$" >/dev/null
-	exec 3<&-
+	spawn sh -c "while read -r _; do :; done <&3; kill $$" 3<&0 >/dev/null
 }
 
 # A script with more to take back defines this again.

@@ -3,7 +3,7 @@
 # that is not to KEEP lasts as long as this script.
 
 has_size() {
-	[ -f "$1" ] && [ $(($(wc -c <"$1"))) -eq "$SIZE" ]
+	[ -f "$1" ] && [ "$(size_of "$1")" = "$SIZE" ]
 }
 
 is_the_trace() {
@@ -11,10 +11,8 @@ is_the_trace() {
 }
 
 receive() {
-	free_kb=$(df -Pk "$work" | sed -n '2s/.* \([0-9][0-9]*\)  *[0-9-][0-9]*%.*/\1/p')
-	needed_kb=$((SIZE / 1024 + 1))
-	[ "${free_kb:-$needed_kb}" -ge "$needed_kb" ] ||
-		die "no room for $NAME in $folder: it needs $needed_kb KiB, and $free_kb are free"
+	say folder "$folder"
+	say free_kb "$(df -Pk "$work" | sed -n '2s/.* \([0-9][0-9]*\)  *[0-9-][0-9]*%.*/\1/p')"
 	say looked
 	trace=$work/$VERSION.trace
 	head -c "$SIZE" >"$trace" || exit

@@ -82,23 +82,25 @@ append_assignment(GString *script, const Tag *variable)
 	g_string_append_printf(script, "%s=%s%s\n", variable->key, at_home ? "$HOME" : "", quoted);
 }
 
-static char *
-command_for(const Link *link, const char *name, const Tag *variables)
+/* The braces keep a script that arrives cut short from running. */
+static GString *
+compose(const Link *link, const char *scripts, const Tag *variables)
 {
-	g_autofree char *path = g_strdup_printf("collect/device/%s.sh", name);
-	g_autoptr(GString) script = g_string_new(link->exports);
+	g_auto(GStrv) names = g_strsplit(scripts, " ", -1);
+	GString *text = g_string_new("{\n");
 	g_auto(Texts) texts = { 0 };
 	int64_t pulse_ns = link->access->patience_ns / PULSES_PER_PATIENCE;
 
-	append_assignment(script, &(Tag){ "PULSE_SECONDS", shell_seconds(&texts, pulse_ns) });
+	if (link->exports)
+		g_string_append(text, link->exports);
+	append_assignment(text, &(Tag){ "PULSE_SECONDS", shell_seconds(&texts, pulse_ns) });
 	for (; variables && variables->key; variables++)
-		append_assignment(script, variables);
-	g_string_append(script, embedded_file("collect/device/prelude.sh"));
-	g_string_append(script, embedded_file(path));
-
-	g_autofree char *quoted = g_shell_quote(script->str);
-
-	return g_strdup_printf("exec sh -c %s framehouse", quoted);
+		append_assignment(text, variables);
+	g_string_append(text, embedded_file("collect/device/prelude.sh"));
+	for (char **name = names; *name; name++)
+		g_string_append(text,
+				embedded_file(texts_printf(&texts, "collect/device/%s.sh", *name)));
+	return g_string_append(text, "}\n");
 }
 
 static void
@@ -107,15 +109,9 @@ close_file(void *descriptor)
 	close(GPOINTER_TO_INT(descriptor));
 }
 
-Job *
-job_start(Link *link, const char *script, const Tag *variables, GError **error)
+static Job *
+job_new(Link *link, Channel *channel)
 {
-	g_autofree char *command = command_for(link, script, variables);
-	Channel *channel = link->start(link, command, error);
-
-	if (!channel)
-		return NULL;
-
 	Job job = { link,
 		    channel,
 		    .heard_ns = now_ns(),
@@ -124,6 +120,23 @@ job_start(Link *link, const char *script, const Tag *variables, GError **error)
 		    .files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, close_file) };
 
 	return g_memdup2(&job, sizeof(job));
+}
+
+/* The script goes through standard input, since Dropbear takes no command over 9,000 bytes. */
+Job *
+job_start(Link *link, const char *scripts, const Tag *variables, GError **error)
+{
+	g_autoptr(GString) text = compose(link, scripts, variables);
+	g_autofree char *command =
+		g_strdup_printf("exec sh -c 'eval \"$(head -c %zu)\"' framehouse", text->len);
+	Channel *channel = link->start(link, command, error);
+
+	if (!channel)
+		return NULL;
+
+	g_autoptr(Job) job = job_new(link, channel);
+
+	return job_write(job, text->str, text->len, error) ? g_steal_pointer(&job) : NULL;
 }
 
 /* Empty lines are signs of life. */

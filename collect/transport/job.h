@@ -10,7 +10,8 @@ typedef struct Job Job;
 /* A script's variables. NULL is empty, and "~/" at the start of a ..._FOLDER is the home folder. */
 #define VARIABLES(...) ((const Tag[]){ __VA_ARGS__, { 0 } })
 
-Job *job_start(Link *link, const char *script, const Tag *variables, GError **error);
+/* @scripts are names with a space between them, which run as one script. */
+Job *job_start(Link *link, const char *scripts, const Tag *variables, GError **error);
 
 /* Ends the script if it still runs, and waits for it to clean up. */
 void job_free(Job *job);
@@ -29,6 +30,7 @@ Job *job_run(Link *link, const char *script, const Tag *variables, int64_t limit
 /* Waits a moment, and sets @spoke if the script has anything for job_await(). */
 bool job_listen(Job *job, bool *spoke, GError **error);
 
+/* Only once the script has said something: what reads the script itself may read too far. */
 bool job_write(Job *job, const void *data, size_t size, GError **error);
 
 /* Keeps @other's connection alive while @job is waited for, so that its server does not drop it. */

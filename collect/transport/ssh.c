@@ -46,10 +46,18 @@ end_input(Channel *base)
 	ssh_channel_send_eof(((SshChannel *)base)->ssh);
 }
 
+/*
+ * When a command exits, Dropbear 2022.83 also closes any channel that has no command yet. So the
+ * exit is waited for, before the next channel is opened.
+ */
 static void
 free_channel(Channel *base)
 {
-	ssh_channel_free(((SshChannel *)base)->ssh);
+	ssh_channel channel = ((SshChannel *)base)->ssh;
+
+	if (ssh_channel_is_eof(channel))
+		ssh_channel_get_exit_status(channel);
+	ssh_channel_free(channel);
 	g_free(base);
 }
 

@@ -1,7 +1,9 @@
-"""Devices for `collect`: real OpenSSH servers on loopback, an X server, and recorded hardware."""
+"""Devices for `collect`: real SSH servers on loopback, an X server, and recorded hardware."""
 import json
 import os
 import selectors
+import shlex
+import shutil
 import socket
 import subprocess
 import threading
@@ -87,14 +89,18 @@ class Device:
             SetEnv {" ".join(f"{name}={value}" for name, value in self.variables.items())}
             """)
 
-    def start(self):
+    def server_command(self):
         if os.geteuid() == 0:
             os.makedirs("/run/sshd", mode=0o755, exist_ok=True)
-        self.server = subprocess.Popen(
-            ["/usr/sbin/sshd", "-D", "-f", self.folder / "sshd_config", "-E", self.folder / "log"],
-            stdin=subprocess.DEVNULL, start_new_session=True,
-            env={"LD_PRELOAD": "libnss_wrapper.so", "NSS_WRAPPER_PASSWD": self.folder / "passwd",
-                 "NSS_WRAPPER_GROUP": self.folder / "group"})
+        return ["/usr/sbin/sshd", "-D", "-e", "-f", self.folder / "sshd_config"]
+
+    def start(self):
+        with (self.folder / "log").open("a") as log:
+            self.server = subprocess.Popen(
+                self.server_command(), stdin=subprocess.DEVNULL, stderr=log,
+                start_new_session=True,
+                env={"LD_PRELOAD": "libnss_wrapper.so", "NSS_WRAPPER_GROUP": self.folder / "group",
+                     "NSS_WRAPPER_PASSWD": self.folder / "passwd"})
         wait_until(lambda: self.server.poll() is not None or listens(self.port))
         assert self.server.poll() is None, (self.folder / "log").read_text()
 
@@ -141,6 +147,36 @@ class Device:
             except OSError:
                 continue
         return found
+
+
+class SmallDevice(Device):
+    """As an embedded board or a phone: Dropbear, no tools but BusyBox's, and `shell` as sh."""
+
+    def __init__(self, folder, name, public_key, shell):
+        self.shell = shell
+        super().__init__(folder, name, public_key)
+
+    def configure(self, public_key, settings):
+        super().configure(public_key, settings)
+        (self.home / ".ssh").mkdir(mode=0o700)
+        (self.home / ".ssh/authorized_keys").write_text(public_key)
+        subprocess.run(["dropbearconvert", "openssh", "dropbear", self.folder / "host_key",
+                        self.folder / "dropbear_key"], check=True, capture_output=True)
+        applets = self.folder / "applets"
+        applets.mkdir()
+        subprocess.run([shutil.which("busybox"), "--install", "-s", applets], check=True)
+        (self.bin / "sh").symlink_to(shutil.which(self.shell))
+        self.variables["PATH"] = f"{self.bin}:{applets}"
+
+    def server_command(self):
+        """Dropbear has no setting for variables, so a forced command passes ours on with them."""
+        login = shlex.join(["exec", "env", *map("=".join, self.variables.items()), "sh", "-c"])
+        return ["/usr/sbin/dropbear", "-F", "-E", "-p", f"127.0.0.1:{self.port}",
+                "-r", self.folder / "dropbear_key", "-P", self.folder / "pid",
+                "-c", login + ' "$SSH_ORIGINAL_COMMAND"']
+
+    def logins(self):
+        return (self.folder / "log").read_text().count("auth succeeded")
 
 
 class Relay:
@@ -222,6 +258,12 @@ class Lab:
         self.started.append(device)
         if known:
             self.know(device.port, device)
+        return device
+
+    def small_device(self, name, shell):
+        device = SmallDevice(self.folder, name, self.public_key, shell)
+        self.started.append(device)
+        self.know(device.port, device)
         return device
 
     def relay(self, device):
