@@ -107,7 +107,10 @@ plan_device(Table *plan, const Worker *worker)
 		g_autofree char *commands =
 			g_strjoin("; ", recipe->command, recipe->gpu_command, NULL);
 		size_t row = add_task_row(plan, task);
+		g_autoptr(Table) runs = task_runs(worker->collection, task);
 
+		if (runs)
+			warn_of_unlike_runs(plan, task, runs);
 		set_address(plan, row, "address", &device->address);
 		if (device->via.host)
 			set_address(plan, row, "via", &device->via);

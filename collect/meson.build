@@ -5,6 +5,7 @@ sources += {'collect': files(
   'config/own_farm.c',
   'config/settings.c',
   'keep.c',
+  'likeness.c',
   'monitor.c',
   'prepare.c',
   'remote.c',

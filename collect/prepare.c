@@ -184,12 +184,14 @@ describe_graphics(Worker *worker, Task *task, GError **error)
 bool
 task_describe(Worker *worker, Task *task, GError **error)
 {
+	g_clear_pointer(&task->tags, g_array_unref);
 	tags_set_all(&task->tags, worker->description);
 	tags_set(&task->tags, "driver_folder", task->variant->driver_folder);
 	if (!describe_graphics(worker, task, error))
 		return false;
 	tags_set_all(&task->tags, worker->collection->options->tags);
 	tags_set(&task->tags, RECIPE_TAG, task->name);
+	tags_set(&task->tags, ENVIRONMENT_TAG, task->environment_hash);
 	return true;
 }
 
@@ -203,4 +205,12 @@ task_prepare(Worker *worker, Task *task, GError **error)
 				 check_metrics(worker, task, error) &&
 				 find_loop_switches(worker, task, error);
 	return task->prepared;
+}
+
+void
+worker_forget_driver(Worker *worker)
+{
+	g_hash_table_remove_all(worker->graphics);
+	for (size_t i = 0; i < worker->tasks->len; i++)
+		g_array_index(worker->tasks, Task, i).prepared = false;
 }

@@ -49,14 +49,13 @@ command_capture(const Worker *worker, const Task *task)
 	return capture;
 }
 
-static Capture *
-failure_capture(const Worker *worker, const Task *task, const Job *job, const char *problem)
+/* Keeps the end of what a command printed, as diagnostics. */
+static void
+attach_output(Capture *capture, const Job *job)
 {
 	static const char *const files[] = { "stdout", "output", "stderr" };
-	Capture *capture = command_capture(worker, task);
 
-	capture_degrade(capture, STATUS_FAILED, "%s", problem);
-	for (size_t i = 0; job && i < G_N_ELEMENTS(files); i++) {
+	for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
 		g_autoptr(GString) text = job_text(job, files[i], KEPT_OUTPUT);
 
 		for (size_t j = 0; j < text->len; j++)
@@ -66,12 +65,28 @@ failure_capture(const Worker *worker, const Task *task, const Job *job, const ch
 			capture_diagnose(capture, intern_printf("replay_%s", files[i]), 1, "%s",
 					 text->str);
 	}
+}
+
+bool
+holds_unread_output(const Capture *capture)
+{
+	return same_text(capture->format, "command") && capture->diagnostics->len;
+}
+
+static Capture *
+failure_capture(const Worker *worker, const Task *task, const Job *job, const char *problem)
+{
+	Capture *capture = command_capture(worker, task);
+
+	capture_degrade(capture, STATUS_FAILED, "%s", problem);
+	if (job)
+		attach_output(capture, job);
 	capture_finish(capture, NULL);
 	return capture;
 }
 
 static Capture *
-timing_capture(const Results *results)
+timing_capture(const Results *results, bool output_was_read)
 {
 	const GArray *facts = job_facts(results->replay->workload);
 	const char *started = tags_get(facts, "started"), *ended = tags_get(facts, "ended");
@@ -80,6 +95,8 @@ timing_capture(const Results *results)
 
 	if (started && ended && parse_real(started, &from) && parse_real(ended, &to))
 		capture_measure(capture, "wall_time_ns", round((to - from) * 100) * 1e7);
+	if (!output_was_read)
+		attach_output(capture, results->replay->workload);
 	capture_finish(capture, NULL);
 	return capture;
 }
@@ -132,7 +149,7 @@ read_output(Results *results, GError **error)
 	if (first)
 		g_ptr_array_add(results->captures, first);
 	if (!first || first->rank <= RANK_KERNEL_TRACE)
-		g_ptr_array_add(results->captures, timing_capture(results));
+		g_ptr_array_add(results->captures, timing_capture(results, first != NULL));
 	g_ptr_array_extend_and_steal(results->others, g_steal_pointer(&captures));
 	return true;
 }

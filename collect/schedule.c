@@ -86,6 +86,8 @@ add_task(Worker *worker, const Workload *workload, const Recipe *recipe, const V
 		task.labels.text[LABEL_WORKLOAD_VERSION] = trace->version;
 	task.name = name_of(worker, &task);
 	task.title = title_of(worker, &task);
+	task.environment_hash = texts_printf(&worker->texts, "%.8s",
+					     environment_hash(worker->device, variant).digits);
 	if (!collection->options->build ||
 	    same_text(task.labels.text[LABEL_BUILD], collection->options->build))
 		g_array_append_val(worker->tasks, task);
@@ -224,6 +226,26 @@ store_replay(Collection *collection, GPtrArray *runs)
 }
 
 static void
+pass_on_warnings(Worker *worker, const Run *run)
+{
+	const Capture *primary = run_primary(run);
+	g_autoptr(GPtrArray) warnings = run_warnings(run);
+	g_autofree char *own_name = g_strconcat(worker->device->name, ": ", NULL);
+	g_autofree char *primary_name = g_strconcat(primary->name, ": ", NULL);
+
+	for (size_t i = 0; i < warnings->len; i++) {
+		const char *warning = warnings->pdata[i];
+
+		/* Those are the output itself, which is too long for a message. */
+		if (holds_unread_output(primary) && g_str_has_prefix(warning, primary_name))
+			continue;
+		if (g_str_has_prefix(warning, own_name))
+			warning += strlen(own_name);
+		worker_warn_once(worker, "%s", warning);
+	}
+}
+
+static void
 announce(Worker *worker, Task *task, const Run *run)
 {
 	const Capture *primary = run_primary(run);
@@ -240,17 +262,14 @@ announce(Worker *worker, Task *task, const Run *run)
 	else
 		worker_tell(worker, NEWS_NOTE, "%s: run %" PRId64 ", %.6g fps", task->title,
 			    run->id, fps);
-
-	g_autoptr(GPtrArray) warnings = run_warnings(run);
-	g_autofree char *own_name = g_strconcat(worker->device->name, ": ", NULL);
-
-	for (size_t i = 0; i < warnings->len; i++) {
-		const char *warning = warnings->pdata[i];
-
-		worker_warn_once(
-			worker, "%s",
-			warning + (g_str_has_prefix(warning, own_name) ? strlen(own_name) : 0));
+	if (holds_unread_output(primary) && !task->warned_of_output) {
+		task->warned_of_output = true;
+		worker_tell(worker, NEWS_WARNING,
+			    "%s: its output is in no known format, so only its time is measured, "
+			    "whether it worked or not; `framehouse show %" PRId64 "` has the output",
+			    task->title, run->id);
 	}
+	pass_on_warnings(worker, run);
 }
 
 static GPtrArray *
@@ -326,6 +345,8 @@ repeat_task(Worker *worker, Task *task, GError **error)
 		task->wanted--;
 		worker->done++;
 		announce(worker, task, runs->pdata[0]);
+		if (!succeeded(runs))
+			worker_forget_driver(worker);
 		return true;
 	}
 	if (was_connected && !worker_is_connected(worker))

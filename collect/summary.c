@@ -59,7 +59,7 @@ compare_places(const void *a, const void *b)
 }
 
 static GArray *
-find_rates(Collection *collection, const Worker *workers, size_t count)
+find_rates(Collection *collection, const Worker *workers, size_t count, Table *remarks)
 {
 	GArray *rates = g_array_new(FALSE, FALSE, sizeof(Rate));
 	g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -72,6 +72,7 @@ find_rates(Collection *collection, const Worker *workers, size_t count)
 
 			if (!runs)
 				return rates;
+			warn_of_unlike_runs(remarks, task, runs);
 			if (!g_hash_table_contains(places, key))
 				g_hash_table_insert(places, g_strdup(key),
 						    GUINT_TO_POINTER(rates->len));
@@ -103,9 +104,9 @@ Table *
 tabulate_rates(Collection *collection, const Worker *workers, size_t count)
 {
 	const Farm *farm = collection->farm;
-	g_autoptr(GArray) rates = find_rates(collection, workers, count);
 	Table *table = table_new(
 		"workload workload_version variant build recipe device runs failed fps relative_pct");
+	g_autoptr(GArray) rates = find_rates(collection, workers, count, table);
 
 	for (size_t i = 0; i < rates->len; i++) {
 		const Rate *rate = &g_array_index(rates, Rate, i);

@@ -107,6 +107,7 @@ worker_connect(Worker *worker, GError **error)
 	if (worker_is_connected(worker))
 		return true;
 	worker_disconnect(worker);
+	worker_forget_driver(worker);
 	worker_show(worker, "connecting");
 
 	Job *job = open_links(worker, error) ? job_run(worker->link, "describe", NULL, 0, error)

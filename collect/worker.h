@@ -28,7 +28,9 @@ typedef struct {
 	const char *name;  /* the recipe's, and what is added to it */
 	const char *title; /* for messages */
 	Labels labels;	   /* without a build until the device has named it */
+	const char *environment_hash;
 	int64_t stored, wanted, failed;
+	bool warned_of_output;
 
 	bool prepared;
 	GArray *tags;
@@ -85,6 +87,17 @@ bool task_describe(Worker *worker, Task *task, GError **error);
 /* Stages the trace, describes the task, and checks what it needs of the device. */
 bool task_prepare(Worker *worker, Task *task, GError **error);
 
+/* After a fault the device may have another driver, or none but software: has it asked again. */
+void worker_forget_driver(Worker *worker);
+
+/* likeness.c */
+
+/* The same for the same variables, in whatever order and place the configuration gives them. */
+Hash environment_hash(const Device *device, const Variant *variant);
+
+/* Warns in @remarks where the task's @runs differ from its settings, or from one another. */
+void warn_of_unlike_runs(Table *remarks, const Task *task, const Table *runs);
+
 /* replay.c */
 typedef struct {
 	char *command;
@@ -107,6 +120,9 @@ GPtrArray *replay_runs(Worker *worker, const Task *task, const Replay *replay);
 
 /* One run in place of the runs of two passes, of which it takes the captures. */
 GPtrArray *merge_passes(Worker *worker, const Task *task, Run *cpu, Run *gpu);
+
+/* Whether @capture has only a command's time, though the command printed something. */
+bool holds_unread_output(const Capture *capture);
 
 /* Gives a capture a hash that no other has. */
 void make_unique(Capture *capture);

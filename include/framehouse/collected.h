@@ -5,8 +5,10 @@
 
 /* The tag that says how `collect` made a run. */
 #define RECIPE_TAG "recipe"
+/* The tag that tells the variables of one run from another's, without giving their values away. */
+#define ENVIRONMENT_TAG "environment_hash"
 
-/* The runs with these labels and recipe that count: id and fps. */
+/* The runs with these labels and recipe that count: id, fps, and the tags that say how they ran. */
 Table *store_collected_runs(Store *store, const Labels *labels, const char *recipe, GError **error);
 
 /* The whole captures with these names: name, stored_at and their runs' labels. */

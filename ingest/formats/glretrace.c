@@ -168,6 +168,8 @@ read_summary(ReplayOutput *output, char *line, GError **error)
 	capture_measure(output->capture, "frames", (double)output->rendered);
 	if (output->rendered > 0)
 		capture_measure(output->capture, "fps", rate);
+	else
+		capture_degrade(output->capture, STATUS_FAILED, "the replay rendered no frames");
 	return end_replay(output, error);
 }
 

@@ -3,9 +3,10 @@
 Table *
 store_collected_runs(Store *store, const Labels *labels, const char *recipe, GError **error)
 {
-	Parameter parameters[LABEL_COUNT + 3] = {
+	Parameter parameters[LABEL_COUNT + 4] = {
 		[LABEL_COUNT] = { "recipe_tag", text_value(RECIPE_TAG) },
 		{ "recipe", text_value(recipe) },
+		{ "environment_tag", text_value(ENVIRONMENT_TAG) },
 	};
 
 	for (int label = 0; label < LABEL_COUNT; label++)

@@ -1,6 +1,12 @@
 -- name: runs
-SELECT r.id,           -- in runs
-       m.value AS fps  -- frames a second; NULL if the workload gives none
+SELECT r.id,            -- in runs
+       m.value AS fps,  -- frames a second; NULL if the workload gives none
+       (SELECT value FROM tags WHERE run_id = r.id AND key = :environment_tag) AS environment_hash,
+       (SELECT value FROM tags WHERE run_id = r.id AND key = 'command') AS command,
+       (SELECT value FROM tags WHERE run_id = r.id AND key = 'driver_folder') AS driver_folder,
+       (SELECT value FROM tags WHERE run_id = r.id AND key = 'renderer') AS renderer,
+       (SELECT value FROM tags WHERE run_id = r.id AND key = 'driver_version') AS driver_version,
+       (SELECT value FROM tags WHERE run_id = r.id AND key = 'kernel_driver') AS kernel_driver
 FROM runs AS r
 JOIN tags AS t ON t.run_id = r.id AND t.key = :recipe_tag AND t.value = :recipe
 LEFT JOIN measurement_records AS m ON m.run_id = r.id AND m.metric = 'fps' AND m.chosen = 1

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from harness import CAPTURES
 from harness.devices import (PASSWORD, USER, farm, lab_fixture, make_key,  # noqa: F401
                              rendered, wait_until)
 
@@ -107,12 +108,35 @@ def test_a_failed_replay_is_stored_with_its_output_and_run_again(warehouse, lab)
 @pytest.mark.parametrize("script, problem", [
     ("echo '# call no gpu_start gpu_dura cpu_start cpu_dura pixels program name'", "cut off"),
     ("true", "its output is empty"),
+    ("echo Rendered 0 frames in 0.1 secs, average of 0 fps", "rendered no frames"),
     ("kill -KILL $$", "exit status 137")])
 def test_a_replay_without_a_result_has_failed(sqlite, lab, script, problem):
     eve = lab.device("eve")
     eve.tool("glretrace", script)
     assert problem in lab.collect(sqlite, farm(eve, measure="cpu"), status=4).stderr
     assert sqlite.sql("SELECT mode, status FROM runs") == [("cpu", "failed")]
+
+
+def test_a_replay_of_no_frames_has_failed_when_it_is_ingested_too(sqlite):
+    done = sqlite.run("ingest", CAPTURES / "glretrace/modes/benchmark_no_frames.txt")
+    assert "failed: the replay rendered no frames" in done.stderr
+    assert sqlite.sql("SELECT status, counted FROM runs") == [("failed", 0)]
+
+
+@pytest.mark.parametrize("redirection, code", [("", "replay_stdout"), (">&2", "replay_stderr")])
+def test_output_that_is_not_understood_is_kept_with_a_warning(sqlite, lab, redirection, code):
+    eve = lab.device("eve")
+    command = f"echo Could not open the display {redirection}"
+    done = lab.collect(sqlite, farm(eve, command=command, repetitions=2), "--build", "b1")
+    [warning] = [line for line in done.stderr.splitlines() if line.startswith("warning")]
+    assert "in no known format" in warning and "`framehouse show 1`" in warning
+    assert sqlite.sql("SELECT run_id, code, detail FROM diagnostics ORDER BY 1") == [
+        (run, code, "Could not open the display\n") for run in [1, 2]]
+    assert "Could not open the display" in sqlite.run("show", 1).stdout.partition(code)[2]
+
+    for quiet in ["echo chatter >/dev/null", f"{command}; {rendered(50)}"]:
+        done = lab.collect(sqlite, farm(eve, command=quiet), "--build", "b1")
+        assert "no known format" not in done.stderr
 
 
 def test_a_workload_that_hangs_is_ended(sqlite, lab):
