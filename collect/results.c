@@ -1,5 +1,5 @@
 /* Makes a run of what a replay sent back. */
-#include "monitor.h"
+#include "monitor/monitor.h"
 #include "worker.h"
 
 #include "framehouse/collected.h"
@@ -197,17 +197,18 @@ read_kernel_trace(const Results *results, GError **error)
 }
 
 static Capture *
-read_gpu_top(const Results *results)
+read_gpu_top(const Results *results, const Readings *readings)
 {
 	const Job *job = results->replay->workload;
 	g_autoptr(GError) cause = NULL;
 	g_autoptr(GString) errors = job_text(job, "gpu_top_errors", KEPT_OUTPUT);
 	g_autoptr(GPtrArray) captures =
 		captures_of_descriptor(job_file(job, "gpu_top"), "output", &cause);
+	Capture *capture = NULL;
 
-	if (captures && captures->len) {
-		Capture *capture = g_ptr_array_steal_index(captures, 0);
-
+	if (captures && captures->len)
+		capture = attribute_gpu_top(g_ptr_array_steal_index(captures, 0), readings, &cause);
+	if (capture) {
 		capture->name = capture_name(&capture->texts, results->worker, results->task,
 					     "intel_gpu_top");
 		return capture;
@@ -222,10 +223,11 @@ read_gpu_top(const Results *results)
 static void
 read_monitors(const Results *results)
 {
-	g_autoptr(GString) readings =
+	g_autoptr(GString) log =
 		job_text(results->replay->workload, "monitor", LONGEST_MONITOR_LOG);
-	Capture *gpu_top = read_gpu_top(results);
-	Capture *monitor = monitor_capture(readings->str, gpu_top);
+	g_auto(Readings) readings = readings_parse(log->str);
+	Capture *gpu_top = read_gpu_top(results, &readings);
+	Capture *monitor = monitor_capture(&readings, gpu_top);
 
 	if (gpu_top)
 		g_ptr_array_add(results->captures, gpu_top);

@@ -266,7 +266,8 @@ announce(Worker *worker, Task *task, const Run *run)
 		task->warned_of_output = true;
 		worker_tell(worker, NEWS_WARNING,
 			    "%s: its output is in no known format, so only its time is measured, "
-			    "whether it worked or not; `framehouse show %" PRId64 "` has the output",
+			    "whether it worked or not; `framehouse show %" PRId64
+			    "` has the output",
 			    task->title, run->id);
 	}
 	pass_on_warnings(worker, run);

@@ -1,7 +1,7 @@
 /* What libFuzzer calls. $FUZZ_TARGET says what the bytes are taken for. */
 #include "targets.h"
 
-#include "../../collect/monitor.h"
+#include "../../collect/monitor/monitor.h"
 #include "../../collect/replayers/metrics.h"
 #include "framehouse/call_writer.h"
 #include "framehouse/collect.h"
@@ -101,11 +101,12 @@ fuzz_settings(const uint8_t *data, size_t size)
 		selection_parse(selection, text, NULL);
 		frame_range_parse(text, &range, NULL);
 		parse_duration(text, 1, &ns);
-		capture_free(monitor_capture(text, NULL));
 		metric_list_add(metrics, "device", text);
 
+		g_auto(Readings) readings = readings_parse(text);
 		g_autofree char *tidy = metric_selection_tidy(text);
 
+		capture_free(monitor_capture(&readings, NULL));
 		if (tidy)
 			metric_selection_check(tidy, metrics, NULL);
 	}

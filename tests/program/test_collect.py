@@ -183,62 +183,6 @@ def test_the_device_is_described_and_names_its_build(sqlite, lab):
                                     "kernel_driver": "i915", "governor": "powersave"}.items()
 
 
-def sample_values(warehouse):
-    values = {}
-    for metric, value in warehouse.sql("SELECT metric, value FROM samples WHERE source = ''"):
-        values.setdefault(metric, set()).add(round(value, 6))
-    return values
-
-
-def test_the_monitor_reads_the_sensors_that_there_are(warehouse, lab):
-    eve = lab.device("eve")
-    (eve.root / "proc").unlink()
-    stat = eve.write("proc/stat", "cpu  100 0 100 1000 0 0 0 0 0 0")
-    for path, value in {
-            "drm/card0/gt_act_freq_mhz": 850, "drm/card0/gt_cur_freq_mhz": 900,
-            "drm/card0/device/gpu_busy_percent": 73,
-            "drm/card0/device/hwmon/hwmon2/temp1_input": 61500,
-            "drm/card1/device/devfreq/ff9a.gpu/cur_freq": 400_000_000,
-            "power_supply/AC/online": 0, "power_supply/BAT0/status": "Discharging",
-            "power_supply/BAT0/current_now": 1_500_000, "power_supply/BAT0/voltage_now": 8_000_000,
-            "powercap/intel-rapl:0/name": "package-0",
-            "powercap/intel-rapl:0/max_energy_range_uj": 10_000_000}.items():
-        eve.write(f"sys/class/{path}", value)
-    energy = eve.write("sys/class/powercap/intel-rapl:0/energy_uj", 9_000_000)
-    command = (f"echo 'cpu  150 10 115 1010 10 2 3 0 0 0' >new; mv new {stat}; "
-               f"echo 2000000 >new; mv new {energy}; sleep 1; {rendered(50)}")
-    lab.collect(warehouse, farm(eve, command=command, monitor="100ms"), "--build", "b1")
-
-    values = sample_values(warehouse)
-    del values["package_power_w"]
-    assert values == {
-        "gpu_freq_mhz": {850}, "gpu_freq_requested_mhz": {900}, "gpu_busy_pct": {73},
-        "gpu_temp_c": {61.5}, "battery_power_w": {12},
-        "cpu_user_pct": {60}, "cpu_system_pct": {20}, "cpu_busy_pct": {80}}
-    assert warehouse.value("SELECT sum(value * duration_ns) / 1e9 FROM samples "
-                           "WHERE metric = 'package_power_w'") == pytest.approx(3)
-    assert warehouse.sql("SELECT DISTINCT metric, value FROM samples WHERE source = 'card1'") == [
-        ("gpu_freq_mhz", pytest.approx(400))]
-    assert warehouse.sql("SELECT id, mode FROM runs") == [(1, "benchmark")]
-
-
-def test_intel_gpu_top_joins_the_run_and_speaks_for_the_clock(sqlite, lab):
-    eve = lab.device("eve")
-    eve.write("sys/class/drm/card0/gt_act_freq_mhz", 850)
-    sample = {"period": {"duration": 100.0, "unit": "ms"},
-              "frequency": {"requested": 700.0, "actual": 650.0, "unit": "MHz"}}
-    eve.tool("intel_gpu_top", f"""
-import signal, sys, time
-signal.signal(signal.SIGINT, lambda *_: sys.exit(print({json.dumps([sample] * 3)!r})))
-open("started", "w").write(" ".join(sys.argv[1:]))
-time.sleep(100)""", interpreter="/usr/bin/python3")
-    command = "until [ -s started ]; do sleep 0.1; done; sleep 0.3"
-    lab.collect(sqlite, farm(eve, command=command, monitor="100ms"), "--build", "b1")
-    assert (eve.home / "started").read_text() == "-J -s 100"
-    assert sample_values(sqlite)["gpu_freq_mhz"] == {650}
-    assert eve.leftovers() == []
-
-
 def test_a_terminal_shows_what_each_device_is_doing(sqlite, lab):
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, 100))

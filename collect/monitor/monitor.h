@@ -1,0 +1,84 @@
+/* Turns the readings of device/monitor.sh into samples. */
+#pragma once
+
+#include "framehouse/run.h"
+
+typedef enum {
+	SENSOR_LEVEL,	/* times the second value, if there is one */
+	SENSOR_COUNTER, /* its rate is wanted; it wraps at the second value */
+} SensorType;
+
+typedef struct {
+	const char *name;
+	const char *metric; /* NULL if it gives no samples */
+	SensorType type;
+	double scale;
+} SensorKind;
+
+typedef struct {
+	const SensorKind *kind;
+	const char *source; /* interned; a GPU's card, or "" for the device as a whole */
+	double value, second;
+} SensorValue;
+
+/* The first columns of the "cpu" line of /proc/stat. */
+enum {
+	CPU_USER,
+	CPU_NICE,
+	CPU_SYSTEM,
+	CPU_IDLE,
+	CPU_IOWAIT,
+	CPU_IRQ,
+	CPU_SOFTIRQ,
+	CPU_STEAL,
+	CPU_COLUMNS,
+};
+
+typedef struct {
+	int64_t time_ns;
+	double ticks[CPU_COLUMNS]; /* all 0 if they were not read */
+	GArray *values;
+} Snapshot;
+
+typedef struct {
+	const char *card; /* interned */
+	bool is_primary;  /* the machine started on it, and as a rule it drives the display */
+	bool is_i915, has_hwmon;
+} Gpu;
+
+typedef struct {
+	GArray *snapshots; /* from before the workload starts until after it has ended */
+	GArray *gpus;
+} Readings;
+
+/* readings.c */
+Readings readings_parse(const char *text);
+void readings_release(Readings *readings);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Readings, readings_release)
+
+/* NULL if that sensor was not read. */
+const SensorValue *snapshot_value(const Snapshot *snapshot, const char *kind, const char *source);
+
+/* In the unit of the metric. A rate is NAN if either reading is missing, or the counter was reset.
+ */
+double sensor_level(const SensorValue *reading);
+double sensor_rate(const Snapshot *from, const Snapshot *to, const char *kind, const char *source);
+
+/* gpus.c */
+
+/* The card of the GPU that did the work, which speaks for the device; NULL if that is unclear. */
+const char *working_gpu(const Readings *readings);
+
+/*
+ * Takes intel_gpu_top's capture, and gives it back or, if it watched another GPU than the working
+ * one, a copy whose samples have that GPU's card as their source.
+ */
+Capture *attribute_gpu_top(Capture *gpu_top, const Readings *readings, GError **error);
+
+/* samples.c */
+
+/*
+ * A finished capture without name or hash, whose clock starts at the first reading; NULL if the
+ * readings give no sample. It leaves out what @better, which may be NULL, has measured.
+ */
+Capture *monitor_capture(const Readings *readings, const Capture *better);
