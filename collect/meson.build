@@ -11,6 +11,7 @@ sources += {'collect': files(
   'monitor/samples.c',
   'prepare.c',
   'remote.c',
+  'replayers/driver.c',
   'replayers/metrics.c',
   'replayers/replay.c',
   'replayers/trace_file.c',
@@ -27,6 +28,7 @@ sources += {'collect': files(
 
 embedded_files += [
   'collect/device/describe.sh',
+  'collect/device/driver.sh',
   'collect/device/fetch.sh',
   'collect/device/kernel.sh',
   'collect/device/list.sh',

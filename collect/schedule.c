@@ -279,7 +279,8 @@ run_pass(Worker *worker, const Task *task, const char *command, GError **error)
 	g_auto(Replay) replay = { 0 };
 
 	worker_show(worker, "running %s", task->title);
-	if (!replay_perform(worker, task, command, &replay, error))
+	if (!replay_perform(worker, task, command, &replay, error) ||
+	    !replay_check_driver(worker, task, &replay, error))
 		return NULL;
 
 	/* What the user cut short has not failed. */

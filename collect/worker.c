@@ -139,6 +139,7 @@ worker_start(Worker *worker, const Task *task, const char *command, int64_t limi
 	     bool monitored, GError **error)
 {
 	const Device *device = worker->device;
+	const char *driver_folder = task ? task->variant->driver_folder : NULL;
 	int64_t interval_ns = monitored ? worker->collection->farm->monitor_interval_ns : 0;
 	g_autofree char *half =
 		fill_placeholder(command, TRACE_PLACEHOLDER, "\"$FRAMEHOUSE_TRACE\"");
@@ -148,11 +149,12 @@ worker_start(Worker *worker, const Task *task, const char *command, int64_t limi
 	g_auto(Texts) texts = { 0 };
 
 	return job_start(
-		worker->link, "run",
+		worker->link, "driver run",
 		VARIABLES({ "COMMAND", whole }, { "TRACE", worker->staged_path },
 			  { "LIMIT_SECONDS", shell_seconds(&texts, limit_ns) },
 			  { "WORK_FOLDER", device->work_folder },
-			  { "DRIVER_FOLDER", task ? task->variant->driver_folder : NULL },
+			  { "DRIVER_FOLDER", driver_folder },
+			  { "CHECK_DRIVER", monitored && driver_folder ? "yes" : NULL },
 			  { "KILL_COMMAND", monitored ? device->kill_command : NULL },
 			  { "MONITOR",
 			    interval_ns ? embedded_file("collect/device/monitor.sh") : NULL },

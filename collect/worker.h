@@ -113,6 +113,9 @@ bool replay_perform(Worker *worker, const Task *task, const char *command, Repla
 void replay_release(Replay *replay);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Replay, replay_release)
 
+/* driver.c: fails if the replay ran on another driver than that of its build's folder. */
+bool replay_check_driver(Worker *worker, const Task *task, const Replay *replay, GError **error);
+
 /* results.c */
 
 /* The first run is the replay's own. More follow if its output holds several results. */

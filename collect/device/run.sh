@@ -2,28 +2,6 @@
 # Runs COMMAND for at most LIMIT_SECONDS, under the MONITOR script if there is one. Its output goes
 # to files and is sent afterwards, so that the network does not slow it.
 
-use_driver() {
-	folder=$(cd -- "$1" 2>/dev/null && pwd) || die "the device has no driver folder '$1'"
-	libraries=
-	drivers=
-	manifests=
-	for place in "$folder" "$folder"/lib "$folder"/lib64 "$folder"/lib/*-linux-*; do
-		for library in "$place"/*.so* "$place"/dri/*.so; do
-			[ -e "$library" ] || continue
-			libraries=${libraries:+$libraries:}$place
-			drivers=${drivers:+$drivers:}$place/dri:$place
-			break
-		done
-	done
-	[ -n "$libraries" ] || die "the driver folder '$1' holds no libraries"
-	for manifest in "$folder"/share/vulkan/icd.d/*.json; do
-		[ ! -e "$manifest" ] || manifests=${manifests:+$manifests:}$manifest
-	done
-	export LD_LIBRARY_PATH="$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
-	export LIBGL_DRIVERS_PATH="$drivers"
-	[ -z "$manifests" ] || export VK_ICD_FILENAMES="$manifests"
-}
-
 start_monitors() {
 	if have intel_gpu_top; then
 		spawn intel_gpu_top -J -s "$INTERVAL_MS" >"$work/gpu_top" 2>"$work/gpu_top_errors"
@@ -41,9 +19,14 @@ stop_monitors() {
 }
 
 # Some of a workload's processes may have left its group, as those under timeout(1) do.
-undo() {
+stop_stragglers() {
 	[ -z "$workload" ] || ! have pkill || pkill -KILL -s "$workload"
 	workload=
+}
+
+undo() {
+	stop_stragglers
+	[ -z "$loader_logs" ] || rm -rf "$loader_logs"
 }
 
 workload=
@@ -53,10 +36,12 @@ end_with_client
 export FRAMEHOUSE_TRACE="$TRACE" FRAMEHOUSE_OUTPUT="$work/output"
 [ -z "$DRIVER_FOLDER" ] || use_driver "$DRIVER_FOLDER"
 [ -z "$MONITOR" ] || start_monitors
+[ -z "$CHECK_DRIVER" ] || watch_loader
 
 read -r started _ </proc/uptime
 spawn sh -c "$COMMAND" >"$work/stdout" 2>"$work/stderr"
 workload=$!
+[ -z "$CHECK_DRIVER" ] || stop_watching_loader
 if [ -n "$LIMIT_SECONDS" ]; then
 	# shellcheck disable=SC2016
 	spawn sh -c 'sleep "$1"; : >"$2"; kill -KILL "-$3"' timer \
@@ -70,7 +55,7 @@ read -r ended _ </proc/uptime
 [ -z "$LIMIT_SECONDS" ] || stop "$timer"
 stop "$workload"
 [ -z "$MONITOR" ] || stop_monitors
-undo
+stop_stragglers
 if [ -e "$work/late" ]; then
 	status=late
 	[ -z "$KILL_COMMAND" ] || interruptibly sh -c "$KILL_COMMAND" >>"$work/stderr" 2>&1
@@ -78,7 +63,8 @@ fi
 say status "$status"
 say started "$started"
 say ended "$ended"
-for name in stdout stderr output monitor gpu_top gpu_top_errors; do
+[ -z "$CHECK_DRIVER" ] || list_libraries
+for name in stdout stderr output monitor gpu_top gpu_top_errors offered loaded; do
 	[ ! -s "$work/$name" ] || send "$name" "$work/$name"
 done
 say finished
