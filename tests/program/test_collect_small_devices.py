@@ -1,4 +1,5 @@
 """Devices with Dropbear and BusyBox, whose shell is BusyBox's or Android's mksh."""
+import gzip
 import os
 import shutil
 import signal
@@ -6,7 +7,7 @@ import subprocess
 
 import pytest
 
-from harness import ROOT
+from harness import CAPTURES, ROOT
 from harness.devices import display_fixture, farm, lab_fixture, rendered, wait_until  # noqa: F401
 
 
@@ -54,6 +55,16 @@ def test_nothing_is_left_behind_when_the_user_breaks_off(sqlite, lab, board, how
         process.send_signal(how)
         process.communicate()
     wait_until(lambda: not board.leftovers())
+
+
+def test_the_kernel_is_traced(sqlite, lab, board):
+    recording = CAPTURES / "kernel/guest/k6.12-base.ftrace.txt.gz"
+    jobs = (CAPTURES / "kernel/guest/k6.12-base.truth.csv").read_text().splitlines()[1:]
+    board.add_tracefs(["gpu_scheduler/drm_run_job"],
+                      gzip.decompress(recording.read_bytes()).decode())
+    lab.collect(sqlite, farm(board, command=rendered(50), kernel=True), "--build", "b1")
+    assert sqlite.value("SELECT count(*) FROM requests") == len(jobs)
+    assert board.leftovers() == []
 
 
 def test_a_folder_is_ingested(sqlite, lab, board):
