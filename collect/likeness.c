@@ -94,7 +94,6 @@ warn_of_unlike_runs(Table *remarks, const Task *task, const Table *runs)
 {
 	for (size_t row = 0; row < runs->rows; row++)
 		warn_of_other_settings(remarks, task, runs, row);
-	warn_of_mixed_tag(remarks, task, runs, "renderer");
-	warn_of_mixed_tag(remarks, task, runs, "driver_version");
-	warn_of_mixed_tag(remarks, task, runs, "kernel_driver");
+	for (const char *const *tag = driver_tags; *tag; tag++)
+		warn_of_mixed_tag(remarks, task, runs, *tag);
 }

@@ -44,3 +44,6 @@ void tags_set_removal(GArray **tags, const char *key);
 void tags_set_all(GArray **tags, const GArray *others);
 /* The value is valid until that tag is set again, or the array is freed. */
 const char *tags_get(const GArray *tags, const char *key);
+
+/* The keys of the tags in which the repetitions of one build must agree, up to a NULL. */
+extern const char *const driver_tags[];

@@ -70,6 +70,17 @@ common_text(const Facts *facts, Side side, const char *name)
 	return first;
 }
 
+static void
+warn_of_mixed_drivers(const Facts *facts, Side side, const RunGroup *group)
+{
+	for (const char *const *tag = driver_tags; *tag; tag++)
+		if (!common_text(facts, side, *tag))
+			table_warn(facts->remarks,
+				   "the runs of " GROUP_FORMAT
+				   " in build %s differ in their tag %s",
+				   GROUP_NAME(group), group->labels.text[LABEL_BUILD], *tag);
+}
+
 static bool
 compare_tags(Facts *facts, G_GNUC_UNUSED GError **error)
 {
@@ -86,6 +97,8 @@ compare_tags(Facts *facts, G_GNUC_UNUSED GError **error)
 			table_note(facts->remarks, "the tag %s also differs: %s against %s", key,
 				   a ? a : "(several)", b ? b : "(several)");
 	}
+	warn_of_mixed_drivers(facts, SIDE_BASE, facts->pair->base);
+	warn_of_mixed_drivers(facts, SIDE_OTHER, facts->pair->other);
 	return true;
 }
 

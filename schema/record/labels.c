@@ -1,5 +1,7 @@
 #include "framehouse/labels.h"
 
+const char *const driver_tags[] = { "renderer", "driver_version", "kernel_driver", NULL };
+
 const char *const label_names[LABEL_COUNT] = {
 	[LABEL_DEVICE] = "device",
 	[LABEL_WORKLOAD] = "workload",

@@ -128,3 +128,12 @@ def test_folding_loses_no_capture(warehouse):
     for _ in range(2):
         warehouse.run("copy", warehouse.location, copy.location)
         assert copy.sql("SELECT excluded FROM runs ORDER BY id") == [(1,), (0,)]
+
+
+def test_repetitions_on_different_renderers_are_pointed_out(sqlite):
+    sqlite.run("ingest", "-", input="build,metric,value,renderer,job\n1,fps,60,UHD,7\n"
+               "1,fps,61,UHD,8\n2,fps,59,UHD,9\n2,fps,8,llvmpipe,10\n")
+    for words in ["compare", "build=1", "build=2"], ["check", "build=2"]:
+        said = sqlite.run(*words, status=None).stderr
+        assert said.count("differ in their tag") == 1
+        assert "in build 2 differ in their tag renderer" in said

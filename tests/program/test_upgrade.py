@@ -99,3 +99,11 @@ def test_an_upgrade_corrects_directions_and_doubled_repetitions(warehouse):
         ("ops_latency_ms", "lower", "name"), ("qa", "higher", "results")]
     assert warehouse.sql("SELECT id, counted, note FROM runs WHERE id > 900 ORDER BY id") == [
         (901, 1, None), (902, 0, "the same content as run 901")]
+
+
+def test_an_upgrade_fails_a_replay_of_no_frames(warehouse):
+    restore(warehouse)
+    tamper(warehouse, "UPDATE measurement_records SET value = 0 "
+                      "WHERE run_id = 10 AND metric = 'frames'")
+    assert warehouse.sql("SELECT status, counted FROM runs WHERE id IN (10, 11) ORDER BY id") == [
+        ("failed", 0), ("complete", 1)]

@@ -1,4 +1,4 @@
--- What a metric's direction rests on, and what tells that two captures are one.
+-- What a metric's direction rests on, what tells that two captures are one, and which runs count.
 
 -- What gave its direction: 'policy', 'results', 'name', 'default' (lower, as the name has no hint), or 'ambiguous' (neither, until something decides).
 ALTER TABLE metrics ADD COLUMN basis TEXT NOT NULL DEFAULT 'name';
@@ -31,3 +31,12 @@ FROM (SELECT r.id, min(r.id) OVER (PARTITION BY r.setup_id, r.build_id, c.hash) 
       JOIN captures AS c ON c.id = r.primary_capture_id
       WHERE r.excluded = 0) AS twins
 WHERE run_records.id = twins.id AND twins.id <> twins.first_id;
+
+-- A replay of no frames was stored as complete.
+UPDATE captures SET status = 'failed', problem = 'the replay rendered no frames'
+WHERE status = 'complete' AND format LIKE 'glretrace-%' AND EXISTS (
+    SELECT 1 FROM measurement_records AS m
+    WHERE m.run_id = captures.run_id AND m.metric = 'frames' AND m.capture_id = captures.id
+      AND m.value = 0);
+UPDATE run_records SET status = 'failed'
+WHERE primary_capture_id IN (SELECT id FROM captures WHERE problem = 'the replay rendered no frames');
