@@ -87,10 +87,29 @@ add_missing_features(Store *store, const RefitObserver *observer, GError **error
 	return true;
 }
 
+static bool
+correct_samples(Store *store, const RefitObserver *observer, GError **error)
+{
+	g_autoptr(Table) problems = table_new("run problem");
+
+	if (!store_correct_samples(store, observer->progress, problems, error))
+		return false;
+	for (size_t row = 0; row < problems->rows; row++) {
+		g_autofree char *message = g_strdup_printf(
+			"run %" PRId64
+			" keeps any impossible samples until 'framehouse fit --all' can read it: %s",
+			table_integer(problems, row, "run"), table_text(problems, row, "problem"));
+
+		observer->warn(message);
+	}
+	return true;
+}
+
 bool
 track_refit_all(Store *store, const RefitObserver *observer, GError **error)
 {
-	if (!add_missing_features(store, observer, error))
+	if (!add_missing_features(store, observer, error) ||
+	    !correct_samples(store, observer, error))
 		return false;
 
 	g_autoptr(Transaction) transaction = store_begin_write(store, error);
@@ -113,7 +132,7 @@ track_open(const char *location, StoreOpening opening, const RefitObserver *obse
 		return NULL;
 	if (method != ABSENT && method < FIT_METHOD) {
 		observer->note(
-			"upgrading the warehouse: reading the stored calls, and fitting every series again");
+			"upgrading the warehouse: reading the stored calls and samples, and fitting every series again");
 		if (!track_refit_all(store, observer, error))
 			return NULL;
 	}

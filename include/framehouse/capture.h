@@ -65,7 +65,6 @@ Hash hash_of_part(Hash of_file, guint number);
 #define LONGEST_HEAD_BYTES ((size_t)4096)
 
 typedef struct CallWriter CallWriter;
-typedef struct SampleMeans SampleMeans;
 
 typedef struct {
 	/* The format, mode, labels and stream are interned. The other texts are kept here. */
@@ -104,7 +103,6 @@ typedef struct {
 	GHashTable *spools; /* RecordType -> Spool */
 	GHashTable *names;  /* the set of texts in name columns */
 	CallWriter *calls;
-	SampleMeans *sample_means;
 	int64_t frame_count, call_count;
 	const char *sequence_hash; /* of the calls' numbers, functions and programs */
 	CallFields unmeasured;
@@ -141,7 +139,17 @@ void capture_add(Capture *capture, const RecordType *type, const void *record);
 Frame frame_blank(int64_t number);
 void capture_add_frame(Capture *capture, const Frame *frame);
 
+/* The sample is kept as it is. capture_finish() finds those that are impossible or span a gap. */
 void capture_add_sample(Capture *capture, const Sample *sample);
+
+/* A stretch of a log without rows. One no longer than SHORTEST_GAP_NS is only a late row. */
+typedef struct {
+	int64_t start_ns, duration_ns;
+} Gap;
+
+#define SHORTEST_GAP_NS NS_PER_SECOND
+
+void capture_note_gap(Capture *capture, Gap gap);
 
 /*
  * Computes the summaries, and reports a limit passed on the way. Nothing can be added afterwards.

@@ -35,6 +35,13 @@ Table *store_verify(Store *store, const RunChoice *choice, int64_t *whole, GErro
 bool store_add_missing_features(Store *store, void (*progress)(size_t done, size_t total),
 				Table *problems, GError **error);
 
+/*
+ * Leaves impossible values and gaps out of the samples and means of the captures that were stored
+ * with them, unless they are pruned. Adds "run, problem" for each whose samples cannot be read.
+ */
+bool store_correct_samples(Store *store, void (*progress)(size_t done, size_t total),
+			   Table *problems, GError **error);
+
 /* Gives @to what @from has besides its runs. */
 typedef bool (*FinishCopy)(Store *from, Store *to, GError **error);
 

@@ -44,6 +44,13 @@ typedef struct {
 	double value;
 } Sample;
 
+/* What the summaries, and the view `samples`, make of a sample that cannot be taken as it is. */
+typedef struct {
+	int64_t sample; /* its place among the capture's, from 0 */
+	int64_t impossible;
+	int64_t time_ns, duration_ns; /* in place of its own */
+} SampleCorrection;
+
 typedef struct {
 	int64_t calls; /* those with a possible time on this clock */
 	int64_t total_ns, min_ns, max_ns;
@@ -63,4 +70,4 @@ typedef struct {
 #define ALL_PROGRAMS (-1)
 
 extern const RecordType frame_records, measurement_records, diagnostic_records, counter_records,
-	counter_summary_records, sample_records, call_summary_records;
+	counter_summary_records, sample_records, sample_correction_records, call_summary_records;

@@ -48,7 +48,6 @@ capture_free(Capture *capture)
 	if (!capture)
 		return;
 	call_writer_free(capture->calls);
-	sample_means_free(capture->sample_means);
 	g_clear_pointer(&capture->tags, g_array_unref);
 	g_clear_pointer(&capture->beginnings, g_array_unref);
 	g_clear_pointer(&capture->frames, g_array_unref);
@@ -179,6 +178,12 @@ capture_add_frame(Capture *capture, const Frame *frame)
 		     MAX_FRAMES);
 }
 
+void
+capture_add_sample(Capture *capture, const Sample *sample)
+{
+	capture_add(capture, &sample_records, sample);
+}
+
 CallWriter *
 capture_call_writer(Capture *capture)
 {
@@ -204,7 +209,8 @@ capture_finish(Capture *capture, GError **error)
 		return false;
 	}
 	summarise_frames(capture);
-	summarise_samples(capture);
+	if (!summarise_samples(capture, error))
+		return false;
 	add_all(capture, &frame_records, capture->frames);
 	add_all(capture, &measurement_records, capture->measurements);
 	add_all(capture, &diagnostic_records, capture->diagnostics);

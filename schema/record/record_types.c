@@ -92,6 +92,19 @@ const RecordType sample_records = {
 	.detail = true,
 };
 
+const RecordType sample_correction_records = {
+	.table = "sample_corrections",
+	.size = sizeof(SampleCorrection),
+	.columns =
+		(const Column[]){
+			COLUMN(SampleCorrection, sample, INTEGER),
+			COLUMN(SampleCorrection, impossible, INTEGER),
+			COLUMN(SampleCorrection, time_ns, INTEGER),
+			COLUMN(SampleCorrection, duration_ns, INTEGER),
+			{ 0 },
+		},
+};
+
 // clang-format off
 #define CLOCK_COLUMN(clock, name, member, type) \
 	{ #clock "_" name, COLUMN_##type, offsetof(CallSummary, clock) + offsetof(ClockSummary, member) }
@@ -178,9 +191,20 @@ const RecordType stall_records = {
 };
 
 const RecordType *const record_types[] = {
-	&frame_records,		 &measurement_records,	    &diagnostic_records,
-	&call_summary_records,	 &call_feature_records,	    &stall_records,
-	&counter_records,	 &counter_summary_records,  &sample_records,
-	&request_records,	 &request_interval_records, &trace_window_records,
-	&engine_summary_records, &attachment_chunk_records, NULL,
+	&frame_records,
+	&measurement_records,
+	&diagnostic_records,
+	&call_summary_records,
+	&call_feature_records,
+	&stall_records,
+	&counter_records,
+	&counter_summary_records,
+	&sample_records,
+	&request_records,
+	&request_interval_records,
+	&trace_window_records,
+	&engine_summary_records,
+	&attachment_chunk_records,
+	&sample_correction_records,
+	NULL,
 };

@@ -1,15 +1,21 @@
-/* Keeps a capture's samples, and gives the run the time-weighted means worth tracking. */
+/* Checks a capture's samples, and gives the run the time-weighted means worth tracking. */
 #include "summary.h"
+
+#include "framehouse/sample_range.h"
 
 typedef struct {
 	const char *metric, *source;
+	SampleRange range;
 	double weighted_sum, weight;
 } SampleMean;
 
-struct SampleMeans {
+typedef struct {
+	Capture *capture;
 	GHashTable *index; /* the set of SampleMean, by metric and source */
 	GPtrArray *series; /* the same, in the order they came */
-};
+	Cadence cadence;
+	int64_t gaps_until_ns; /* where the latest gap ends */
+} SampleMeans;
 
 static guint
 hash_series(const void *data)
@@ -27,46 +33,57 @@ same_series(const void *a, const void *b)
 	return x->metric == y->metric && x->source == y->source;
 }
 
-void
-sample_means_free(SampleMeans *means)
-{
-	if (!means)
-		return;
-	g_hash_table_unref(means->index);
-	g_ptr_array_unref(means->series);
-	g_free(means);
-}
-
 static SampleMean *
-series_of(Capture *capture, const Sample *sample)
+series_of(SampleMeans *means, const Sample *sample)
 {
 	SampleMean key = { .metric = sample->metric, .source = sample->source };
-
-	if (!capture->sample_means) {
-		capture->sample_means = g_new(SampleMeans, 1);
-		capture->sample_means->index = g_hash_table_new(hash_series, same_series);
-		capture->sample_means->series = g_ptr_array_new_with_free_func(g_free);
-	}
-
-	SampleMean *series = g_hash_table_lookup(capture->sample_means->index, &key);
+	SampleMean *series = g_hash_table_lookup(means->index, &key);
 
 	if (!series) {
+		key.range = sample_range(key.metric);
 		series = g_memdup2(&key, sizeof(key));
-		g_hash_table_add(capture->sample_means->index, series);
-		g_ptr_array_add(capture->sample_means->series, series);
+		g_hash_table_add(means->index, series);
+		g_ptr_array_add(means->series, series);
 	}
 	return series;
 }
 
-void
-capture_add_sample(Capture *capture, const Sample *sample)
+/* Every series of a log meets the same gap, which counts once. */
+static void
+note_gap(SampleMeans *means, Gap gap)
 {
-	SampleMean *series = series_of(capture, sample);
-	double weight = sample->duration_ns == ABSENT ? 1 : (double)sample->duration_ns;
+	if (gap.start_ns < means->gaps_until_ns)
+		return;
+	capture_note_gap(means->capture, gap);
+	means->gaps_until_ns = gap.start_ns + gap.duration_ns;
+}
 
-	series->weighted_sum += weight * sample->value;
+static void
+take_sample(SampleMeans *means, int64_t position, Sample sample)
+{
+	SampleMean *series = series_of(means, &sample);
+	bool impossible = !is_in_range(series->range, sample.value);
+	Gap gap;
+	bool trimmed = trim_gap(&means->cadence, &sample, &gap);
+
+	if (trimmed)
+		note_gap(means, gap);
+	if (trimmed || impossible)
+		capture_add(means->capture, &sample_correction_records,
+			    &(SampleCorrection){ position, impossible, sample.time_ns,
+						 sample.duration_ns });
+	if (impossible) {
+		capture_diagnose(
+			means->capture, "impossible_sample", 1,
+			"impossible readings are left out; the first is %s of %g, outside %g to %g",
+			sample.metric, sample.value, series->range.least, series->range.greatest);
+		return;
+	}
+
+	double weight = sample.duration_ns == ABSENT ? 1 : (double)sample.duration_ns;
+
+	series->weighted_sum += weight * sample.value;
 	series->weight += weight;
-	capture_add(capture, &sample_records, sample);
 }
 
 /*
@@ -113,13 +130,32 @@ measure_series(Capture *capture, const SampleMean *series)
 			series->weighted_sum / series->weight);
 }
 
-void
-summarise_samples(Capture *capture)
+bool
+summarise_samples(Capture *capture, GError **error)
 {
-	for (size_t i = 0; capture->sample_means && i < capture->sample_means->series->len; i++) {
-		const SampleMean *series = capture->sample_means->series->pdata[i];
+	Spool *samples = capture_records(capture, &sample_records);
+
+	if (!samples)
+		return true;
+
+	g_autoptr(GHashTable) index = g_hash_table_new(hash_series, same_series);
+	g_autoptr(GPtrArray) all_series = g_ptr_array_new_with_free_func(g_free);
+	SampleMeans means = { capture, index, all_series, .gaps_until_ns = INT64_MIN };
+	Sample sample;
+
+	if (!find_cadence(capture->mode, samples, &means.cadence, error) ||
+	    !spool_rewind(samples, error))
+		return false;
+	for (int64_t position = 0; !spool_at_end(samples); position++) {
+		if (!spool_read(samples, &sample, sizeof(sample), error))
+			return false;
+		take_sample(&means, position, sample);
+	}
+	for (size_t i = 0; i < all_series->len; i++) {
+		const SampleMean *series = all_series->pdata[i];
 
 		if (is_tracked(series->metric))
 			measure_series(capture, series);
 	}
+	return true;
 }

@@ -28,5 +28,16 @@ void capture_note_name(Capture *capture, const char *name);
 
 void summarise_frames(Capture *capture);
 
-void summarise_samples(Capture *capture);
-void sample_means_free(SampleMeans *means);
+bool summarise_samples(Capture *capture, GError **error);
+
+/* How a log takes its snapshots. */
+typedef struct {
+	int64_t period_ns; /* the usual one; ABSENT if its rows are no snapshots, or have no times
+			    */
+	bool read_at_end;  /* a row ends its interval, rather than starting it */
+} Cadence;
+
+bool find_cadence(const char *mode, Spool *samples, Cadence *cadence, GError **error);
+
+/* If @sample spans a gap, cuts it to one period, sets @gap to the rest and returns true. */
+bool trim_gap(const Cadence *cadence, Sample *sample, Gap *gap);

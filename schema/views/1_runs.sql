@@ -73,18 +73,39 @@ FROM counter_records AS r
 JOIN captures AS c ON c.id = r.capture_id
 JOIN names AS n ON n.id = r.metric_id;
 
+-- What monitors read, without impossible values. No sample spans a gap in its log.
 CREATE VIEW samples AS
 SELECT r.run_id,          -- in runs
        m.name AS metric,  -- ends in its unit
        s.name AS source,  -- the engine, tile, GPU or process; '' for the device
-       r.time_ns + c.clock_offset_ns AS time_ns,  -- the start of its interval, on the run's clock
-       r.duration_ns,     -- how long the value held
+       COALESCE(k.time_ns, r.time_ns) + c.clock_offset_ns AS time_ns,  -- the start of its interval, on the run's clock
+       COALESCE(k.duration_ns, r.duration_ns) AS duration_ns,  -- how long the value held
        r.value,           -- in the metric's unit
        r.capture_id       -- in captures
 FROM sample_records AS r
 JOIN captures AS c ON c.id = r.capture_id
 JOIN names AS m ON m.id = r.metric_id
-JOIN names AS s ON s.id = r.source_id;
+JOIN names AS s ON s.id = r.source_id
+LEFT JOIN sample_corrections AS k
+    ON k.run_id = r.run_id AND k.capture_id = r.capture_id AND k.sample = r.position
+WHERE COALESCE(k.impossible, 0) = 0;
+
+-- The readings that samples leaves out, as they were captured.
+CREATE VIEW impossible_samples AS
+SELECT r.run_id,          -- in runs
+       m.name AS metric,  -- as in samples
+       s.name AS source,  -- as in samples
+       k.time_ns + c.clock_offset_ns AS time_ns,  -- as in samples
+       k.duration_ns,     -- as in samples
+       r.value,           -- outside the range of its metric
+       r.capture_id       -- in captures
+FROM sample_corrections AS k
+JOIN sample_records AS r
+    ON r.run_id = k.run_id AND r.capture_id = k.capture_id AND r.position = k.sample
+JOIN captures AS c ON c.id = r.capture_id
+JOIN names AS m ON m.id = r.metric_id
+JOIN names AS s ON s.id = r.source_id
+WHERE k.impossible = 1;
 
 -- What each capture measured, even where another capture of its run gives the same metric.
 CREATE VIEW capture_measurements AS

@@ -11,44 +11,9 @@ import pytest
 from pytest import approx
 
 from harness import CAPTURES
+from harness.logs import MS, SECOND, ingest, mangohud, measurements, series, tags, values
 
 LOGS = CAPTURES / "monitors"
-MS = 1_000_000
-SECOND = 1000 * MS
-
-
-def ingest(warehouse, text, *options, name="log", status=0):
-    return warehouse.run("ingest", *options, warehouse.write(name, text).name, status=status).stderr
-
-
-def series(warehouse, metric, source=""):
-    return warehouse.sql("SELECT time_ns, duration_ns, value FROM samples "
-                         f"WHERE metric = '{metric}' AND source = '{source}' ORDER BY 1, 2")
-
-
-def values(warehouse, metric, source=""):
-    return [value for _, _, value in series(warehouse, metric, source)]
-
-
-def measurements(warehouse, run=1):
-    return dict(warehouse.sql(f"SELECT metric, value FROM measurements WHERE run_id = {run}"))
-
-
-def tags(warehouse, run=1):
-    return dict(warehouse.sql(f"SELECT key, value FROM tags WHERE run_id = {run}"))
-
-
-def mangohud(frames_ms, unit_ns=MS, interval_ms=None, start_ms=0):
-    """The GPU's clock drops after four rows, and it has no thermometer."""
-    lines = ["os,cpu,gpu,ram,kernel,driver",
-             "Linux,Some CPU,llvmpipe (LLVM 15.0.6, 256 bits),1024,6.1,4.5 Mesa 22.3.6",
-             "fps,frametime,cpu_load,gpu_temp,gpu_core_clock,gpu_power,ram_used,fan,elapsed"]
-    elapsed = start_ms
-    for row, ms in enumerate(frames_ms):
-        elapsed += interval_ms or ms
-        lines.append(f"{1000 / ms:g},{ms * MS / unit_ns:g},12.5,0,{1000 if row < 4 else 500},"
-                     f"20,1.5,7,{round(elapsed * MS)}")
-    return "\n".join(lines) + "\n"
 
 
 @pytest.mark.parametrize("unit_ns", [1000, MS])
@@ -368,8 +333,8 @@ def test_every_number_is_the_nearest_double(sqlite):
     rng = random.Random(6)
     cells = [f"{rng.uniform(-1, 1) * 10 ** rng.randint(-3, 19):.{rng.randint(0, 19)}f}"
              for _ in range(5000)] + ["+1", ".5", "5.", "1E+11", "9007199254740993"]
-    ingest(sqlite, "power.draw [W]\n" + "\n".join(cells), "--period", 1)
-    assert [float(value) for value in values(sqlite, "gpu_power_w")] == list(map(float, cells))
+    ingest(sqlite, "fan.speed [rpm]\n" + "\n".join(cells), "--period", 1)
+    assert [float(value) for value in values(sqlite, "fan_speed_rpm")] == list(map(float, cells))
 
 
 def as_german_spreadsheet(text):

@@ -260,6 +260,14 @@ add_reading(Capture *capture, const char *metric, const char *source, Interval i
 					      round_to_integer(interval.duration), value });
 }
 
+void
+set_frame_work(Frame *frame, double cpu_ns, double gpu_ns)
+{
+	frame->cpu_ns = round_to_integer(cpu_ns);
+	frame->gpu_ns = round_to_integer(gpu_ns);
+	frame->impossible |= fabs(cpu_ns) > LONGEST_LOG_NS || fabs(gpu_ns) > LONGEST_LOG_NS;
+}
+
 static void
 add_cell(const Log *log, int column, const char *source, Interval interval, double value)
 {
@@ -280,6 +288,7 @@ log_add_row(const Log *log, const double *values, const char *source, Interval i
 struct Merger {
 	const Log *log;
 	const char *source;
+	double end; /* of the latest row */
 	struct {
 		Interval interval;
 		double value;
@@ -293,6 +302,7 @@ merger_new(const Log *log, const char *source)
 
 	merger->log = log;
 	merger->source = source;
+	merger->end = NAN;
 	for (int column = 0; column < log->columns; column++)
 		merger->held[column].value = NAN;
 	return merger;
@@ -309,6 +319,13 @@ release_held(Merger *merger, int column)
 void
 merger_add_row(Merger *merger, Interval interval)
 {
+	if (interval.start - merger->end > SHORTEST_GAP_NS) {
+		capture_note_gap(merger->log->capture,
+				 (Gap){ round_to_integer(merger->end),
+					round_to_integer(interval.start - merger->end) });
+		merger_flush(merger);
+	}
+	merger->end = interval.start + interval.duration;
 	for (int column = 0; column < merger->log->columns; column++) {
 		if (same_reading(merger->log->values[column], merger->held[column].value)) {
 			merger->held[column].interval.duration += interval.duration;

@@ -76,10 +76,16 @@ Interval log_periodic_interval(const Log *log, int64_t row);
 void add_reading(Capture *capture, const char *metric, const char *source, Interval interval,
 		 double value);
 
+/* Gives a frame its CPU and GPU times, which may be NAN, and marks it if no log could hold them. */
+void set_frame_work(Frame *frame, double cpu_ns, double gpu_ns);
+
 /* Adds a sample for each column of a row. With a NULL @source they have their channels' own. */
 void log_add_row(const Log *log, const double *values, const char *source, Interval interval);
 
-/* Adds the current row likewise, but a value that merely repeats makes its last sample longer. */
+/*
+ * Adds the current row likewise, but a value that merely repeats makes its last sample longer,
+ * unless a gap lies between them.
+ */
 typedef struct Merger Merger;
 
 Merger *merger_new(const Log *log, const char *source);

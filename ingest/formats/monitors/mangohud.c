@@ -185,6 +185,10 @@ add_frames(const MangoHud *hud)
 				round_to_integer(hud->last_time - MIN(previous_end, 0));
 		}
 		capture_add_frame(log->capture, &frame);
+
+		/* Rows are missing where far more time passed than the frame took. */
+		if (!frame.impossible && end - duration - previous_end > SHORTEST_GAP_NS)
+			previous_end = end - duration;
 		merger_add_row(sensors, (Interval){ previous_end, end - previous_end });
 		previous_end = end;
 	}

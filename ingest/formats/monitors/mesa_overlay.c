@@ -1,6 +1,8 @@
 /* The output_file of Mesa's Vulkan overlay layer. A row sums up a window of frames. */
 #include "log.h"
 
+#include "framehouse/sample_range.h"
+
 static const ChannelRule rules[] = {
 	{ "fps", "fps" },
 	{ "frame", "frame_count" },
@@ -48,7 +50,7 @@ add_window(Overlay *overlay, GError **error)
 	if (isnan(fps) && window.duration > 0)
 		fps = frames / window.duration * SECONDS;
 	log_add_row(log, log->values, NULL, window);
-	if (fps > 0) {
+	if (fps > 0 && is_in_range(sample_range("fps"), fps)) {
 		double weight = isnan(window.duration) ? 1 : window.duration;
 
 		add_reading(log->capture, intern("frame_time_ns"), intern(""), window,

@@ -4,6 +4,8 @@
  */
 #include "presentmon.h"
 
+#include "framehouse/stats.h"
+
 #include <inttypes.h>
 
 #define MAX_STREAMS 4096
@@ -24,7 +26,7 @@ typedef struct {
 	GPtrArray *streams;
 	GHashTable *streams_by_name;
 	double least_clock, greatest_clock;
-	double paired_ticks, paired_ns; /* the same stretches of time, by the clock and in frames */
+	GArray *ticks_ns; /* how long the clock's tick seems from each frame */
 } PresentMon;
 
 static void
@@ -114,14 +116,12 @@ read_frame(PresentMon *reader, GError **error)
 
 	frame.stream = stream->name;
 	frame.duration_ns = round_to_integer(duration);
-	frame.cpu_ns = round_to_integer(log_value(log, reader->columns.cpu_busy));
-	frame.gpu_ns = round_to_integer(log_value(log, reader->columns.gpu_busy));
-	frame.impossible = duration <= 0 || duration > LONGEST_LOG_NS;
+	set_frame_work(&frame, log_value(log, reader->columns.cpu_busy),
+		       log_value(log, reader->columns.gpu_busy));
+	frame.impossible |= duration <= 0 || duration > LONGEST_LOG_NS;
 	capture_add_frame(log->capture, &frame);
-	if (clock >= stream->clock && between > 0 && frame.frame > 1) {
-		reader->paired_ticks += clock - stream->clock;
-		reader->paired_ns += between;
-	}
+	if (clock > stream->clock && between > 0 && frame.frame > 1)
+		reals_add(reader->ticks_ns, between / (clock - stream->clock));
 	stream->clock = clock;
 	stream->duration = duration;
 	reader->least_clock = fmin(reader->least_clock, clock);
@@ -132,13 +132,13 @@ read_frame(PresentMon *reader, GError **error)
 
 /*
  * The file does not give the rate of the performance counter, and versions differ in time's unit.
+ * A median is not misled by a gap or a wrapped counter.
  */
 static double
 tick_ns(const PresentMon *reader)
 {
 	double nominal = reader->columns.nominal_tick_ns;
-	double measured =
-		reader->paired_ticks > 0 ? reader->paired_ns / reader->paired_ticks : nominal;
+	double measured = reader->ticks_ns->len ? median_of(reader->ticks_ns) : nominal;
 
 	if (nominal >= MILLISECONDS)
 		return measured > 30 * MILLISECONDS ? SECONDS : MILLISECONDS;
@@ -161,14 +161,13 @@ place_frames(const PresentMon *reader)
 		double time = (log_value(log, columns->clock) - origin) * tick;
 		Interval interval = { .duration = frame_duration(reader) };
 
-		/*
-		 * A stream's first frame may be measured from nothing, and reach outside the log.
+		/* A stream's first frame may be measured from nothing, and reach outside the log.
 		 */
+		double room = last_time;
+
 		if (frame->frame == 0)
-			frame->impossible |=
-				interval.duration >
-				LONGEST_LEAD_NS +
-					(columns->clock_marks_start ? last_time - time : time);
+			room = columns->clock_marks_start ? last_time - time : time;
+		frame->impossible |= interval.duration > room + LONGEST_LEAD_NS;
 		if (frame->impossible || isnan(interval.duration))
 			interval.duration = 0;
 		if (columns->clock == NO_COLUMN)
@@ -270,7 +269,9 @@ read_presentmon(Reading *reading, GError **error)
 
 	g_autoptr(GPtrArray) streams = g_ptr_array_new_with_free_func(stream_free);
 	g_autoptr(GHashTable) streams_by_name = g_hash_table_new(NULL, NULL);
-	PresentMon reader = { log, present_map_columns(log), streams, streams_by_name, NAN, NAN };
+	g_autoptr(GArray) ticks_ns = reals_new();
+	PresentMon reader = { log,     present_map_columns(log), streams, streams_by_name, NAN, NAN,
+			      ticks_ns };
 
 	log->capture->rank = RANK_FRAME_LOG;
 	while (log_next_row(log)) {
