@@ -62,7 +62,9 @@ parse_time(const char *text)
 	g_autofree char *with_time =
 		g_strconcat(text, strpbrk(text, "T ") ? "" : "T00:00:00", NULL);
 
-	return g_date_time_new_from_iso8601(with_time, local);
+	/* With the year first, a date cannot be misread, and nvidia-smi and spreadsheets write it
+	 * so. */
+	return g_date_time_new_from_iso8601(g_strdelimit(with_time, "/", '-'), local);
 }
 
 char *

@@ -35,7 +35,10 @@ typedef struct {
 } Format;
 
 /* The first format that recognises @head, or NULL. */
-const Format *find_format(const char *head, size_t size);
+const Format *find_format(const char *head, size_t size, const IngestOptions *options);
+
+/* The end of the message about a file of no known format: the option that may help, or "". */
+const char *advice_on_unknown(const char *head, size_t size);
 
 /* Whether a line of @head matches a regular expression, in any letter case. */
 bool head_matches(const char *head, const char *pattern);

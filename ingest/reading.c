@@ -74,9 +74,8 @@ why_unread(const char *name, const Format *format, const char *head, size_t size
 		return g_strdup_printf("%s: a %s holds no runs", name, format->name);
 	if (!size)
 		return g_strdup_printf("%s: the file is empty", name);
-	return g_strdup_printf(
-		"%s: the format is not recognised%s", name,
-		strlen(head) < size ? "; if it is text in UTF-16, give --encoding UTF-16" : "");
+	return g_strdup_printf("%s: the format is not recognised%s", name,
+			       advice_on_unknown(head, size));
 }
 
 bool
@@ -105,7 +104,7 @@ read_source(Source *source, const char *name, Reading *reading, char **skip_reas
 	size = MIN(size, INPUT_HEAD_SIZE);
 	head[size] = '\0';
 
-	const Format *format = size ? find_format(head, size) : NULL;
+	const Format *format = size ? find_format(head, size, reading->options) : NULL;
 
 	*known = format != NULL;
 	reading->input = input;

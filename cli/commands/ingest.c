@@ -11,12 +11,16 @@ read_options(const Invocation *call, IngestOptions *options, GError **error)
 	options->dry_run = option_given(call, "dry-run");
 	options->encoding = option_text(call, "encoding");
 	options->process = option_text(call, "process");
+	options->columns = option_text(call, "columns");
 	if (!option_count(call, "run", &options->add_to, error) ||
 	    !option_duration(call, "offset", NS_PER_SECOND, &options->clock_offset_ns, error) ||
 	    !option_duration(call, "period", NS_PER_SECOND / 1000, &options->period_ns, error))
 		return false;
 	if (options->period_ns < 0 || (option_given(call, "run") && !options->add_to))
 		return fail(error, ERROR_USAGE, "--run and --period take a value above zero");
+	if (options->columns && !*options->columns)
+		return fail(error, ERROR_USAGE,
+			    "--columns takes a list such as timestamp,power.draw");
 	for (int label = 0; label < LABEL_COUNT; label++)
 		if (options->add_to && options->labels.text[label])
 			return fail(
@@ -125,6 +129,8 @@ const Command ingest_command = {
 			{ "offset", "TIME", "when these captures began on the run's clock" },
 			{ "period", "TIME", "the time between rows, for a log that has none" },
 			{ "process", "NAME", "whose frames count, where a log has several" },
+			{ "columns", "LIST",
+			  "the --query-gpu of an nvidia-smi log without a header" },
 			{ "encoding", "NAME", "the encoding of text that is not UTF-8" },
 			{ "dry-run", NULL, "show what would be stored, and store nothing" },
 			ACCESS_OPTIONS,

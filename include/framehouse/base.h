@@ -42,7 +42,10 @@ bool parse_real(const char *text, double *value);
 /* A number with one of ns, us, ms, s, min, h or d. A bare number is in @bare_unit_ns. */
 bool parse_duration(const char *text, int64_t bare_unit_ns, int64_t *ns);
 
-/* An ISO 8601 date or time, local unless it names a zone, or "@" and Unix seconds. */
+/*
+ * An ISO 8601 date or time, local unless it names a zone, or "@" and Unix seconds. The date may be
+ * written 2024/03/05.
+ */
 GDateTime *parse_time(const char *text);
 
 /* The form in which times are stored: "2024-03-05T09:15:00Z". */

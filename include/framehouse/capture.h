@@ -118,6 +118,9 @@ Capture *capture_new(const char *format, Rank rank, const char *mode);
 void capture_free(Capture *capture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Capture, capture_free)
 
+/* Says when it was captured, if parse_time() understands @text. */
+void capture_set_time(Capture *capture, const char *text);
+
 /* Lowers the status, keeping the first reason for the lowest. */
 void capture_degrade(Capture *capture, Status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 

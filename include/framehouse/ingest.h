@@ -17,6 +17,7 @@ typedef struct {
 	int64_t clock_offset_ns; /* add to a capture's times to reach its run's clock */
 	int64_t period_ns;	 /* between the rows of a log that does not say; 0 if unknown */
 	const char *process;	 /* whose frames are measured, where a log has several */
+	const char *columns;	 /* of a log of nvidia-smi without a header, as in --query-gpu */
 } IngestOptions;
 
 typedef enum {

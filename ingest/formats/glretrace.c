@@ -16,6 +16,7 @@ typedef struct {
 	Input *input;
 	ClassicColumns *columns; /* NULL until a classic header is seen */
 	HarvestTrailer *trailer; /* NULL until its marker is seen */
+	char *comment;		 /* the latest, which a row of frames shows to have been a header */
 
 	/* The replay being read. */
 	Capture *capture;
@@ -32,6 +33,7 @@ output_release(ReplayOutput *output)
 	capture_free(output->capture);
 	harvest_trailer_free(output->trailer);
 	g_free(output->columns);
+	g_free(output->comment);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReplayOutput, output_release)
 
@@ -236,13 +238,33 @@ after_word(char *line, const char *word)
 static bool
 read_header(ReplayOutput *output, char *line, GError **error)
 {
-	char *first = line + strspn(line, "# \t"), *second = after_word(first, "call");
+	char *first = line + strspn(line, "# \t");
+	bool has_tabs = line[1] == '\t';
 
-	if (second && !(line[1] == '\t' && strstr(line, "all no\t")))
-		return read_classic_header(output, line, error);
-	if (line[1] == '\t' || !line[1])
+	if (after_word(first, "call")) {
+		bool of_table =
+			has_tabs ? strstr(line, "all no\t") != NULL
+				 : head_matches(first, "^call no +program +name\\b(?!.*_dura)");
+
+		return of_table ? read_table_header(output, line, error)
+				: read_classic_header(output, line, error);
+	}
+	if (has_tabs || !line[1])
 		return read_table_header(output, line, error);
-	return true; /* a comment */
+	g_free(output->comment);
+	output->comment = g_strdup(line);
+	return true;
+}
+
+/* Once its tabs have become spaces, the header of a table of frames looks like a comment. */
+static bool
+read_frame_row(ReplayOutput *output, char *line, GError **error)
+{
+	g_autofree char *header = g_steal_pointer(&output->comment);
+
+	if (!output->tables && !read_table_header(output, header, error))
+		return false;
+	return metric_tables_add_row(output->tables, output->input, line, error);
 }
 
 static void
@@ -267,7 +289,8 @@ read_message(ReplayOutput *output, const char *line)
 		capture_degrade(output->capture, STATUS_FAILED, "%s", line);
 		output->started = true;
 	} else if (g_ascii_strncasecmp(text, "warning:", 8) == 0 ||
-		   g_str_has_prefix(text, "message:")) {
+		   g_str_has_prefix(text, "message:") ||
+		   g_str_has_prefix(text, "apitrace: warning:")) {
 		capture_diagnose(output->capture, "replay_warning", 1, "the replay said: %s", line);
 	} else if (*line && *line != '/' && !g_str_has_prefix(line, "renderableType")) {
 		capture_diagnose(output->capture, "unknown_line", 1,
@@ -304,8 +327,11 @@ read_line(ReplayOutput *output, const Line *line, GError **error)
 		output->trailer = harvest_trailer_new();
 	else if (!line->ended && !strstr(text, "rror:"))
 		output->started |= *text && !output->reading->captures->len; /* half a line */
-	else if (after_word(text, "call") || (output->tables && after_word(text, "frame")))
+	else if (after_word(text, "call"))
 		return read_call(output, text, error);
+	else if ((output->tables || (output->comment && !output->columns)) &&
+		 after_word(text, "frame"))
+		return read_frame_row(output, text, error);
 	else if ((rest = after_word(text, "rendering_finished")))
 		return read_swap_time(output, rest, error);
 	else if (*text == '#')
@@ -382,7 +408,22 @@ recognise_output(const char *head, G_GNUC_UNUSED size_t size)
 	return head_matches(
 		head,
 		"^\\h*(#\\h*call\\h.*\\bname\\b|call \\d+ \\d+ .* gl\\w+\\h*$|Rendered\\h+\\d+\\h+frames\\h+in\\h|"
-		"#(\\t.*)?\\R+frame(\\t|$)|Profile error: output=|" HARVEST_MARKER ")");
+		"#(\\h.*)?\\R+frame(\\t|$| +(-?\\d|-\\s|#ERR))|Profile error: output=|" HARVEST_MARKER
+		")");
 }
 
 const Format glretrace_format = { "glretrace output", recognise_output, read_output };
+
+/* A replay that dies before it has printed anything. Other programs' errors must not match. */
+static bool
+recognise_failure(const char *head, G_GNUC_UNUSED size_t size)
+{
+	return head_matches(
+		head,
+		"^\\h*(\\d+: error: caught an unhandled exception|"
+		"error: (cannot (run )?profile,|unable to open display|failed to obtain GLX|context mismatch:|"
+		"failed to (create|make current) .*(OpenGL|context)|unsupported trace format|"
+		"failed to open .*\\.trace))");
+}
+
+const Format glretrace_failure_format = { "glretrace error", recognise_failure, read_output };

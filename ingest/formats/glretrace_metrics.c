@@ -12,7 +12,7 @@ typedef struct {
 struct MetricTables {
 	Capture *capture;
 	GArray *columns; /* MetricColumn, of the table being read */
-	bool of_frames;
+	bool of_frames, lost_tabs;
 	int64_t frame;
 
 	GArray *frame_rows; /* Call, with a frame's metrics in its fields */
@@ -102,14 +102,48 @@ field_named(const char *name)
 	return -1;
 }
 
+/* The length of the name at the start of @text, where spaces part the names and are also in them.
+ */
+static size_t
+spaced_name_length(const char *text)
+{
+	const char *wide_space = strstr(text, "  ");
+
+	for (int field = CALL_NO; field < CALL_FIELDS; field++) {
+		size_t length = strlen(known_names[field]);
+
+		if (g_ascii_strncasecmp(text, known_names[field], length) == 0 &&
+		    (text[length] == ' ' || !text[length]))
+			return length;
+	}
+	return wide_space ? (size_t)(wide_space - text) : strlen(text);
+}
+
+/* A terminal, an editor or a web page turns tabs into one or more spaces. */
+static void
+restore_tabs(char *header)
+{
+	for (char *at = header + strcspn(header, " "); *at; at += spaced_name_length(at)) {
+		size_t spaces = strspn(at, " ");
+
+		memset(at, '\t', spaces);
+		at += spaces;
+	}
+}
+
 bool
 metric_tables_start(MetricTables *tables, Input *input, char *header, GError **error)
 {
 	const CallFields identity =
 		CALL_BIT(CALL_NO) | CALL_BIT(CALL_PROGRAM) | CALL_BIT(CALL_FUNCTION);
 	char *names[MAX_PROFILE_COLUMNS + 1];
-	size_t count = split_words(header, "\t", names, MAX_PROFILE_COLUMNS);
 	CallFields seen = 0;
+
+	tables->lost_tabs = !strchr(header, '\t');
+	if (tables->lost_tabs)
+		restore_tabs(header);
+
+	size_t count = split_words(header, "\t", names, MAX_PROFILE_COLUMNS);
 
 	if (count > MAX_PROFILE_COLUMNS)
 		return input_fail(input, error, "more than %d columns, which is the limit",
@@ -176,12 +210,11 @@ parse_cells(MetricTables *tables, Input *input, char *const *cells, Call *row, G
 	for (size_t i = 0; i < tables->columns->len; i++)
 		if (!columns[i].counter && columns[i].field < CALL_FIRST_MEASURED &&
 		    !parse_call_identity(input, capture_call_writer(tables->capture),
-					 (CallField)columns[i].field, g_strstrip(cells[i]), row,
-					 error))
+					 (CallField)columns[i].field, cells[i], row, error))
 			return false;
 	for (size_t i = 0; i < tables->columns->len; i++)
 		if ((columns[i].counter || columns[i].field >= CALL_FIRST_MEASURED) &&
-		    !parse_metric(tables, input, &columns[i], g_strstrip(cells[i]), row, error))
+		    !parse_metric(tables, input, &columns[i], cells[i], row, error))
 			return false;
 	return true;
 }
@@ -190,15 +223,18 @@ bool
 metric_tables_add_row(MetricTables *tables, Input *input, char *text, GError **error)
 {
 	char *cells[MAX_PROFILE_COLUMNS + 1];
-	size_t count = split_words(text, "\t", cells, MAX_PROFILE_COLUMNS);
+	size_t count = split_words(text, " \t", cells, MAX_PROFILE_COLUMNS);
 	Call row = call_blank();
 
-	if (g_ascii_strcasecmp(g_strstrip(cells[0]), tables->of_frames ? "frame" : "call") != 0)
+	if (g_ascii_strcasecmp(cells[0], tables->of_frames ? "frame" : "call") != 0)
 		return input_fail(input, error, "a row of a table of %s starts with '%s'",
 				  tables->of_frames ? "frames" : "calls", cells[0]);
 	if (count != tables->columns->len + 1)
-		return input_fail(input, error, "the row has %zu columns, and the header %u",
-				  count - 1, tables->columns->len);
+		return input_fail(input, error, "the row has %zu columns, and the header %u%s",
+				  count - 1, tables->columns->len,
+				  tables->lost_tabs
+					  ? "; put a tab or two spaces between the header's names"
+					  : "");
 	if (tables->frame >= MAX_FRAMES)
 		return input_fail(input, error, "more than %d frames, which is the limit",
 				  MAX_FRAMES);

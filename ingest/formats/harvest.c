@@ -98,10 +98,8 @@ harvest_label(Capture *capture, const char *name, const HarvestTrailer *trailer)
 	g_auto(GStrv) parts = split_name(name);
 
 	if (parts) {
-		g_autoptr(GDateTime) time = parse_time(g_strdelimit(parts[1], "-", 'T'));
-
 		capture->labels.text[LABEL_WORKLOAD] = intern(parts[0]);
-		capture->captured_at = time ? texts_take(&capture->texts, format_time(time)) : NULL;
+		capture_set_time(capture, g_strdelimit(parts[1], "-", 'T'));
 	}
 	/* Failures all read alike, and only their times tell them apart. */
 	if (parts && capture->status == STATUS_FAILED && !capture->call_count) {

@@ -1,13 +1,10 @@
 /*
  * The results.json of piglit's replayer in profile mode, as Mesa's CI writes it: a run per trace.
  */
-#include "../format.h"
-
-#include "framehouse/json.h"
+#include "document.h"
 
 #include <inttypes.h>
 
-#define MAX_RESULTS_SIZE ((size_t)64 * 1024 * 1024)
 #define TRACE_PREFIX "trace@"
 
 /* The output of glxinfo comes first, and may fill the head. */
@@ -18,42 +15,6 @@ recognise(const char *head, G_GNUC_UNUSED size_t size)
 	       head_matches(head,
 			    "\"" TRACE_PREFIX "[^\"]*\"\\s*:\\s*\\{|\"TestrunResult\"|"
 			    "\"system\"\\s*:\\s*\\{\\s*\"(glxinfo|wglinfo|clinfo|lspci|uname)\"");
-}
-
-/* What a JSON pointer leads to, if it has the type; else NULL. */
-static json_object *
-find(json_object *object, const char *pointer, json_type type)
-{
-	json_object *found = NULL;
-
-	return object && json_pointer_get(object, pointer, &found) == 0 &&
-			       json_object_is_type(found, type)
-		       ? found
-		       : NULL;
-}
-
-static const char *
-find_text(json_object *object, const char *pointer)
-{
-	json_object *found = find(object, pointer, json_type_string);
-
-	return found ? json_object_get_string(found) : "";
-}
-
-static json_object *
-read_document(Input *input, GError **error)
-{
-	g_autoptr(GString) text = g_string_new(NULL);
-	char block[4096];
-
-	for (size_t got; (got = input_read(input, block, sizeof(block)));) {
-		if (g_string_append_len(text, block, (gssize)got)->len > MAX_RESULTS_SIZE) {
-			input_fail(input, error, "it is larger than %zu bytes, which is the limit",
-				   MAX_RESULTS_SIZE);
-			return NULL;
-		}
-	}
-	return json_parse(text->str, input_name(input), error);
 }
 
 static GArray *
@@ -73,7 +34,8 @@ system_tags(json_object *results)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
 		g_auto(GStrv) parts = g_regex_split_simple(
-			fields[i].pattern, find_text(results, fields[i].pointer), G_REGEX_RAW, 0);
+			fields[i].pattern, document_text(results, fields[i].pointer), G_REGEX_RAW,
+			0);
 
 		if (g_strv_length(parts) > 1)
 			tags_set(&tags, fields[i].key, parts[1]);
@@ -86,7 +48,7 @@ static void
 label_capture(Capture *capture, const char *name, json_object *test)
 {
 	g_auto(GStrv) parts = g_strsplit(name, "@", 2);
-	json_object *start = find(test, "/time/start", json_type_double);
+	json_object *start = document_find(test, "/time/start", json_type_double);
 	double seconds = start ? json_object_get_double(start) : 0;
 
 	if (parts[0] && parts[1]) {
@@ -125,13 +87,13 @@ static bool
 add_trace(Reading *reading, const char *name, json_object *test, const GArray *tags, GError **error)
 {
 	g_autoptr(Capture) capture = capture_new("piglit", RANK_BENCHMARK, "piglit");
-	const char *result = find_text(test, "/result");
+	const char *result = document_text(test, "/result");
 	const char *workload;
 
 	label_capture(capture, name, test);
 	workload = capture->labels.text[LABEL_WORKLOAD];
 	tags_set_all(&capture->tags, tags);
-	if (!add_frames(capture, find(test, "/images/0/frame_times", json_type_array),
+	if (!add_frames(capture, document_find(test, "/images/0/frame_times", json_type_array),
 			reading->input, error))
 		return false;
 	if (!same_text(result, "pass"))
@@ -147,18 +109,18 @@ add_trace(Reading *reading, const char *name, json_object *test, const GArray *t
 static bool
 was_profiled(const char *name, json_object *test)
 {
-	const char *result = find_text(test, "/result");
+	const char *result = document_text(test, "/result");
 
 	return g_str_has_prefix(name, TRACE_PREFIX) && !same_text(result, "skip") &&
 	       !same_text(result, "notrun") &&
-	       !strstr(find_text(test, "/command"), " compare trace ");
+	       !strstr(document_text(test, "/command"), " compare trace ");
 }
 
 static bool
 read_piglit(Reading *reading, GError **error)
 {
-	g_autoptr(json_object) results = read_document(reading->input, error);
-	json_object *tests = find(results, "/tests", json_type_object);
+	g_autoptr(json_object) results = document_read(reading->input, error);
+	json_object *tests = document_find(results, "/tests", json_type_object);
 	g_autoptr(GArray) tags = system_tags(results);
 	json_object_iter test;
 

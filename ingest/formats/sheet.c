@@ -10,12 +10,13 @@ typedef enum {
 	SPLIT_OPEN_QUOTE, /* the cells before the quoted one are there */
 } Split;
 
-static Sheet *
+Sheet *
 sheet_new(Input *input)
 {
 	Sheet *sheet = g_new0(Sheet, 1);
 
 	sheet->input = input;
+	sheet->titled_by = "the header";
 	sheet->titles = g_ptr_array_new_with_free_func(g_free);
 	sheet->notes = g_ptr_array_new_with_free_func(g_free);
 	sheet->long_row = g_string_new(NULL);
@@ -144,7 +145,8 @@ try_header(Sheet *sheet, const char *line, HeaderTest is_header)
 {
 	choose_separator(sheet, line);
 
-	g_auto(GStrv) cells = sheet_split(sheet, line);
+	g_auto(GStrv) cells =
+		sheet_split(sheet, sheet->separator == ' ' ? without_hash(line) : line);
 
 	g_ptr_array_set_size(sheet->titles, 0);
 	for (size_t i = 0; cells[i]; i++)
@@ -196,6 +198,23 @@ sheet_open(Input *input, HeaderTest is_header, GError **error)
 	return NULL;
 }
 
+Sheet *
+sheet_open_with_titles(Input *input, char *const *titles)
+{
+	Sheet *sheet = sheet_new(input);
+	size_t size;
+	const char *rows = input_buffered(input, &size);
+	const char *start = rows + strspn(rows, " \t\r\n");
+	g_autofree char *first_row = g_strndup(start, strcspn(start, "\r\n"));
+
+	sheet->titled_by = "--columns";
+	choose_separator(sheet, first_row);
+	for (; *titles; titles++)
+		g_ptr_array_add(sheet->titles, g_strdup(*titles));
+	sheet->decimal_comma = shows_decimal_comma(sheet, rows);
+	return sheet;
+}
+
 /* A quote opens only at the start of a cell; elsewhere it is a character, as in 27" monitor. */
 static bool
 ends_in_quotes(const Sheet *sheet, const char *text, bool quoted)
@@ -238,6 +257,10 @@ is_comment(const Sheet *sheet, const char *line)
 {
 	if (line[0] != '#' && (line[0] != '"' || line[1] != '#'))
 		return false;
+
+	/* The units below an aligned header, such as "#HH:MM:SS  Idx  W", come again with it. */
+	if (sheet->separator == ' ' && !strpbrk(line, "0123456789"))
+		return true;
 
 	g_auto(GStrv) cells = sheet_split(sheet, line);
 
@@ -309,6 +332,12 @@ sheet_column(const Sheet *sheet, const char *title)
 	return NO_COLUMN;
 }
 
+int
+sheet_either_column(const Sheet *sheet, const char *title, const char *other)
+{
+	return sheet_column(sheet, sheet_has(sheet, title) ? title : other);
+}
+
 bool
 sheet_has(const Sheet *sheet, const char *title)
 {
@@ -327,14 +356,25 @@ sheet_text(const Sheet *sheet, int column)
 	return column >= 0 && column < sheet->width ? sheet->cells[column] : "";
 }
 
+char *
+sheet_row_text(const Sheet *sheet)
+{
+	GString *text = g_string_new(sheet_text(sheet, 0));
+
+	for (int column = 1; column < sheet_filled_width(sheet); column++)
+		g_string_append_printf(text, "%s%s", sheet->separator == ' ' ? " " : ", ",
+				       sheet->cells[column]);
+	return g_string_free(text, FALSE);
+}
+
 bool
 sheet_check_width(const Sheet *sheet, GError **error)
 {
 	return sheet_filled_width(sheet) <= sheet_columns(sheet) ||
 	       input_fail(
-		       sheet->input, error, "the row has %d cells and the header %d%s",
-		       sheet_filled_width(sheet), sheet_columns(sheet),
-		       sheet->separator == ','
+		       sheet->input, error, "the row has %d cells and %s %d%s",
+		       sheet_filled_width(sheet), sheet->titled_by, sheet_columns(sheet),
+		       sheet->separator == ',' && !sheet->spaced
 			       ? "; if its numbers have decimal commas, they cannot be told from the separators: write the file in the C locale"
 			       : "");
 }

@@ -11,7 +11,8 @@
 
 typedef struct {
 	GPtrArray *titles; /* the header's cells, without a leading "#" and empty ones at the end */
-	GPtrArray *notes;  /* the lines above the header, and then the comments met so far */
+	const char *titled_by;	  /* where the titles come from, for messages */
+	GPtrArray *notes;	  /* the lines above the header, and then the comments met so far */
 	const char *upper_header; /* of aligned columns: the line above the titles, or NULL */
 
 	char *cells[MAX_COLUMNS]; /* of the current row, unquoted and trimmed */
@@ -32,8 +33,12 @@ typedef bool (*HeaderTest)(const Sheet *sheet);
 /* Whether one of the first lines of @head is such a header. */
 bool sheet_recognise(const char *head, HeaderTest is_header);
 
+/* One without columns, which has read nothing. */
+Sheet *sheet_new(Input *input);
 /* Reads up to and including the header. */
 Sheet *sheet_open(Input *input, HeaderTest is_header, GError **error);
+/* For a table without a header, whose @titles the user gave with --columns. */
+Sheet *sheet_open_with_titles(Input *input, char *const *titles);
 void sheet_free(Sheet *sheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
 
@@ -55,11 +60,16 @@ sheet_columns(const Sheet *sheet)
 
 /* The first column with this title, whatever its case, spaces and underscores; or NO_COLUMN. */
 int sheet_column(const Sheet *sheet, const char *title);
+/* The same, or else that with the @other title. */
+int sheet_either_column(const Sheet *sheet, const char *title, const char *other);
 bool sheet_has(const Sheet *sheet, const char *title);
 
 /* These give "" for a column that the header, or the row, does not have. */
 const char *sheet_title(const Sheet *sheet, int column);
 const char *sheet_text(const Sheet *sheet, int column);
+
+/* The row's cells as one text again, for a message. */
+char *sheet_row_text(const Sheet *sheet);
 
 /* The row's width without the empty cells at its end. */
 int sheet_filled_width(const Sheet *sheet);

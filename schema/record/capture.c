@@ -61,6 +61,15 @@ capture_free(Capture *capture)
 }
 
 void
+capture_set_time(Capture *capture, const char *text)
+{
+	g_autoptr(GDateTime) time = parse_time(text);
+
+	if (time)
+		capture->captured_at = texts_take(&capture->texts, format_time(time));
+}
+
+void
 capture_degrade(Capture *capture, Status status, const char *format, ...)
 {
 	va_list arguments;

@@ -214,3 +214,45 @@ def test_comparisons_agree_with_the_views(warehouse):
     assert {tuple(row[column] for column in columns)
             for row in warehouse.rows("compare", 1, 2, "--by", "function")} == set(
         warehouse.sql(f"SELECT {', '.join(columns)} FROM function_comparison {where}"))
+
+
+@pytest.mark.parametrize("text", [
+    "apitrace: warning: caught signal 11\n340: error: caught an unhandled exception\n/bin/x+0x1a\n",
+    "error: unable to open display :0\n",
+    "/usr/bin/game\nerror: failed to create OpenGL 4.6 core context.\n",
+    "error: failed to open game.trace",
+])
+def test_an_error_alone_is_a_failed_run(sqlite, text):
+    sqlite.run("ingest", "-", input=text)
+    [(status, problem)] = sqlite.sql("SELECT status, problem FROM captures")
+    assert (status, [problem]) == ("failed", [row for row in text.split("\n") if "error:" in row])
+
+
+def test_another_programs_error_is_no_run(sqlite):
+    sqlite.run("ingest", "-", input="a.c:3:1: error: expected ';'\nerror: failed to open a.o\n",
+               status=3)
+
+
+@pytest.mark.parametrize("name", ["pframes", "pframes_gpu_duration", "metrics_three_tables",
+                                  "metrics_overlap", "pdrawcalls"])
+def test_a_metric_table_whose_tabs_became_spaces(sqlite, name):
+    def stored(run):
+        return [sorted((row[1:] for row in sqlite.sql(statement) if row[0] == run), key=str)
+                for statement in (
+                    "SELECT id, mode, status FROM runs",
+                    "SELECT run_id, metric, value FROM measurements",
+                    "SELECT run_id, frame, duration_ns, cpu_ns, gpu_ns, pixels FROM frames",
+                    "SELECT run_id, frame, call_no, function, cpu_ns, gpu_ns, pixels FROM calls")]
+
+    text = (CAPTURES / f"glretrace/modes/{name}.txt").read_text()
+    for form in text, text.expandtabs(8), text.replace("\t", " "):
+        sqlite.run("ingest", "-", input=form)
+    assert stored(1) == stored(2) == stored(3)
+
+
+def test_a_drivers_names_need_two_spaces_between_them(sqlite):
+    table = "# GPU Busy{}EU Active\nframe 1 2\nframe 3 4\n"
+    assert "two spaces" in sqlite.run("ingest", "-", input=table.format(" "), status=3).stderr
+    sqlite.run("ingest", "-", input=table.format("  "))
+    assert sqlite.sql("SELECT metric, total FROM counter_stats ORDER BY 1") == [
+        ("EU Active", 6), ("GPU Busy", 4)]

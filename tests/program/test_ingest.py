@@ -107,6 +107,21 @@ def test_encoding(sqlite):
     assert sqlite.value("SELECT count(*) FROM calls") == CALLS
 
 
+@pytest.mark.parametrize("encoding", ["UTF-16LE", "UTF-16BE"])
+def test_the_advice_for_utf_16_without_a_mark_works(sqlite, encoding):
+    path = sqlite.write("wide.txt", PROFILE.read_text().encode(encoding))
+    assert f"--encoding {encoding}" in sqlite.run("ingest", path, status=3).stderr
+    sqlite.run("ingest", "--encoding", encoding, path)
+
+
+@pytest.mark.parametrize("content", [
+    b"\x7fELF\x02\x01\x01" + bytes(99), b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", bytes(512),
+    b"1\0\0\0" * 20])
+def test_a_binary_file_gets_no_advice(sqlite, content):
+    stderr = sqlite.run("ingest", sqlite.write("blob", content), status=3).stderr
+    assert "the format is not recognised\n" in stderr
+
+
 def test_only_writing_creates_a_warehouse(sqlite):
     assert sqlite.rows("ingest", "--dry-run", PROFILE)[0]["outcome"] == "new"
     assert sqlite.rows("compare", PROFILE, PROFILE.parent / "pcpu_pgpu.txt")

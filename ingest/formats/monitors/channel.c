@@ -1,10 +1,18 @@
 #include "channel.h"
 
-/* Takes a series, unless another channel has it. */
-static bool
-claim(GHashTable *taken, const char *metric, const char *source)
+/* Takes a series for @channel and returns NULL, or returns the channel that has it. */
+static LogChannel *
+claim(GHashTable *taken, LogChannel *channel, const char *metric, const char *source)
 {
-	return !metric || g_hash_table_add(taken, g_strconcat(metric, "\r", source, NULL));
+	if (!metric)
+		return NULL;
+
+	g_autofree char *series = g_strconcat(metric, "\r", source, NULL);
+	LogChannel *holder = g_hash_table_lookup(taken, series);
+
+	if (!holder)
+		g_hash_table_insert(taken, g_steal_pointer(&series), channel);
+	return holder;
 }
 
 /*
@@ -40,12 +48,15 @@ apply_rule(LogChannel *channels, int count, const ChannelRule *rule, GHashTable 
 		g_autofree char *source =
 			channel->source ? NULL : match_title(regex, channel->title);
 
-		if (!source || !claim(taken, rule->metric, source))
+		if (!source)
+			continue;
+		channel->spare_for = claim(taken, channel, rule->metric, source);
+		channel->flags = rule->flags;
+		if (channel->spare_for)
 			continue;
 		channel->metric = intern(rule->metric);
 		channel->source = intern(source);
 		channel->scale = rule->scale > 0 ? rule->scale : 1;
-		channel->flags = rule->flags;
 	}
 }
 
@@ -66,7 +77,7 @@ name_after_title(LogChannel *channel, int place, GHashTable *taken)
 
 	channel->source = intern("");
 	channel->scale = 1;
-	channel->flags = CHANNEL_UNKNOWN;
+	channel->flags |= CHANNEL_UNKNOWN;
 	for (size_t i = 0; i < G_N_ELEMENTS(conversions); i++) {
 		if (g_str_has_suffix(name, conversions[i].ending)) {
 			int stem = (int)(strlen(name) - strlen(conversions[i].ending));
@@ -75,7 +86,7 @@ name_after_title(LogChannel *channel, int place, GHashTable *taken)
 			channel->scale = conversions[i].scale;
 		}
 	}
-	if (!*name || !claim(taken, name, ""))
+	if (!*name || claim(taken, channel, name, ""))
 		name = intern_printf("column_%d%s%s", place + 1, *name ? "_" : "", name);
 	channel->metric = name;
 }
@@ -90,4 +101,27 @@ channels_map(LogChannel *channels, int count, const ChannelRule *rules)
 	for (int i = 0; i < count; i++)
 		if (!channels[i].source)
 			name_after_title(&channels[i], i, taken);
+}
+
+/* FrameView has a column of power for each vendor, and nvidia-smi several, most of them empty. */
+static void
+take_over(LogChannel *spare)
+{
+	LogChannel *empty = g_steal_pointer(&spare->spare_for);
+
+	if (empty->had_number || !empty->metric || empty->scale != 1 || spare->scale != 1)
+		return;
+	spare->metric = empty->metric;
+	spare->source = empty->source;
+	spare->flags = empty->flags;
+	empty->metric = snake_case_name(empty->title);
+	empty->had_number = true; /* so that no second spare takes its new name */
+}
+
+void
+channels_use_spares(LogChannel *channels, int count)
+{
+	for (LogChannel *channel = channels; channel < channels + count; channel++)
+		if (channel->spare_for && channel->had_nonzero)
+			take_over(channel);
 }

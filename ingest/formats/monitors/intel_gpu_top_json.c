@@ -190,6 +190,10 @@ feed_line(IntelJson *reader, const Line *line)
 		at += reader->sample_size ? 0 : strspn(at, " \t\n[],");
 		if (at == end)
 			return;
+		if (!reader->sample_size && (g_ascii_isalpha(*at) || *at == '^')) {
+			note_message(reader->capture, reader->input, line->text);
+			return;
+		}
 
 		g_autoptr(json_object) sample =
 			json_tokener_parse_ex(reader->tokener, at, (int)(end - at));

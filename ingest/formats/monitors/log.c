@@ -13,27 +13,31 @@ log_add_column(Log *log, const char *title)
 }
 
 Log *
-log_open(Reading *reading, HeaderTest is_header, const char *format, GError **error)
+log_new(Reading *reading, Sheet *sheet, Capture *capture)
 {
-	Sheet *sheet = sheet_open(reading->input, is_header, error);
-
-	if (!sheet)
-		return NULL;
-
 	Log *log = g_new(Log, 1);
+	int columns = sheet_columns(sheet);
 
 	*log = (Log){
 		.reading = reading,
 		.sheet = sheet,
-		.capture = capture_new(format, RANK_MONITOR, format),
-		.full_width = sheet_columns(sheet),
-		.previous_width = sheet_columns(sheet),
+		.capture = capture,
+		.full_width = columns,
+		.previous_width = columns,
 		.clock = NO_COLUMN,
 		.kept_rows = spool_new(),
 	};
-	for (int column = 0; column < log->full_width; column++)
+	for (int column = 0; column < columns; column++)
 		log_add_column(log, sheet_title(sheet, column));
 	return log;
+}
+
+Log *
+log_open(Reading *reading, HeaderTest is_header, const char *format, GError **error)
+{
+	Sheet *sheet = sheet_open(reading->input, is_header, error);
+
+	return sheet ? log_new(reading, sheet, capture_new(format, RANK_MONITOR, format)) : NULL;
 }
 
 void
@@ -93,10 +97,7 @@ read_cell(Log *log, int column, GError **error)
 		readable = sheet_number(log->sheet, column, &value, error);
 	if (!readable)
 		return false;
-	if ((value == 0 && channel->flags & CHANNEL_ZERO_IS_ABSENT) ||
-	    (value < 0 && channel->flags & CHANNEL_NEGATIVE_IS_ABSENT))
-		value = NAN;
-	log->values[column] = value * channel->scale;
+	log->values[column] = channel_value(channel, value);
 	return !(fabs(value) > LARGEST_READING) ||
 	       input_fail(log->sheet->input, error, "'%.40s' in column '%.40s' is too large",
 			  sheet_text(log->sheet, column), sheet_title(log->sheet, column));
@@ -128,8 +129,8 @@ read_row(Log *log, GError **error)
 	int width = MIN(sheet_filled_width(sheet), log->full_width);
 
 	if (sheet->width < log->full_width || (!sheet->ended && width < log->previous_width))
-		return input_fail(sheet->input, error, "the row has %d cell%s and the header %d",
-				  width, plural(width), log->full_width);
+		return input_fail(sheet->input, error, "the row has %d cell%s and %s %d", width,
+				  plural(width), sheet->titled_by, log->full_width);
 	log->previous_width = width;
 	for (int column = 0; column < log->columns; column++)
 		if (!read_cell(log, column, error))
@@ -146,14 +147,56 @@ is_row_of_units(const Sheet *sheet)
 	return sheet->width > 1;
 }
 
+void
+note_message(Capture *capture, const Input *input, const char *text)
+{
+	capture_degrade(capture, STATUS_INCOMPLETE, "line %" PRId64 " says: %.200s",
+			input_line_number(input), text);
+}
+
+/* Words where a row should be. Aligned rows start with a number, and others have one somewhere. */
+static bool
+is_message(const Log *log)
+{
+	const Sheet *sheet = log->sheet;
+	const char *first = sheet_text(sheet, 0);
+	int width = sheet_filled_width(sheet);
+
+	if (g_ascii_isdigit(*first) || is_absent_text(first) || sheet_is_number(sheet, 0))
+		return false;
+	if (sheet->separator == ' ')
+		return true;
+	for (int column = 1; column < width; column++)
+		if (sheet_is_number(sheet, column))
+			return false;
+	return width == 1 || width < log->full_width;
+}
+
+/* Steps over a row of units, and over what the tool or the shell said when something broke. */
+static bool
+next_row_of_readings(Log *log)
+{
+	Sheet *sheet = log->sheet;
+
+	for (bool first = !log->rows; sheet_next_row(sheet); first = false) {
+		if (first && is_row_of_units(sheet))
+			continue;
+		if (!is_message(log))
+			return true;
+
+		g_autofree char *text = sheet_row_text(sheet);
+
+		note_message(log->capture, sheet->input, text);
+	}
+	return false;
+}
+
 bool
 log_next_row(Log *log)
 {
 	Sheet *sheet = log->sheet;
 
-	if (log->error || !sheet_next_row(sheet))
-		return false;
-	if (!log->rows && is_row_of_units(sheet) && !sheet_next_row(sheet))
+	if (log->error || !next_row_of_readings(log))
 		return false;
 	if (log->stray_first_comma && !*sheet->cells[0] &&
 	    (sheet_filled_width(sheet) > log->columns || !sheet->ended))
@@ -173,6 +216,7 @@ log_next_row(Log *log)
 		log->channels[column].had_number |= !isnan(log->values[column]);
 		log->channels[column].had_nonzero |= fabs(log->values[column]) > 0;
 	}
+	channels_use_spares(log->channels, log->columns);
 	return ++log->rows <= MAX_FRAMES ||
 	       input_fail(sheet->input, &log->error, "more than %d rows, which is the limit",
 			  MAX_FRAMES);
@@ -185,8 +229,12 @@ log_check(const Log *log, GError **error)
 		g_propagate_error(error, g_error_copy(log->error));
 		return false;
 	}
-	return sheet_check(log->sheet, error) &&
-	       (log->rows || input_fail(log->sheet->input, error, "the log has no whole row"));
+	if (!sheet_check(log->sheet, error))
+		return false;
+	if (!log->rows && log->capture->problem)
+		return input_fail(log->sheet->input, error, "the log has no whole row; %s",
+				  log->capture->problem);
+	return log->rows || input_fail(log->sheet->input, error, "the log has no whole row");
 }
 
 /* Most cells repeat the row above, so a kept row is a count and then the cells that differ. */

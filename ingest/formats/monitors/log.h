@@ -40,6 +40,8 @@ typedef struct {
 
 /* Reads the header. The channels have their titles, and are to be mapped by log_map(). */
 Log *log_open(Reading *reading, HeaderTest is_header, const char *format, GError **error);
+/* The same for a sheet that is open already. It takes the sheet and the capture. */
+Log *log_new(Reading *reading, Sheet *sheet, Capture *capture);
 void log_free(Log *log);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Log, log_free)
 
@@ -48,8 +50,14 @@ void log_add_column(Log *log, const char *title);
 
 void log_map(Log *log, const ChannelRule *rules);
 
-/* False at the end and after an error. A last row that was cut off marks the capture incomplete. */
+/*
+ * False at the end and after an error. A last row that was cut off, or a message in place of a row,
+ * marks the capture incomplete.
+ */
 bool log_next_row(Log *log);
+
+/* Marks the capture incomplete, because the line just read is a message such as "Killed". */
+void note_message(Capture *capture, const Input *input, const char *text);
 
 /* Reports an error met in the rows, or that there were none. */
 bool log_check(const Log *log, GError **error);

@@ -102,10 +102,9 @@ read_file_name(const char *path, Capture *capture)
 
 	g_autofree char *text =
 		g_strdup_printf("%sT%s:%s:%s", parts[2], parts[3], parts[4], parts[5]);
-	g_autoptr(GDateTime) time = parse_time(text);
 
 	capture->labels.text[LABEL_WORKLOAD] = intern(parts[1]);
-	capture->captured_at = time ? texts_take(&capture->texts, format_time(time)) : NULL;
+	capture_set_time(capture, text);
 }
 
 static double

@@ -1,29 +1,9 @@
-/* nvidia-smi --query-gpu=... --format=csv. A row is one GPU at one instant. */
-#include "log.h"
+/* nvidia-smi --query-gpu=... --format=csv, and nvidia-smi dmon. A row is one GPU at one instant. */
+#include "nvidia_smi.h"
 
+#define FORMAT "nvidia-smi"
 #define MAX_GPUS 1024
-#define UNIT "(?: \\[.*\\])?"
-
-static const ChannelRule rules[] = {
-	{ "timestamp|index|(?:gpu_)?(?:name|uuid|serial|bus_id)|pci\\..*|.*version.*|inforom\\..*",
-	  .flags = CHANNEL_TEXT },
-	{ "utilization\\.gpu" UNIT, "gpu_busy_pct" },
-	{ "utilization\\.memory" UNIT, "gpu_memory_busy_pct" },
-	{ "temperature\\.gpu", "gpu_temp_c" },
-	{ "temperature\\.memory", "gpu_memory_temp_c" },
-	{ "power\\.draw" UNIT, "gpu_power_w" },
-	{ "power\\.draw\\.instant" UNIT, "gpu_power_w" }, /* more GPUs have it than the average */
-	{ "power\\.draw\\.average" UNIT, "gpu_power_w" },
-	{ "enforced\\.power\\.limit" UNIT, "gpu_power_limit_w" },
-	{ "power\\.limit" UNIT, "gpu_power_limit_w" },
-	{ "clocks\\.(?:current\\.graphics|gr)" UNIT, "gpu_freq_mhz" },
-	{ "clocks\\.(?:current\\.)?sm" UNIT, "gpu_freq_mhz" },
-	{ "clocks\\.(?:current\\.memory|mem)" UNIT, "gpu_memory_freq_mhz" },
-	{ "memory\\.used" UNIT, "gpu_memory_used_bytes", MEBIBYTES },
-	{ "memory\\.free" UNIT, "gpu_memory_free_bytes", MEBIBYTES },
-	{ "memory\\.total" UNIT, "gpu_memory_total_bytes", MEBIBYTES },
-	{ 0 },
-};
+#define DAY_NS (86400 * SECONDS)
 
 /* A row holds until the GPU's next, so each waits for that. */
 typedef struct {
@@ -35,32 +15,19 @@ typedef struct {
 
 typedef struct {
 	Log *log;
-	int timestamp, identity; /* columns */
-	bool identity_is_unique;
+	int date, time, identity; /* columns; a timestamp is a time that needs no date */
+	bool identity_is_index, identity_is_unique;
 	GPtrArray *gpus;
 	GHashTable *gpus_by_identity;
 	GDateTime *began;
+	double latest;	/* the time of the row before */
 	int64_t bursts; /* how often a long gap between rows followed a much shorter one */
 } NvidiaSmi;
 
 static bool
 is_header(const Sheet *sheet)
 {
-	static const char *const families[] = { "utilization.", "temperature.", "power.draw",
-						"power.limit",	"clocks.",	"memory.used",
-						"fan.speed" };
-
-	for (int column = 0; sheet->separator != ' ' && column < sheet_columns(sheet); column++) {
-		const char *title = sheet_title(sheet, column);
-
-		/* Prose and code have such words too, but more after them than a unit. */
-		for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
-			if (g_ascii_strncasecmp(title, families[i], strlen(families[i])) == 0 &&
-			    head_matches(title,
-					 "^(\\w+(\\.\\w+)+ \\[.+\\]|temperature\\.(gpu|memory))$"))
-				return true;
-	}
-	return false;
+	return is_query_header(sheet) || is_dmon_header(sheet);
 }
 
 static bool
@@ -72,11 +39,14 @@ recognise(const char *head, G_GNUC_UNUSED size_t size)
 static void
 find_identity(NvidiaSmi *smi)
 {
-	static const char *const titles[] = { "index", "uuid", "pci.bus_id", "pci.bus", "serial" };
+	static const char *const titles[] = { "index",	    "gpu",     "uuid",
+					      "pci.bus_id", "pci.bus", "serial" };
 
 	smi->identity = NO_COLUMN;
 	for (size_t i = 0; smi->identity == NO_COLUMN && i < G_N_ELEMENTS(titles); i++)
 		smi->identity = sheet_column(smi->log->sheet, titles[i]);
+	smi->identity_is_index =
+		sheet_has(smi->log->sheet, "index") || sheet_has(smi->log->sheet, "gpu");
 	smi->identity_is_unique = smi->identity != NO_COLUMN;
 	if (!smi->identity_is_unique)
 		smi->identity = sheet_column(smi->log->sheet, "name");
@@ -96,8 +66,8 @@ gpu_of_row(NvidiaSmi *smi, GError **error)
 		return NULL;
 	}
 	gpu = g_malloc0(sizeof(Gpu) + (size_t)smi->log->columns * sizeof(double));
-	gpu->name = sheet_has(sheet, "index") ? intern_printf("gpu%s", identity)
-					      : intern_printf("gpu%u", smi->gpus->len);
+	gpu->name = smi->identity_is_index ? intern_printf("gpu%s", identity)
+					   : intern_printf("gpu%u", smi->gpus->len);
 	if (!smi->gpus->len) {
 		GArray **tags = &smi->log->capture->tags;
 
@@ -110,24 +80,49 @@ gpu_of_row(NvidiaSmi *smi, GError **error)
 	return gpu;
 }
 
+/* dmon -o T gives only the time of day. */
+static bool
+lacks_date(const NvidiaSmi *smi)
+{
+	return smi->date == NO_COLUMN && !sheet_has(smi->log->sheet, "timestamp");
+}
+
+static GDateTime *
+time_of_row(const NvidiaSmi *smi)
+{
+	const char *date = sheet_text(smi->log->sheet, smi->date);
+	const char *time = sheet_text(smi->log->sheet, smi->time);
+	g_autofree char *text = lacks_date(smi) ? g_strconcat("2000-01-01T", time, "Z", NULL)
+						: g_strconcat(date, *date ? "T" : "", time, NULL);
+
+	return strchr(time, ':') ? parse_time(text) : NULL;
+}
+
 /* Nanoseconds since the first row. */
 static bool
-read_timestamp(NvidiaSmi *smi, double *time, GError **error)
+read_time(NvidiaSmi *smi, double *time, GError **error)
 {
-	const char *text = sheet_text(smi->log->sheet, smi->timestamp);
-	g_autofree char *iso = g_strdelimit(g_strdup(text), "/", '-');
-	g_autoptr(GDateTime) now = strchr(iso, ':') ? parse_time(iso) : NULL;
+	const Sheet *sheet = smi->log->sheet;
+	Capture *capture = smi->log->capture;
+	g_autoptr(GDateTime) now = time_of_row(smi);
 
 	if (!now)
-		return input_fail(smi->log->sheet->input, error,
-				  "'%.40s' is not a timestamp such as 2025/04/24 16:02:12.560",
-				  text);
+		return input_fail(sheet->input, error,
+				  "'%.40s%s%.40s' is not a timestamp such as %s",
+				  sheet_text(sheet, smi->date), smi->date == NO_COLUMN ? "" : " ",
+				  sheet_text(sheet, smi->time),
+				  lacks_date(smi) ? "16:02:12" : "2025/04/24 16:02:12.560");
 	if (!smi->began) {
 		smi->began = g_date_time_ref(now);
-		smi->log->capture->captured_at =
-			texts_take(&smi->log->capture->texts, format_time(now));
+		if (!lacks_date(smi))
+			capture->captured_at = texts_take(&capture->texts, format_time(now));
 	}
 	*time = (double)g_date_time_difference(now, smi->began) * MICROSECONDS;
+
+	/* A time of day that leaps back has passed midnight. */
+	if (lacks_date(smi))
+		*time += DAY_NS * round((smi->latest - *time) / DAY_NS);
+	smi->latest = *time;
 	return true;
 }
 
@@ -151,9 +146,9 @@ read_row(NvidiaSmi *smi, GError **error)
 
 	if (!gpu)
 		return false;
-	if (smi->timestamp == NO_COLUMN) {
+	if (smi->time == NO_COLUMN) {
 		interval = log_periodic_interval(log, gpu->rows);
-	} else if (!read_timestamp(smi, &interval.start, error)) {
+	} else if (!read_time(smi, &interval.start, error)) {
 		return false;
 	} else if (gpu->rows) {
 		interval.duration = interval.start - gpu->interval.start;
@@ -199,20 +194,20 @@ read_rows(NvidiaSmi *smi, GError **error)
 }
 
 static bool
-read_nvidia_smi(Reading *reading, GError **error)
+read_log(Log *log, GError **error)
 {
-	g_autoptr(Log) log = log_open(reading, is_header, "nvidia-smi", error);
-
-	if (!log)
-		return false;
-
+	const Sheet *sheet = log->sheet;
 	g_autoptr(GPtrArray) gpus = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GHashTable) gpus_by_identity =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	NvidiaSmi smi = { log, sheet_column(log->sheet, "timestamp"), .gpus = gpus,
+	NvidiaSmi smi = { log, NO_COLUMN, sheet_column(sheet, "timestamp"), .gpus = gpus,
 			  .gpus_by_identity = gpus_by_identity };
 
-	log_map(log, rules);
+	if (is_dmon_header(sheet)) {
+		smi.date = sheet_column(sheet, "Date");
+		smi.time = sheet_column(sheet, "Time");
+	}
+	nvidia_map_columns(log);
 	find_identity(&smi);
 
 	bool done = read_rows(&smi, error) && log_finish(log, error);
@@ -221,4 +216,32 @@ read_nvidia_smi(Reading *reading, GError **error)
 	return done;
 }
 
-const Format nvidia_smi_format = { "log of nvidia-smi", recognise, read_nvidia_smi };
+static bool
+read_with_header(Reading *reading, GError **error)
+{
+	g_autoptr(Log) log = log_open(reading, is_header, FORMAT, error);
+
+	return log && read_log(log, error);
+}
+
+const Format nvidia_smi_format = { "log of nvidia-smi", recognise, read_with_header };
+
+/* The first line has a cell that is a number, perhaps with a unit. */
+static bool
+recognise_rows(const char *head, G_GNUC_UNUSED size_t size)
+{
+	return head_matches(head,
+			    "\\A\\s*(.*[,;\\t] *)?\"?\\d[\\d.]*( ?(%|W|MiB|MHz))?\"? *([,;\\t]|$)");
+}
+
+static bool
+read_without_header(Reading *reading, GError **error)
+{
+	g_auto(GStrv) titles = query_titles(reading->options->columns);
+	g_autoptr(Log) log = log_new(reading, sheet_open_with_titles(reading->input, titles),
+				     capture_new(FORMAT, RANK_MONITOR, FORMAT));
+
+	return read_log(log, error);
+}
+
+const Format nvidia_smi_rows_format = { "log of nvidia-smi", recognise_rows, read_without_header };

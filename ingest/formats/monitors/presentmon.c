@@ -15,7 +15,9 @@ typedef struct {
 	const char *name; /* application:pid:address */
 	const char *application, *pid;
 	int64_t frames;
-	double clock, duration; /* of its latest row */
+	double clock, interval; /* of its latest row */
+	size_t timed;		/* its latest frame with a duration, among all of the capture's */
+	bool was_generated;	/* whether that one was */
 	double elapsed;		/* the sum of its frames, for a log without a clock */
 	Merger *samples;
 } SwapChain;
@@ -26,7 +28,8 @@ typedef struct {
 	GPtrArray *streams;
 	GHashTable *streams_by_name;
 	double least_clock, greatest_clock;
-	GArray *ticks_ns; /* how long the clock's tick seems from each frame */
+	GArray *ticks_ns;	  /* how long the clock's tick seems from each frame */
+	int64_t timed_by_display; /* rows */
 } PresentMon;
 
 static void
@@ -90,7 +93,7 @@ stream_of_row(PresentMon *reader, GError **error)
 }
 
 static double
-frame_duration(const PresentMon *reader)
+present_interval(const PresentMon *reader)
 {
 	const PresentColumns *columns = &reader->columns;
 
@@ -100,32 +103,85 @@ frame_duration(const PresentMon *reader)
 	       log_value(reader->log, columns->cpu_wait);
 }
 
+/* NVIDIA's frame generation presents its frames in bursts, and the display spaces them out. */
+static bool
+is_timed_by_display(const PresentMon *reader)
+{
+	return log_value(reader->log, reader->columns.multiplier) > 1 &&
+	       reader->columns.between_displays != NO_COLUMN;
+}
+
+/* NAN for a frame that has no time of its own. */
+static double
+frame_duration(const PresentMon *reader, bool generated)
+{
+	if (is_timed_by_display(reader))
+		return reader->log->values[reader->columns.between_displays];
+	if (generated && present_interval(reader) == 0)
+		return NAN;
+	return present_interval(reader);
+}
+
+/* The rows of all frames made from one present repeat its interval. The program's own keeps it. */
+static void
+count_present_once(const PresentMon *reader, const SwapChain *stream, Frame *frame, bool generated)
+{
+	if (log_value(reader->log, reader->columns.clock) != stream->clock ||
+	    is_timed_by_display(reader))
+		return;
+	if (generated)
+		frame->duration_ns = ABSENT;
+	else if (stream->was_generated)
+		g_array_index(reader->log->capture->frames, Frame, stream->timed).duration_ns =
+			ABSENT;
+}
+
+static void
+follow_clock(PresentMon *reader, SwapChain *stream)
+{
+	double clock = log_value(reader->log, reader->columns.clock);
+	double interval = present_interval(reader);
+	double between = reader->columns.clock_marks_start ? stream->interval : interval;
+
+	if (clock > stream->clock && between > 0 && stream->frames > 2)
+		reals_add(reader->ticks_ns, between / (clock - stream->clock));
+	stream->clock = clock;
+	stream->interval = interval;
+	reader->least_clock = fmin(reader->least_clock, clock);
+	reader->greatest_clock = fmax(reader->greatest_clock, clock);
+}
+
 /* Adds a frame that has no start yet, since the unit of the clock is not known. */
 static bool
 read_frame(PresentMon *reader, GError **error)
 {
 	Log *log = reader->log;
 	SwapChain *stream = stream_of_row(reader, error);
+	bool generated = present_is_generated(log, &reader->columns);
 
 	if (!stream)
 		return false;
+	if (generated)
+		present_forget_work(log);
 
 	Frame frame = frame_blank(stream->frames++);
-	double duration = frame_duration(reader), clock = log_value(log, reader->columns.clock);
-	double between = reader->columns.clock_marks_start ? stream->duration : duration;
+	double duration = frame_duration(reader, generated);
 
 	frame.stream = stream->name;
 	frame.duration_ns = round_to_integer(duration);
+	frame.impossible = duration <= 0 || duration > LONGEST_LOG_NS;
 	set_frame_work(&frame, log_value(log, reader->columns.cpu_busy),
 		       log_value(log, reader->columns.gpu_busy));
-	frame.impossible |= duration <= 0 || duration > LONGEST_LOG_NS;
+	count_present_once(reader, stream, &frame, generated);
+	if (frame.duration_ns != ABSENT) {
+		stream->timed = log->capture->frames->len;
+		stream->was_generated = generated;
+	}
 	capture_add_frame(log->capture, &frame);
-	if (clock > stream->clock && between > 0 && frame.frame > 1)
-		reals_add(reader->ticks_ns, between / (clock - stream->clock));
-	stream->clock = clock;
-	stream->duration = duration;
-	reader->least_clock = fmin(reader->least_clock, clock);
-	reader->greatest_clock = fmax(reader->greatest_clock, clock);
+	capture_diagnose(log->capture, "generated_frames", generated,
+			 "generated frames have no CPU or GPU time");
+	reader->timed_by_display += is_timed_by_display(reader);
+	follow_clock(reader, stream);
 	log_keep_row(log);
 	return true;
 }
@@ -145,6 +201,34 @@ tick_ns(const PresentMon *reader)
 	return fabs(measured / nominal - 1) < 0.02 ? nominal : measured;
 }
 
+/* @time is the row's, on the capture's clock. */
+static double
+frame_start(const PresentMon *reader, const SwapChain *stream, double time, double duration)
+{
+	const PresentColumns *columns = &reader->columns;
+	double until_displayed = log_value(reader->log, columns->until_displayed);
+
+	if (columns->clock == NO_COLUMN)
+		return stream->elapsed;
+	if (columns->clock_marks_start)
+		return time;
+	if (is_timed_by_display(reader) && until_displayed < LONGEST_LEAD_NS)
+		return time + until_displayed - duration;
+	return time - duration;
+}
+
+/* Where frames are timed by the display, the intervals between presents are kept as samples. */
+static void
+note_display_timing(const PresentMon *reader)
+{
+	capture_diagnose(
+		reader->log->capture, "timed_by_display", reader->timed_by_display,
+		"with frame generation on, frames are timed by the display and not by their presents");
+	if (reader->timed_by_display && reader->columns.duration != NO_COLUMN)
+		reader->log->channels[reader->columns.duration].metric =
+			intern("between_presents_ns");
+}
+
 static void
 place_frames(const PresentMon *reader)
 {
@@ -159,7 +243,7 @@ place_frames(const PresentMon *reader)
 		Frame *frame = &g_array_index(log->capture->frames, Frame, i);
 		SwapChain *stream = g_hash_table_lookup(reader->streams_by_name, frame->stream);
 		double time = (log_value(log, columns->clock) - origin) * tick;
-		Interval interval = { .duration = frame_duration(reader) };
+		Interval interval = { .duration = (double)MAX(frame->duration_ns, 0) };
 
 		/* A stream's first frame may be measured from nothing, and reach outside the log.
 		 */
@@ -168,14 +252,9 @@ place_frames(const PresentMon *reader)
 		if (frame->frame == 0)
 			room = columns->clock_marks_start ? last_time - time : time;
 		frame->impossible |= interval.duration > room + LONGEST_LEAD_NS;
-		if (frame->impossible || isnan(interval.duration))
+		if (frame->impossible)
 			interval.duration = 0;
-		if (columns->clock == NO_COLUMN)
-			interval.start = stream->elapsed;
-		else if (columns->clock_marks_start)
-			interval.start = time;
-		else
-			interval.start = time - interval.duration;
+		interval.start = frame_start(reader, stream, time, interval.duration);
 		if (fabs(interval.start) > LONGEST_LOG_NS)
 			interval.start = NAN;
 		stream->elapsed += interval.duration;
@@ -282,6 +361,7 @@ read_presentmon(Reading *reading, GError **error)
 	}
 	if (!log_check(log, error) || !choose_stream(&reader, error))
 		return false;
+	note_display_timing(&reader);
 	place_frames(&reader);
 	return log_finish(log, error);
 }

@@ -3,6 +3,7 @@
 /* Version 1 writes 0 for a frame that was not shown, or had no input. */
 #define LATENCY MILLISECONDS, CHANNEL_ZERO_IS_ABSENT
 #define SENSOR 1, CHANNEL_ZERO_IS_ABSENT
+#define WORK MILLISECONDS, CHANNEL_OF_WORK
 #define MS "(?:ms)?"
 
 static const ChannelRule rules[] = {
@@ -10,13 +11,14 @@ static const ChannelRule rules[] = {
 	  "GPU|CPU|Resolution|.*DateTime",
 	  .flags = CHANNEL_TEXT },
 	{ "TimeIn(?:Seconds|Ms|QPC)|QPCTime|CPUStart(?:Time|TimeInMs|QPC|QPCTime)" },
-	{ "MsBetweenPresents|" MS "(?:CPUBusy|GPUBusy|GPUActive)", NULL, MILLISECONDS },
-	{ "FrameTime|MsBetweenAppStart", "between_app_start_ns", MILLISECONDS },
-	{ MS "CPUWait", "cpu_wait_ns", MILLISECONDS },
-	{ MS "GPULatency", "gpu_latency_ns", MILLISECONDS },
-	{ MS "GPUTime", "gpu_time_ns", MILLISECONDS },
-	{ MS "GPUWait", "gpu_wait_ns", MILLISECONDS },
-	{ MS "(?:VideoBusy|GPUVideoActive)", "video_busy_ns", MILLISECONDS },
+	{ "MsBetweenPresents", NULL, MILLISECONDS },
+	{ MS "(?:CPUBusy|GPUBusy|GPUActive)", NULL, WORK },
+	{ "FrameTime|MsBetweenAppStart", "between_app_start_ns", WORK },
+	{ MS "CPUWait", "cpu_wait_ns", WORK },
+	{ MS "GPULatency", "gpu_latency_ns", WORK },
+	{ MS "GPUTime", "gpu_time_ns", WORK },
+	{ MS "GPUWait", "gpu_wait_ns", WORK },
+	{ MS "(?:VideoBusy|GPUVideoActive)", "video_busy_ns", WORK },
 	{ "MsInPresentAPI", "in_present_api_ns", MILLISECONDS },
 	{ "MsUntilRenderStart", "until_render_start_ns", MILLISECONDS },
 	{ "MsUntilRenderComplete|MsRenderPresentLatency", "until_render_complete_ns",
@@ -63,12 +65,6 @@ static const struct {
 	{ "CPUStartQPC", 100, true, true },
 };
 
-static int
-either_column(const Sheet *sheet, const char *title, const char *other)
-{
-	return sheet_column(sheet, sheet_has(sheet, title) ? title : other);
-}
-
 bool
 is_present_header(const Sheet *sheet)
 {
@@ -96,6 +92,15 @@ name_in_words(LogChannel *channel)
 	}
 }
 
+void
+present_map_channels(LogChannel *channels, int count)
+{
+	channels_map(channels, count, rules);
+	for (int i = 0; i < count; i++)
+		if (channels[i].flags & CHANNEL_UNKNOWN)
+			name_in_words(&channels[i]);
+}
+
 PresentColumns
 present_map_columns(Log *log)
 {
@@ -104,12 +109,16 @@ present_map_columns(Log *log)
 		.application = sheet_column(sheet, "Application"),
 		.pid = sheet_column(sheet, "ProcessID"),
 		.swap_chain = sheet_column(sheet, "SwapChainAddress"),
-		.duration = either_column(sheet, "MsBetweenPresents", "FrameTime"),
-		.cpu_busy = either_column(sheet, "CPUBusy", "MsCPUBusy"),
+		.duration = sheet_either_column(sheet, "MsBetweenPresents", "FrameTime"),
+		.cpu_busy = sheet_either_column(sheet, "CPUBusy", "MsCPUBusy"),
 		.cpu_wait = sheet_column(sheet, "CPUWait"),
 		.gpu_busy = sheet_has(sheet, "msGPUActive")
 				    ? sheet_column(sheet, "msGPUActive")
-				    : either_column(sheet, "GPUBusy", "MsGPUBusy"),
+				    : sheet_either_column(sheet, "GPUBusy", "MsGPUBusy"),
+		.frame_type = sheet_column(sheet, "FrameType"),
+		.multiplier = sheet_column(sheet, "Frame Gen Multiplier"),
+		.between_displays = sheet_column(sheet, "MsBetweenDisplayChange"),
+		.until_displayed = sheet_column(sheet, "MsUntilDisplayed"),
 		.clock = NO_COLUMN,
 	};
 
@@ -119,29 +128,77 @@ present_map_columns(Log *log)
 		columns.clock_marks_start = clocks[i].marks_start;
 		columns.clock_is_absolute = clocks[i].is_absolute;
 	}
-	log_map(log, rules);
+	present_map_channels(log->channels, log->columns);
 	if (columns.duration != NO_COLUMN)
 		log->channels[columns.duration] = (LogChannel){ .scale = MILLISECONDS };
 
 	/* OCAT describes the hardware in further columns, which only the first row has. */
 	if (sheet_column(sheet, "Motherboard") > MAX(columns.duration, columns.clock))
 		log->full_width = sheet_column(sheet, "Motherboard");
-	for (int column = 0; column < log->columns; column++) {
-		if (column >= log->full_width)
-			log->channels[column].flags = CHANNEL_TEXT;
-		else if (log->channels[column].flags & CHANNEL_UNKNOWN)
-			name_in_words(&log->channels[column]);
-	}
+	for (int column = log->full_width; column < log->columns; column++)
+		log->channels[column].flags = CHANNEL_TEXT;
 	return columns;
 }
 
-static void
-set_tag(Capture *capture, const char *title, const char *value)
+bool
+present_is_generated(const Log *log, const PresentColumns *columns)
+{
+	static const char *const drawn[] = { "Application", "Repeated", "NotSet", "Unspecified",
+					     "Unknown" };
+	const char *type = sheet_text(log->sheet, columns->frame_type);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(drawn); i++)
+		if (g_ascii_strcasecmp(type, drawn[i]) == 0)
+			return false;
+	return !is_absent_text(type);
+}
+
+void
+present_forget_work(Log *log)
+{
+	for (int column = 0; column < log->columns; column++)
+		if (log->channels[column].flags & CHANNEL_OF_WORK)
+			log->values[column] = NAN;
+}
+
+void
+present_set_tag(Capture *capture, const char *title, const char *value)
 {
 	g_autofree char *key = snake_case(same_text(title, "GPU #") ? "GPU count" : title);
 
 	if (*key && !is_absent_text(value))
 		tags_set(&capture->tags, key, value);
+}
+
+/* As in FrameView_game.exe_2025_03_04T101500_Log.csv and CapFrameX-game.exe-2025-03-04T101500.csv.
+ */
+void
+present_time_from_name(Capture *capture, const char *path)
+{
+	g_auto(GStrv) parts = g_regex_split_simple(
+		"(\\d{4})[-_](\\d\\d)[-_](\\d\\d)T(\\d{6})(?!\\d)[^/]*$", path, G_REGEX_RAW, 0);
+
+	if (g_strv_length(parts) < 5)
+		return;
+
+	g_autofree char *time = g_strconcat(parts[1], parts[2], parts[3], "T", parts[4], NULL);
+
+	capture_set_time(capture, time);
+}
+
+/* Without the time of day, the file's name knows better. */
+static void
+time_from_tags(Capture *capture)
+{
+	const char *date = tags_get(capture->tags, "creationdate");
+	const char *time_of_day = tags_get(capture->tags, "creationtime");
+
+	if (!date || (!time_of_day && capture->captured_at))
+		return;
+
+	g_autofree char *time = g_strjoin("T", date, time_of_day, NULL);
+
+	capture_set_time(capture, time);
 }
 
 void
@@ -156,11 +213,13 @@ present_describe_system(const Log *log)
 		g_auto(GStrv) pair = g_strsplit(note, "=", 2);
 
 		if (g_str_has_prefix(note, "//") && pair[1])
-			set_tag(log->capture, pair[0], pair[1]);
+			present_set_tag(log->capture, pair[0], pair[1]);
 	}
+	present_time_from_name(log->capture, input_name(sheet->input));
+	time_from_tags(log->capture);
 	for (int column = 0; column < log->columns; column++)
 		if (column >= log->full_width ||
 		    head_matches(sheet_title(sheet, column), "^(GPU|CPU|Resolution)$"))
-			set_tag(log->capture, sheet_title(sheet, column),
-				sheet_text(sheet, column));
+			present_set_tag(log->capture, sheet_title(sheet, column),
+					sheet_text(sheet, column));
 }
