@@ -38,7 +38,7 @@ typedef struct {
 const Format *find_format(const char *head, size_t size, const IngestOptions *options);
 
 /* The end of the message about a file of no known format: the option that may help, or "". */
-const char *advice_on_unknown(const char *head, size_t size);
+const char *advice_on_unknown(const char *head, size_t size, const IngestOptions *options);
 
 /* Whether a line of @head matches a regular expression, in any letter case. */
 bool head_matches(const char *head, const char *pattern);

@@ -68,14 +68,15 @@ read_format(const Format *format, Reading *reading, GError **error)
 }
 
 static char *
-why_unread(const char *name, const Format *format, const char *head, size_t size)
+why_unread(const char *name, const Format *format, const char *head, size_t size,
+	   const IngestOptions *options)
 {
 	if (format)
 		return g_strdup_printf("%s: a %s holds no runs", name, format->name);
 	if (!size)
 		return g_strdup_printf("%s: the file is empty", name);
 	return g_strdup_printf("%s: the format is not recognised%s", name,
-			       advice_on_unknown(head, size));
+			       advice_on_unknown(head, size, options));
 }
 
 bool
@@ -113,7 +114,7 @@ read_source(Source *source, const char *name, Reading *reading, char **skip_reas
 
 	reading->input = NULL;
 	if (done && !reading->captures->len)
-		*skip_reason = why_unread(name, format, head, size);
+		*skip_reason = why_unread(name, format, head, size, reading->options);
 	return done;
 }
 

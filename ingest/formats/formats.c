@@ -17,8 +17,7 @@ static const Format *const formats[] = {
 	&glretrace_format,    &harvest_record_format,	 &results_format,
 	&mangohud_format,     &mangohud_summary_format,	 &presentmon_format,
 	&intel_table_format,  &intel_legacy_format,	 &nvidia_smi_format,
-	&mesa_overlay_format, &glretrace_failure_format, /* last, since any log may quote an error
-							  */
+	&mesa_overlay_format, &glretrace_failure_format, /* any log may quote an error */
 };
 
 const Format *
@@ -46,7 +45,7 @@ starts_as_wide_ascii(const char *head, size_t size, size_t low)
 }
 
 const char *
-advice_on_unknown(const char *head, size_t size)
+advice_on_unknown(const char *head, size_t size, const IngestOptions *options)
 {
 	if (g_str_has_prefix(head, "\xff\xfe") || g_str_has_prefix(head, "\xfe\xff"))
 		return "; if it is text in UTF-16, give --encoding UTF-16";
@@ -54,7 +53,11 @@ advice_on_unknown(const char *head, size_t size)
 		return "; if it is text in UTF-16, give --encoding UTF-16LE";
 	if (starts_as_wide_ascii(head, size, 1))
 		return "; if it is text in UTF-16, give --encoding UTF-16BE";
-	if (strlen(head) == size && nvidia_smi_rows_format.recognise(head, size))
+	if (strlen(head) < size)
+		return "";
+	if (options->columns)
+		return "; for --columns, its first line must be a row of readings";
+	if (nvidia_smi_rows_format.recognise(head, size))
 		return "; if it is a log of nvidia-smi without a header, give its --query-gpu as --columns";
 	return "";
 }

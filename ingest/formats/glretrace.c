@@ -312,10 +312,29 @@ read_call(ReplayOutput *output, char *line, GError **error)
 				  &output->traits, error);
 }
 
+/* Text that was copied from a web page has no-break spaces. */
+static char *
+with_plain_spaces(char *text)
+{
+	char *to = text;
+
+	for (const char *from = text; *from; from++) {
+		if (from[0] == '\xc2' && from[1] == '\xa0') {
+			*to++ = ' ';
+			from++;
+		} else {
+			*to++ = *from;
+		}
+	}
+	*to = '\0';
+	return text;
+}
+
 static bool
 read_line(ReplayOutput *output, const Line *line, GError **error)
 {
-	char *text = output->trailer ? line->text : g_strstrip(line->text), *rest;
+	char *text = output->trailer ? line->text : g_strstrip(with_plain_spaces(line->text)),
+	     *rest;
 
 	if (output->trailer)
 		harvest_trailer_add(output->trailer, text);

@@ -102,8 +102,7 @@ field_named(const char *name)
 	return -1;
 }
 
-/* The length of the name at the start of @text, where spaces part the names and are also in them.
- */
+/* The length of the first name in @text, where spaces are both between and in the names. */
 static size_t
 spaced_name_length(const char *text)
 {

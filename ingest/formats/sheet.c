@@ -255,6 +255,9 @@ join_lines(Sheet *sheet, Line *line)
 static bool
 is_comment(const Sheet *sheet, const char *line)
 {
+	/* A table that was pasted from a bug report may keep its fence. */
+	if (g_str_has_prefix(line, "```"))
+		return true;
 	if (line[0] != '#' && (line[0] != '"' || line[1] != '#'))
 		return false;
 

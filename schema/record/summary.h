@@ -32,8 +32,7 @@ bool summarise_samples(Capture *capture, GError **error);
 
 /* How a log takes its snapshots. */
 typedef struct {
-	int64_t period_ns; /* the usual one; ABSENT if its rows are no snapshots, or have no times
-			    */
+	int64_t period_ns; /* the usual one; ABSENT unless its rows are timed snapshots */
 	bool read_at_end;  /* a row ends its interval, rather than starting it */
 } Cadence;
 

@@ -245,9 +245,10 @@ def test_a_metric_table_whose_tabs_became_spaces(sqlite, name):
                     "SELECT run_id, frame, call_no, function, cpu_ns, gpu_ns, pixels FROM calls")]
 
     text = (CAPTURES / f"glretrace/modes/{name}.txt").read_text()
-    for form in text, text.expandtabs(8), text.replace("\t", " "):
+    for form in (text, text.expandtabs(8), text.replace("\t", " "),
+                 text.replace("PU ", "PU\xa0")):
         sqlite.run("ingest", "-", input=form)
-    assert stored(1) == stored(2) == stored(3)
+    assert stored(1) == stored(2) == stored(3) == stored(4)
 
 
 def test_a_drivers_names_need_two_spaces_between_them(sqlite):

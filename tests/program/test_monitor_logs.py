@@ -350,6 +350,7 @@ def as_german_spreadsheet(text):
 RESAVED = {
     "windows": lambda text: ("\ufeff" + text.replace("\n", "\r\n")).encode(),
     "titled": lambda text: ("Tuesday's run\n\n" + text + "\n\n").encode(),
+    "fenced": lambda text: f"```\n{text}```\n".encode(),
     "capitals": lambda text: text.upper().encode(),
     "german": lambda text: as_german_spreadsheet(text).encode(),
     "utf-16": lambda text: text.encode("utf-16"),

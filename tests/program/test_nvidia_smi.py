@@ -42,6 +42,11 @@ def test_columns_that_do_not_fit(sqlite, fields, message):
     assert message in ingest(sqlite, ROWS, "--columns", fields, status=3)
 
 
+def test_columns_want_rows_from_the_first_line(sqlite):
+    assert "its first line must be a row" in ingest(sqlite, "Tuesday\n" + ROWS, "--columns", FIELDS,
+                                                    status=3)
+
+
 def test_columns_leave_other_files_alone(sqlite):
     for name, text in {"a.csv": ROWS, "b.csv": mangohud([10] * 3), "README": "Tuesday\n"}.items():
         sqlite.write(f"logs/{name}", text)
@@ -83,8 +88,8 @@ def test_dmon_without_dates(sqlite, text, options):
 
 
 def test_pmon_is_not_taken_for_dmon(sqlite):
-    assert "not recognised" in ingest(
-        sqlite, "# gpu   pid  type   sm  mem  command\n    0    42     G   10    5  game\n", status=3)
+    pmon = "# gpu   pid  type   sm  mem  command\n    0    42     G   10    5  game\n"
+    assert "not recognised" in ingest(sqlite, pmon, status=3)
 
 
 @pytest.mark.parametrize("before, message, after, watts", [

@@ -230,8 +230,8 @@ const Format nvidia_smi_format = { "log of nvidia-smi", recognise, read_with_hea
 static bool
 recognise_rows(const char *head, G_GNUC_UNUSED size_t size)
 {
-	return head_matches(head,
-			    "\\A\\s*(.*[,;\\t] *)?\"?\\d[\\d.]*( ?(%|W|MiB|MHz))?\"? *([,;\\t]|$)");
+	return head_matches(
+		head, "\\A\\s*(.*[,;\\t] *)?\"? *\\d[\\d.]*( ?(%|W|MiB|MHz))?\"? *([,;\\t]|$)");
 }
 
 static bool

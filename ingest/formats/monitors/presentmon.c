@@ -127,7 +127,7 @@ static void
 count_present_once(const PresentMon *reader, const SwapChain *stream, Frame *frame, bool generated)
 {
 	if (log_value(reader->log, reader->columns.clock) != stream->clock ||
-	    is_timed_by_display(reader))
+	    present_interval(reader) != stream->interval || is_timed_by_display(reader))
 		return;
 	if (generated)
 		frame->duration_ns = ABSENT;
@@ -245,8 +245,7 @@ place_frames(const PresentMon *reader)
 		double time = (log_value(log, columns->clock) - origin) * tick;
 		Interval interval = { .duration = (double)MAX(frame->duration_ns, 0) };
 
-		/* A stream's first frame may be measured from nothing, and reach outside the log.
-		 */
+		/* No frame outlasts the log. A stream's first may be measured from nothing. */
 		double room = last_time;
 
 		if (frame->frame == 0)

@@ -28,6 +28,7 @@ static const ChannelRule rules[] = {
 	{ "MsUntilDisplayed", "until_displayed_ns", LATENCY },
 	{ "MsBetweenDisplayChange", "between_display_change_ns", LATENCY },
 	{ "MsSinceInput", "since_input_ns", LATENCY },
+	{ "MsPCLatency", "pc_latency_ns", LATENCY },
 	{ "MsFlipDelay", "flip_delay_ns", LATENCY },
 	{ MS "DisplayLatency", "display_latency_ns", LATENCY },
 	{ MS "DisplayedTime", "displayed_time_ns", LATENCY },
@@ -73,7 +74,7 @@ is_present_header(const Sheet *sheet)
 	       (sheet_has(sheet, "CPUBusy") && sheet_has(sheet, "CPUWait"));
 }
 
-/* "MsPCLatency" is named as "PC Latency (ms)" would be. */
+/* "MsBetweenSimulationStart" is named as "Between Simulation Start (ms)" would be. */
 static void
 name_in_words(LogChannel *channel)
 {
@@ -170,8 +171,7 @@ present_set_tag(Capture *capture, const char *title, const char *value)
 		tags_set(&capture->tags, key, value);
 }
 
-/* As in FrameView_game.exe_2025_03_04T101500_Log.csv and CapFrameX-game.exe-2025-03-04T101500.csv.
- */
+/* As in FrameView_a.exe_2025_03_04T101500_Log.csv and CapFrameX-a.exe-2025-03-04T101500.csv. */
 void
 present_time_from_name(Capture *capture, const char *path)
 {
