@@ -62,8 +62,7 @@ parse_time(const char *text)
 	g_autofree char *with_time =
 		g_strconcat(text, strpbrk(text, "T ") ? "" : "T00:00:00", NULL);
 
-	/* With the year first, a date cannot be misread, and nvidia-smi and spreadsheets write it
-	 * so. */
+	/* nvidia-smi and spreadsheets write slashes. With the year first, they cannot mislead. */
 	return g_date_time_new_from_iso8601(g_strdelimit(with_time, "/", '-'), local);
 }
 

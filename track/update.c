@@ -69,36 +69,23 @@ track_update(Store *store, GError **error)
 	return transaction_commit(transaction, error);
 }
 
+typedef bool (*Backfill)(Store *store, void (*progress)(size_t done, size_t total), Table *problems,
+			 GError **error);
+
+/* @consequence says what becomes of a run that cannot be read. */
 static bool
-add_missing_features(Store *store, const RefitObserver *observer, GError **error)
+backfill(Store *store, Backfill fill, const char *consequence, const RefitObserver *observer,
+	 GError **error)
 {
 	g_autoptr(Table) problems = table_new("run problem");
 
-	if (!store_add_missing_features(store, observer->progress, problems, error))
+	if (!fill(store, observer->progress, problems, error))
 		return false;
 	for (size_t row = 0; row < problems->rows; row++) {
 		g_autofree char *message = g_strdup_printf(
-			"run %" PRId64
-			" stays out of the series of functions until 'framehouse fit --all' can read it: %s",
-			table_integer(problems, row, "run"), table_text(problems, row, "problem"));
-
-		observer->warn(message);
-	}
-	return true;
-}
-
-static bool
-correct_samples(Store *store, const RefitObserver *observer, GError **error)
-{
-	g_autoptr(Table) problems = table_new("run problem");
-
-	if (!store_correct_samples(store, observer->progress, problems, error))
-		return false;
-	for (size_t row = 0; row < problems->rows; row++) {
-		g_autofree char *message = g_strdup_printf(
-			"run %" PRId64
-			" keeps any impossible samples until 'framehouse fit --all' can read it: %s",
-			table_integer(problems, row, "run"), table_text(problems, row, "problem"));
+			"run %" PRId64 " %s until 'framehouse fit --all' can read it: %s",
+			table_integer(problems, row, "run"), consequence,
+			table_text(problems, row, "problem"));
 
 		observer->warn(message);
 	}
@@ -108,8 +95,10 @@ correct_samples(Store *store, const RefitObserver *observer, GError **error)
 bool
 track_refit_all(Store *store, const RefitObserver *observer, GError **error)
 {
-	if (!add_missing_features(store, observer, error) ||
-	    !correct_samples(store, observer, error))
+	if (!backfill(store, store_add_missing_features, "stays out of the series of functions",
+		      observer, error) ||
+	    !backfill(store, store_correct_samples, "keeps any impossible samples", observer,
+		      error))
 		return false;
 
 	g_autoptr(Transaction) transaction = store_begin_write(store, error);

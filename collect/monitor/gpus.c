@@ -4,6 +4,8 @@
  */
 #include "monitor.h"
 
+#include "framehouse/sample_range.h"
+
 /* A load between these decides nothing. */
 #define IDLE_PCT 2
 #define WORKING_PCT 10
@@ -25,7 +27,8 @@ mean_level(const GArray *snapshots, const char *kind, const char *card)
 		const SensorValue *reading =
 			snapshot_value(&g_array_index(snapshots, Snapshot, i), kind, card);
 
-		if (reading) {
+		if (reading &&
+		    is_in_range(sample_range(reading->kind->metric), sensor_level(reading))) {
 			sum += sensor_level(reading);
 			count++;
 		}

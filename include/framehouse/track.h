@@ -18,8 +18,8 @@ Store *track_open(const char *location, StoreOpening opening, const RefitObserve
 /* Fits what `unfitted` lists. Whoever changes runs calls this once, after the last change. */
 bool track_update(Store *store, GError **error);
 /*
- * Gives old runs their features, and fits every series from scratch. Events keep their ids and
- * triage.
+ * Gives old runs their features, corrects their samples, and fits every series from scratch. Events
+ * keep their ids and triage.
  */
 bool track_refit_all(Store *store, const RefitObserver *observer, GError **error);
 bool track_count_unfitted(Store *store, int64_t *setups, GError **error);

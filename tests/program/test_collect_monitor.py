@@ -190,3 +190,14 @@ def test_the_clock_of_adreno_is_found_beside_the_card(sqlite, lab, eve, name):
                              "soc:qcom,gpubw/cur_freq": 762})
     install(eve, "thermal/thermal_zone9", {"type": "gpuss0-thermal", "temp": 48_500})
     assert monitor(sqlite, lab, eve)[0] == {"gpu_freq_mhz": 585, "gpu_temp_c": 48.5}
+
+
+def test_an_impossible_reading_neither_counts_nor_chooses_the_gpu(sqlite, lab):
+    eve = lab.device("eve")
+    install(eve, "drm/card0", INTEL | PRIMARY)
+    install(eve, "drm/card1", {"device/gpu_busy_percent": 65535,
+                               "device/power/runtime_suspended_time": 0})
+    means, said = monitor(sqlite, lab, eve,
+                          {"drm/card1/device/power/runtime_suspended_time": 1_000_000})
+    assert means == {"gpu_freq_mhz": 300, "rc6_pct": 0}
+    assert "gpu_busy_pct of 65535" in said
