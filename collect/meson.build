@@ -19,9 +19,13 @@ sources += {'collect': files(
   'schedule.c',
   'summary.c',
   'transport/job.c',
+  'transport/known_hosts.c',
   'transport/local.c',
   'transport/login.c',
+  'transport/proxy.c',
   'transport/ssh.c',
+  'transport/ssh_config.c',
+  'transport/tcp.c',
   'transport/tunnel.c',
   'worker.c',
 )}

@@ -1,11 +1,8 @@
 #include "login.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
-#include <unistd.h>
+#include "known_hosts.h"
 
-/* libssh's own first choice, ChaCha20, takes several times as long. */
-#define CIPHERS                                                                                    \
+#define DEFAULT_CIPHERS                                                                            \
 	"aes128-gcm@openssh.com,aes256-gcm@openssh.com,chacha20-poly1305@openssh.com,aes128-ctr,aes192-ctr,aes256-ctr"
 
 #define MAX_PROMPT_ROUNDS 4
@@ -34,93 +31,126 @@ set_option(ssh_session session, enum ssh_options_e option, const void *value)
 	return !value || ssh_options_set(session, option, value) == SSH_OK;
 }
 
-/* What is set after the configuration is read overrides it. */
-ssh_session
-login_prepare(const Address *address, const Access *access, GError **error)
+/* The usual first choice, ChaCha20, takes libssh several times as long. */
+static bool
+is_fast_cipher(const char *name, G_GNUC_UNUSED const void *data)
 {
-	g_autofree char *folder = g_build_filename(g_get_home_dir(), ".ssh", NULL);
-	long seconds = (access->patience_ns + NS_PER_SECOND - 1) / NS_PER_SECOND;
-	const int yes = 1;
-
-	if (access->ssh_config && g_access(access->ssh_config, R_OK) != 0) {
-		fail(error, ERROR_DEVICE, "%s: %s", access->ssh_config, g_strerror(errno));
-		return NULL;
-	}
-
-	ssh_session session = ssh_new();
-
-	if (set_option(session, SSH_OPTIONS_SSH_DIR, folder) &&
-	    set_option(session, SSH_OPTIONS_HOST, address->host) &&
-	    set_option(session, SSH_OPTIONS_USER, address->user) &&
-	    set_option(session, SSH_OPTIONS_CIPHERS_C_S, CIPHERS) &&
-	    set_option(session, SSH_OPTIONS_CIPHERS_S_C, CIPHERS) &&
-	    ssh_options_parse_config(session, access->ssh_config) == SSH_OK &&
-	    set_option(session, SSH_OPTIONS_PORT, address->port ? &address->port : NULL) &&
-	    set_option(session, SSH_OPTIONS_KNOWNHOSTS, access->known_hosts) &&
-	    set_option(session, SSH_OPTIONS_STRICTHOSTKEYCHECK, &yes) &&
-	    set_option(session, SSH_OPTIONS_NODELAY, &yes) &&
-	    set_option(session, SSH_OPTIONS_TIMEOUT, &seconds))
-		return session;
-	fail(error, ERROR_DEVICE, "%s: %s", address->host, ssh_get_error(session));
-	ssh_free(session);
-	return NULL;
-}
-
-static const char *
-fingerprint(ssh_session session, Texts *texts)
-{
-	ssh_key key = NULL;
-	unsigned char *hash = NULL;
-	char *text = NULL;
-	size_t size;
-
-	if (ssh_get_server_publickey(session, &key) == SSH_OK &&
-	    ssh_get_publickey_hash(key, SSH_PUBLICKEY_HASH_SHA256, &hash, &size) == SSH_OK)
-		text = ssh_get_fingerprint_hash(SSH_PUBLICKEY_HASH_SHA256, hash, size);
-
-	const char *kept = texts_keep(texts, text ? text : "unreadable");
-
-	ssh_string_free_char(text);
-	ssh_clean_pubkey_hash(&hash);
-	ssh_key_free(key);
-	return kept;
+	return strstr(name, "-gcm@") != NULL;
 }
 
 static bool
-check_host_key(ssh_session session, const Address *address, const Access *access, GError **error)
+choose_algorithms(ssh_session session, const SshConfig *config)
 {
-	static GMutex file_lock;
-	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file_lock);
-	g_auto(Texts) texts = { 0 };
+	const char *allowed = ssh_config_get(config, "ciphers");
+	g_autofree char *ciphers =
+		prefer_algorithms(allowed ? allowed : DEFAULT_CIPHERS, is_fast_cipher, NULL);
+	g_autofree char *host_keys = host_key_algorithms(config);
 
-	if (address->host_key_alias) {
-		set_option(session, SSH_OPTIONS_HOST, address->host_key_alias);
-		set_option(session, SSH_OPTIONS_PORT_STR, "22");
+	return set_option(session, SSH_OPTIONS_CIPHERS_C_S, ciphers) &&
+	       set_option(session, SSH_OPTIONS_CIPHERS_S_C, ciphers) &&
+	       set_option(session, SSH_OPTIONS_HOSTKEYS, host_keys);
+}
+
+static bool
+pass_on_settings(ssh_session session, SshConfig *config)
+{
+	static const struct {
+		const char *keyword;
+		enum ssh_options_e option;
+	} settings[] = {
+		{ "compression", SSH_OPTIONS_COMPRESSION },
+		{ "identityagent", SSH_OPTIONS_IDENTITY_AGENT },
+		{ "kexalgorithms", SSH_OPTIONS_KEY_EXCHANGE },
+		{ "macs", SSH_OPTIONS_HMAC_C_S },
+		{ "macs", SSH_OPTIONS_HMAC_S_C },
+		{ "pubkeyacceptedalgorithms", SSH_OPTIONS_PUBLICKEY_ACCEPTED_TYPES },
+		{ "pubkeyacceptedkeytypes", SSH_OPTIONS_PUBLICKEY_ACCEPTED_TYPES },
+	};
+	int offers_keys = !same_text(ssh_config_get(config, "pubkeyauthentication"), "false");
+
+	for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+		if (!set_option(session, settings[i].option,
+				ssh_config_get(config, settings[i].keyword)))
+			return false;
+	/* libssh tries the last one first. */
+	for (guint i = config->identities->len; i--;) {
+		const char *path = ssh_config_expand(config, config->identities->pdata[i]);
+
+		if (!set_option(session, SSH_OPTIONS_ADD_IDENTITY, ssh_config_escape(config, path)))
+			return false;
 	}
-	switch (ssh_session_is_known_server(session)) {
-	case SSH_KNOWN_HOSTS_OK:
+	return set_option(session, SSH_OPTIONS_PUBKEY_AUTH, &offers_keys);
+}
+
+/* libssh gets a socket and no name, and reads neither a configuration nor the known hosts. */
+static bool
+prepare(ssh_session session, SshConfig *config, const Access *access, GError **error)
+{
+	g_autofree char *folder = g_build_filename(g_get_home_dir(), ".ssh", NULL);
+	long seconds = (access->patience_ns + NS_PER_SECOND - 1) / NS_PER_SECOND;
+	const bool no = false;
+
+	if (set_option(session, SSH_OPTIONS_HOST, "server") &&
+	    set_option(session, SSH_OPTIONS_PROCESS_CONFIG, &no) &&
+	    set_option(session, SSH_OPTIONS_KNOWNHOSTS, "/dev/null") &&
+	    set_option(session, SSH_OPTIONS_GLOBAL_KNOWNHOSTS, "/dev/null") &&
+	    set_option(session, SSH_OPTIONS_SSH_DIR, folder) &&
+	    set_option(session, SSH_OPTIONS_USER, config->user) &&
+	    set_option(session, SSH_OPTIONS_TIMEOUT, &seconds) &&
+	    choose_algorithms(session, config) && pass_on_settings(session, config))
 		return true;
-	case SSH_KNOWN_HOSTS_CHANGED:
-	case SSH_KNOWN_HOSTS_OTHER:
-		return fail(
-			error, ERROR_DEVICE,
-			"the host key of %s has changed to %s; if that is expected, remove the old one with ssh-keygen -R",
-			address->host, fingerprint(session, &texts));
-	case SSH_KNOWN_HOSTS_UNKNOWN:
-	case SSH_KNOWN_HOSTS_NOT_FOUND:
-		if (!access->trust_new_hosts)
-			return fail(
-				error, ERROR_DEVICE,
-				"the host key of %s, %s, is not known; give --known-hosts FILE, or --trust-new-hosts to record it",
-				address->host, fingerprint(session, &texts));
-		if (ssh_session_update_known_hosts(session) == SSH_OK)
-			return true;
-		break;
-	case SSH_KNOWN_HOSTS_ERROR:
-		break;
+	return fail(error, ERROR_DEVICE, "cannot use the SSH configuration for %s: %s",
+		    config->given_host, ssh_get_error(session));
+}
+
+/* The session takes @socket. */
+static bool
+greet(const Login *login, int socket, GError **error)
+{
+	if (set_option(login->session, SSH_OPTIONS_FD, &socket) &&
+	    ssh_connect(login->session) == SSH_OK)
+		return true;
+
+	g_autofree char *complaint = login->proxy ? proxy_complaint(login->proxy) : NULL;
+
+	if (complaint && *complaint)
+		return fail(error, ERROR_DEVICE, "its proxy says: %s", complaint);
+	return fail(error, ERROR_DEVICE, "%s", ssh_get_error(login->session));
+}
+
+static bool
+reach(Login *login, SshConfig *config, const Address *via, const Access *access, GError **error)
+{
+	int socket = -1;
+
+	if (via) {
+		login->tunnel = tunnel_open(config, via, access, &socket, error);
+		if (!login->tunnel)
+			return false;
+	} else if (proxy_is_wanted(config)) {
+		login->proxy = proxy_start(config, access, &socket, error);
+	} else {
+		socket = tcp_connect(config, access->patience_ns, error);
 	}
-	return fail(error, ERROR_DEVICE, "cannot check the host key of %s: %s", address->host,
-		    ssh_get_error(session));
+	if (socket >= 0 && greet(login, socket, error))
+		return true;
+	g_prefix_error(error, "cannot reach %s: ", config->given_host);
+	return false;
+}
+
+static bool
+check_host(ssh_session session, const SshConfig *config, const Access *access, GError **error)
+{
+	ssh_key key = NULL;
+
+	if (ssh_get_server_publickey(session, &key) != SSH_OK)
+		return fail(error, ERROR_DEVICE, "cannot check the host key of %s: %s",
+			    config->given_host, ssh_get_error(session));
+
+	bool genuine = host_key_check(config, key, access->trust_new_hosts, error);
+
+	ssh_key_free(key);
+	return genuine;
 }
 
 /* An empty passphrase keeps libssh from asking at the terminal. */
@@ -177,12 +207,32 @@ authenticate(ssh_session session, const Address *address, GError **error)
 		    address->host, address->password ? ", nor the password" : "", hint ? hint : "");
 }
 
-bool
-login_complete(ssh_session session, const Address *address, const Access *access, GError **error)
+Login *
+login_open(const Address *address, const Address *via, const Access *access, GError **error)
 {
-	if (ssh_connect(session) != SSH_OK)
-		return fail(error, ERROR_DEVICE, "cannot reach %s: %s", address->host,
-			    ssh_get_error(session));
-	return check_host_key(session, address, access, error) &&
-	       authenticate(session, address, error);
+	g_autoptr(SshConfig) config = ssh_config_read(address, access, error);
+
+	if (!config)
+		return NULL;
+
+	g_autoptr(Login) login = g_new0(Login, 1);
+
+	login->session = ssh_new();
+	if (prepare(login->session, config, access, error) &&
+	    reach(login, config, via, access, error) &&
+	    check_host(login->session, config, access, error) &&
+	    authenticate(login->session, address, error))
+		return g_steal_pointer(&login);
+	return NULL;
+}
+
+void
+login_free(Login *login)
+{
+	if (!login)
+		return;
+	ssh_free(login->session);
+	tunnel_free(login->tunnel);
+	proxy_free(login->proxy);
+	g_free(login);
 }

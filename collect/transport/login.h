@@ -1,19 +1,17 @@
 /* Logging in to an SSH server, directly or through another. */
 #pragma once
 
-#include "link.h"
+#include "route.h"
 
 #include <libssh/libssh.h>
 
-/* A session with its options set, and not yet connected. */
-ssh_session login_prepare(const Address *address, const Access *access, GError **error);
+typedef struct {
+	ssh_session session;
+	Tunnel *tunnel; /* at most one of these two carries it */
+	Proxy *proxy;
+} Login;
 
-/* Connects, checks the host's key and authenticates. */
-bool login_complete(ssh_session session, const Address *address, const Access *access,
-		    GError **error);
-
-typedef struct Tunnel Tunnel;
-
-/* Logs in to @via, and makes @session connect through it. Free @session first. */
-Tunnel *tunnel_open(ssh_session session, const Address *via, const Access *access, GError **error);
-void tunnel_free(Tunnel *tunnel);
+/* Connects, checks the host's key and authenticates. @via is the host of a guest, or NULL. */
+Login *login_open(const Address *address, const Address *via, const Access *access, GError **error);
+void login_free(Login *login);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Login, login_free)

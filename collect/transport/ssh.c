@@ -6,8 +6,7 @@
 
 typedef struct {
 	Link base;
-	ssh_session session;
-	Tunnel *tunnel;
+	Login *login;
 } SshLink;
 
 typedef struct {
@@ -64,7 +63,7 @@ free_channel(Channel *base)
 static Channel *
 start(Link *link, const char *command, GError **error)
 {
-	ssh_session session = ((SshLink *)link)->session;
+	ssh_session session = ((SshLink *)link)->login->session;
 	SshChannel channel = { { read_stream, write_input, end_input, free_channel },
 			       ssh_channel_new(session) };
 
@@ -83,21 +82,14 @@ free_link(Link *base)
 {
 	SshLink *link = (SshLink *)base;
 
-	ssh_free(link->session);
-	tunnel_free(link->tunnel);
+	login_free(link->login);
 	g_free(link);
 }
 
 Link *
 ssh_link_open(const Address *address, const Address *via, Access *access, GError **error)
 {
-	SshLink *link = g_new(SshLink, 1);
+	SshLink link = { { start, free_link, access }, login_open(address, via, access, error) };
 
-	*link = (SshLink){ { start, free_link, access }, login_prepare(address, access, error) };
-	if (link->session &&
-	    (!via || (link->tunnel = tunnel_open(link->session, via, access, error))) &&
-	    login_complete(link->session, address, access, error))
-		return &link->base;
-	free_link(&link->base);
-	return NULL;
+	return link.login ? g_memdup2(&link, sizeof(link)) : NULL;
 }

@@ -9,7 +9,7 @@
 #define IDLE_MS 100
 
 struct Tunnel {
-	ssh_session host;
+	Login *host;
 	ssh_channel channel;
 	int socket; /* the guest's session has the other end */
 	GThread *thread;
@@ -68,7 +68,7 @@ wait_for_traffic(const Tunnel *tunnel)
 		  (short)((backed_up ? POLLOUT : 0) |
 			  (ssh_channel_window_size(tunnel->channel) ? POLLIN : 0)),
 		  0 },
-		{ ssh_get_fd(tunnel->host), backed_up ? 0 : POLLIN, 0 },
+		{ ssh_get_fd(tunnel->host->session), backed_up ? 0 : POLLIN, 0 },
 	};
 
 	poll(ends, G_N_ELEMENTS(ends), IDLE_MS);
@@ -92,40 +92,33 @@ carry(void *data)
 }
 
 static bool
-forward(Tunnel *tunnel, ssh_session guest, const Address *via, GError **error)
+forward(Tunnel *tunnel, const SshConfig *guest, const Address *via, int *socket, GError **error)
 {
-	char *name = NULL;
-	unsigned port = 0;
+	ssh_session host = tunnel->host->session;
 	int ends[2];
 
-	ssh_options_get(guest, SSH_OPTIONS_HOST, &name);
-	ssh_options_get_port(guest, &port);
-
-	g_autofree char *host = g_strdup(name);
-
-	ssh_string_free_char(name);
-	tunnel->channel = ssh_channel_new(tunnel->host);
+	tunnel->channel = ssh_channel_new(host);
 	if (!tunnel->channel ||
-	    ssh_channel_open_forward(tunnel->channel, host, (int)port, "localhost", 0) != SSH_OK)
-		return fail(error, ERROR_DEVICE, "cannot reach %s from %s: %s", host, via->host,
-			    ssh_get_error(tunnel->host));
+	    ssh_channel_open_forward(tunnel->channel, guest->host, (int)guest->port, "localhost",
+				     0) != SSH_OK)
+		return fail(error, ERROR_DEVICE, "cannot reach %s from %s: %s", guest->host,
+			    via->host, ssh_get_error(host));
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
 		return fail(error, ERROR_DEVICE, "cannot make a tunnel: %s", g_strerror(errno));
 	tunnel->socket = ends[0];
-	ssh_options_set(guest, SSH_OPTIONS_FD, &ends[1]);
-	ssh_options_set(guest, SSH_OPTIONS_NODELAY, &(int){ 0 });
+	*socket = ends[1];
 	tunnel->thread = g_thread_new("tunnel", carry, tunnel);
 	return true;
 }
 
 Tunnel *
-tunnel_open(ssh_session session, const Address *via, const Access *access, GError **error)
+tunnel_open(const SshConfig *guest, const Address *via, const Access *access, int *socket,
+	    GError **error)
 {
 	Tunnel *tunnel = g_new0(Tunnel, 1);
 
-	tunnel->host = login_prepare(via, access, error);
-	if (tunnel->host && login_complete(tunnel->host, via, access, error) &&
-	    forward(tunnel, session, via, error))
+	tunnel->host = login_open(via, NULL, access, error);
+	if (tunnel->host && forward(tunnel, guest, via, socket, error))
 		return tunnel;
 	tunnel_free(tunnel);
 	return NULL;
@@ -141,6 +134,6 @@ tunnel_free(Tunnel *tunnel)
 		g_thread_join(tunnel->thread);
 		close(tunnel->socket);
 	}
-	ssh_free(tunnel->host);
+	login_free(tunnel->host);
 	g_free(tunnel);
 }
