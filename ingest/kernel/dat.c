@@ -12,6 +12,8 @@ dat_file_release(DatFile *file)
 	if (file->descriptor >= 0)
 		close(file->descriptor);
 	ZSTD_freeDCtx(file->zstd);
+	g_clear_object(&file->zlib);
+	dat_clock_release(&file->clock);
 	event_formats_free(file->formats);
 	g_hash_table_unref(file->tasks);
 	g_array_unref(file->cpus);

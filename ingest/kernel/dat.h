@@ -6,10 +6,14 @@
 
 #include "trace.h"
 
+#include <gio/gio.h>
 #include <zstd.h>
 
 /* The most that a header's section, or the pages in hand of all CPUs together, may take. */
 #define MAX_DAT_MEMORY ((size_t)128 * 1024 * 1024)
+
+/* A compressed CPU's data starts with the number of its chunks. */
+#define CHUNK_COUNT_SIZE 4
 
 typedef struct EventFormats EventFormats;
 
@@ -21,6 +25,14 @@ typedef struct {
 	bool compressed;
 } CpuData;
 
+/* What turns a stamp into nanoseconds, in the order in which it is applied. */
+typedef struct {
+	GPtrArray *corrections; /* for each CPU of a guest, to its host's clock; else NULL */
+	bool interpolates;
+	uint32_t tick_multiplier, tick_shift;
+	uint64_t offset_ns;
+} DatClock;
+
 typedef struct {
 	Trace *trace;
 	int descriptor;
@@ -28,14 +40,14 @@ typedef struct {
 	bool big_endian;
 	unsigned long_size; /* the kernel's */
 	uint32_t page_size;
-	ZSTD_DCtx *zstd; /* NULL unless the file is compressed */
+	ZSTD_DCtx *zstd; /* a compressed file has one of these two */
+	GConverter *zlib;
 
 	EventFormats *formats;
 	GHashTable *tasks;	/* pid -> name */
 	GArray *cpus;		/* CpuData */
 	const char *tick_clock; /* a clock in use that does not count nanoseconds */
-	uint32_t tick_multiplier, tick_shift;
-	uint64_t time_offset_ns;
+	DatClock clock;
 } DatFile;
 
 /* A place in the file, or in a section that was decompressed. Past its end all reads give zero. */
@@ -67,6 +79,11 @@ char *extent_text(Extent *extent);
  */
 bool extent_decompress(Extent *extent, GByteArray *plain, size_t limit);
 
+/* Reads the option TIME_SHIFT. False if it is damaged. */
+bool dat_clock_read_shift(DatClock *clock, Extent *option);
+void dat_clock_release(DatClock *clock);
+uint64_t dat_clock_ns(const DatClock *clock, unsigned cpu, uint64_t stamp);
+
 /* Fills in the rest of @file, from its descriptor and size. */
 bool dat_read_header(DatFile *file, GError **error);
 
@@ -78,9 +95,6 @@ bool dat_read_events(const DatFile *file, GError **error);
 
 EventFormats *event_formats_new(bool big_endian);
 void event_formats_free(EventFormats *formats);
-
-/* The size of the kernel's long, from the description of a page; 0 if that is damaged. */
-unsigned event_formats_read_page_header(EventFormats *formats, char *text);
 
 /* False if the format is one that is needed, and is damaged. */
 bool event_formats_add(EventFormats *formats, char *text);

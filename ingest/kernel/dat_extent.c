@@ -85,20 +85,36 @@ extent_text(Extent *extent)
 	return text;
 }
 
+static bool
+inflate_exactly(GConverter *zlib, const char *packed, size_t packed_size, GByteArray *plain)
+{
+	gsize read, written;
+
+	g_converter_reset(zlib);
+	return g_converter_convert(zlib, packed, packed_size, plain->data, plain->len,
+				   G_CONVERTER_INPUT_AT_END, &read, &written,
+				   NULL) == G_CONVERTER_FINISHED &&
+	       written == plain->len;
+}
+
 bool
 extent_decompress(Extent *extent, GByteArray *plain, size_t limit)
 {
+	const DatFile *file = extent->file;
 	size_t packed_size = extent_number(extent, 4);
 	size_t plain_size = extent_number(extent, 4);
 	Extent block = extent_take(extent, packed_size);
 
-	if (extent->overrun || !extent->file->zstd || plain_size > limit ||
+	if (extent->overrun || (!file->zstd && !file->zlib) || plain_size > limit ||
 	    packed_size > ZSTD_compressBound(limit))
 		return false;
 
 	g_autofree char *packed = extent_text(&block);
 
 	g_byte_array_set_size(plain, (guint)plain_size);
-	return ZSTD_decompressDCtx(extent->file->zstd, plain->data, plain_size, packed,
-				   MIN(packed_size, MAX_DAT_MEMORY)) == plain_size;
+	packed_size = MIN(packed_size, MAX_DAT_MEMORY);
+	if (file->zlib)
+		return !plain_size || inflate_exactly(file->zlib, packed, packed_size, plain);
+	return ZSTD_decompressDCtx(file->zstd, plain->data, plain_size, packed, packed_size) ==
+	       plain_size;
 }

@@ -9,9 +9,6 @@
 	"\tfield:(__(data|rel)_loc char\\[\\] " WORD "|(" WORD " )+(\\* )*" WORD                   \
 	"(\\[\\d+\\])?)" PLACE
 #define EVENT_FORMAT "^name: " WORD "\nID: \\d{1,5}\nformat:\n(" FIELD ")+\n(" FIELD ")+\n$"
-#define PAGE_FORMAT                                                                                \
-	"^\tfield: u64 timestamp" PLACE "\tfield: local_t commit" PLACE                            \
-	"(\tfield: int overwrite" PLACE ")?\tfield: char data" PLACE "$"
 
 typedef struct {
 	const EventType *type;
@@ -55,24 +52,10 @@ event_formats_free(EventFormats *formats)
 
 /* The library is shown only well-formed text, since it does not survive all damage. */
 static bool
-is_well_formed(const char *pattern, const char *text)
+is_well_formed(const char *text)
 {
 	return strlen(text) < 16384 &&
-	       g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
-}
-
-unsigned
-event_formats_read_page_header(EventFormats *formats, char *text)
-{
-	if (!is_well_formed(PAGE_FORMAT, text))
-		return 0;
-	G_LOCK(parser);
-	tep_parse_header_page(formats->tep, text, strlen(text), 0);
-	G_UNLOCK(parser);
-
-	int size = tep_get_header_page_size(formats->tep);
-
-	return size == 4 || size == 8 ? (unsigned)size : 0;
+	       g_regex_match_simple(EVENT_FORMAT, text, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
 }
 
 static const EventType *
@@ -97,7 +80,7 @@ event_formats_add(EventFormats *formats, char *text)
 	if (!printing)
 		return !type;
 	*printing = '\0';
-	if (!is_well_formed(EVENT_FORMAT, text))
+	if (!is_well_formed(text))
 		return false;
 
 	g_autofree char *layout_only = g_strconcat(text, "print fmt: \"\"\n", NULL);

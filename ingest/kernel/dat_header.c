@@ -17,6 +17,7 @@ enum {
 	ID_CLOCK = 4,
 	ID_UNAME = 5,
 	ID_OFFSET = 7,
+	ID_TIME_SHIFT = 12,
 	ID_TICKS_TO_NS = 14,
 	ID_PAGE_HEADER = 16,
 	ID_EVENT_FORMATS = 18,
@@ -52,6 +53,7 @@ take_text(Extent *extent, size_t size_of_size)
 	return extent_text(&text);
 }
 
+/* Kernels describe a page in various words. All that matters is the long after its time. */
 static void
 read_page_header(DatFile *file, Extent *extent)
 {
@@ -59,7 +61,10 @@ read_page_header(DatFile *file, Extent *extent)
 
 	g_autofree char *text = take_text(extent, 8);
 
-	file->long_size = event_formats_read_page_header(file->formats, text);
+	if (strstr(text, " commit;\toffset:8;\tsize:8;"))
+		file->long_size = 8;
+	else if (strstr(text, " commit;\toffset:8;\tsize:4;"))
+		file->long_size = 4;
 	extent_skip_name(extent);
 	take_sized(extent, 8);
 }
@@ -145,9 +150,15 @@ read_statistics(const DatFile *file, const char *text)
 static void
 read_plain_option(DatFile *file, uint64_t id, Extent *option)
 {
+	if (id == ID_TIME_SHIFT) {
+		if (!dat_clock_read_shift(&file->clock, option))
+			dat_damaged(file, "the corrections to a guest's clock",
+				    option->memory ? 0 : option->at);
+		return;
+	}
 	if (id == ID_TICKS_TO_NS) {
-		file->tick_multiplier = (uint32_t)extent_number(option, 4);
-		file->tick_shift = (uint32_t)extent_number(option, 4) % 64;
+		file->clock.tick_multiplier = (uint32_t)extent_number(option, 4);
+		file->clock.tick_shift = (uint32_t)extent_number(option, 4);
 		return;
 	}
 
@@ -156,7 +167,7 @@ read_plain_option(DatFile *file, uint64_t id, Extent *option)
 	if (id == ID_CPU_STATISTICS)
 		read_statistics(file, text);
 	if (id == ID_DATE || id == ID_OFFSET)
-		file->time_offset_ns +=
+		file->clock.offset_ns +=
 			(uint64_t)g_ascii_strtoll(text, NULL, 0) * (id == ID_DATE ? 1000 : 1);
 	if (id == ID_UNAME) {
 		g_auto(GStrv) words = g_strsplit(text, " ", 4);
@@ -330,8 +341,9 @@ read_buffer_7(Header *header, Extent *option)
 		uint64_t cpu = extent_number(option, 4), offset = extent_number(option, 8);
 		uint64_t size = extent_number(option, 8);
 
-		/* The size leaves out the count of chunks that precedes them. */
-		add_cpu(file, cpu, offset, size && layout.compressed ? size + 4 : size, layout);
+		/* trace-cmd 3.1 leaves the count of chunks out of the size. */
+		add_cpu(file, cpu, offset,
+			size && layout.compressed ? size + CHUNK_COUNT_SIZE : size, layout);
 		note_clock(file, clock);
 	}
 	if (option->overrun)
@@ -381,7 +393,8 @@ end_of_cpu(Extent data, bool compressed)
 	uint64_t previous_time = 0;
 
 	if (compressed) {
-		for (uint64_t left = extent_number(&data, 4); left && !data.overrun; left--)
+		for (uint64_t left = extent_number(&data, CHUNK_COUNT_SIZE); left && !data.overrun;
+		     left--)
 			extent_take(&data, extent_number(&data, 4) + 4);
 		return data.at;
 	}
@@ -439,6 +452,8 @@ read_version_7(Header *header, Extent *extent, GError **error)
 	extent_skip_name(extent); /* its version */
 	if (same_text(compression, "zstd"))
 		file->zstd = ZSTD_createDCtx();
+	else if (same_text(compression, "zlib"))
+		file->zlib = G_CONVERTER(g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_ZLIB));
 	else if (!same_text(compression, "none") && !extent->overrun)
 		return fail(error, ERROR_INPUT,
 			    "it is compressed with '%s'; rewrite it with trace-cmd convert "
@@ -496,7 +511,7 @@ dat_read_header(DatFile *file, GError **error)
 		return false;
 	if (!file->long_size || !cpus_fit(file))
 		return fail(error, ERROR_INPUT, "the file is cut or damaged in its header");
-	if (file->tick_clock && !file->tick_multiplier)
+	if (file->tick_clock && !file->clock.tick_multiplier)
 		return fail(error, ERROR_INPUT,
 			    "its clock '%s' does not count nanoseconds; record with -C mono",
 			    file->tick_clock);

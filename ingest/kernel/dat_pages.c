@@ -53,6 +53,9 @@ read_pages(Merge *merge, CpuStream *stream)
 
 	if (!size || merge->memory > MAX_DAT_MEMORY)
 		return false;
+	/* Later versions of trace-cmd include the count in the size, which leaves so much over. */
+	if (stream->about->compressed && size == CHUNK_COUNT_SIZE)
+		return false;
 	if (!stream->about->compressed) {
 		g_byte_array_set_size(stream->pages, (guint)size);
 		extent_read(&stream->unread, stream->pages->data, size);
@@ -113,13 +116,14 @@ load_page(Merge *merge, CpuStream *stream)
 	}
 }
 
-static uint64_t
-nanoseconds(const DatFile *file, uint64_t stamp)
+/* False for a time that can only be damage. */
+static bool
+take_time(const DatFile *file, CpuStream *stream, uint64_t stamp)
 {
-	if (file->tick_multiplier)
-		stamp = (uint64_t)((unsigned __int128)stamp * file->tick_multiplier >>
-				   file->tick_shift);
-	return stamp + file->time_offset_ns;
+	uint64_t time_ns = dat_clock_ns(&file->clock, stream->about->cpu, stamp);
+
+	stream->time_ns = (int64_t)time_ns;
+	return time_ns < LATEST_TIME_NS;
 }
 
 /* Goes on to the next record that is understood or follows a loss, counting all on the way. */
@@ -133,7 +137,7 @@ advance(Merge *merge, CpuStream *stream)
 	do {
 		if (stream->record)
 			stream->record = kbuffer_next_event(stream->page, &stamp);
-		while (!stream->record || nanoseconds(file, stamp) >= LATEST_TIME_NS) {
+		while (!stream->record || !take_time(file, stream, stamp)) {
 			if (stream->record)
 				report_damage(merge, stream);
 			stream->record = NULL;
@@ -142,7 +146,6 @@ advance(Merge *merge, CpuStream *stream)
 			stream->record = kbuffer_read_event(stream->page, &stamp);
 			stream->missed = kbuffer_missed_events(stream->page);
 		}
-		stream->time_ns = (int64_t)nanoseconds(file, stamp);
 		trace_count_event(file->trace, stream->about->cpu, stream->time_ns);
 	} while (!stream->missed && !event_formats_know(file->formats, stream->record,
 							(size_t)kbuffer_event_size(stream->page)));
@@ -201,7 +204,7 @@ open_stream(Merge *merge, CpuStream *stream, const CpuData *about)
 	stream->page = kbuffer_alloc(file->long_size == 8 ? KBUFFER_LSIZE_8 : KBUFFER_LSIZE_4,
 				     file->big_endian ? KBUFFER_ENDIAN_BIG : KBUFFER_ENDIAN_LITTLE);
 	if (about->compressed)
-		extent_number(&stream->unread, 4); /* how many chunks there are */
+		extent_take(&stream->unread, CHUNK_COUNT_SIZE);
 	advance(merge, stream);
 	if (stream->record)
 		merge->heap[merge->count++] = stream;

@@ -1,10 +1,10 @@
 /* Every driver, and the events that they understand. */
 #include "tracker.h"
 
-extern const Driver i915_driver, amdgpu_driver, scheduler_driver, msm_driver;
+extern const Driver i915_driver, amdgpu_driver, scheduler_driver, msm_driver, kgsl_driver;
 
-const Driver *const drivers[] = { &i915_driver, &amdgpu_driver, &scheduler_driver, &msm_driver,
-				  NULL };
+const Driver *const drivers[] = { &i915_driver, &amdgpu_driver, &scheduler_driver,
+				  &msm_driver,	&kgsl_driver,	NULL };
 
 static void
 add_event_types(GHashTable *types, const EventType *list)

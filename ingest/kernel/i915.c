@@ -10,6 +10,9 @@
 
 #define MAX_DEVICES 64
 
+/* Past the numbers of real contexts. */
+#define FIRST_RING_CONTEXT (INT64_C(1) << 32)
+
 /* More than a context's ring holds: the oldest of so many has lost its events. */
 #define MAX_PENDING 4096
 
@@ -96,9 +99,14 @@ physical_engine_of(Trace *trace, const TraceEvent *event)
 	return is_virtual(event) ? NULL : engine_of(trace, event);
 }
 
+/* The oldest kernels name no context. A ring stands in, since its requests too end in order. */
 static ContextKey
 context_key(const TraceEvent *event, uint32_t device)
 {
+	if (!event_has(event, FIELD_CONTEXT))
+		return (ContextKey){ &i915_driver, device,
+				     FIRST_RING_CONTEXT +
+					     (uint16_t)event_number(event, FIELD_RING) };
 	/* A signal shows only the low half of a context's number. */
 	return (ContextKey){ &i915_driver, device,
 			     event_number(event, FIELD_CONTEXT) & UINT32_MAX };
@@ -109,6 +117,8 @@ new_context(Trace *trace, ContextKey key)
 {
 	I915Context *context = (I915Context *)trace_new_context(trace, key);
 
+	if (key.id >= FIRST_RING_CONTEXT)
+		context->base.number = ABSENT;
 	context->latest_added = context->latest_written = ABSENT;
 	tracker_of(trace)->devices |= UINT64_C(1) << key.device;
 	return context;
@@ -178,10 +188,22 @@ new_job(Trace *trace, I915Context *context, int64_t seqno)
 	return job;
 }
 
-/* NULL for a late event of a request that is spooled already. */
+/* Without a context the seqno is the ring's, which can be 0 until the request is in the ring. */
+static bool
+is_nameless(const TraceEvent *event)
+{
+	return !event_has(event, FIELD_CONTEXT) && event_number(event, FIELD_SEQNO) == 0;
+}
+
+/* NULL for an event that names no request, or one that is spooled already. */
 static I915Job *
 job_of(Trace *trace, const TraceEvent *event)
 {
+	if (is_nameless(event)) {
+		trace_skip_event(trace, event);
+		return NULL;
+	}
+
 	ContextKey key = context_key(event, device_of(event));
 	I915Context *context = (I915Context *)trace_find_context(trace, key);
 
@@ -209,9 +231,10 @@ fresh_job_of(Trace *trace, const TraceEvent *event)
 	ContextKey key = context_key(event, device_of(event));
 	const I915Context *context = (I915Context *)trace_find_context(trace, key);
 
-	if (context && event_number(event, FIELD_SEQNO) <=
-			       MAX(context->latest_added,
-				   MAX(context->base.latest_done, context->latest_written)))
+	if (context && !is_nameless(event) &&
+	    event_number(event, FIELD_SEQNO) <=
+		    MAX(context->latest_added,
+			MAX(context->base.latest_done, context->latest_written)))
 		new_context(trace, key);
 	return job_of(trace, event);
 }
@@ -456,19 +479,23 @@ note_signal(Trace *trace, I915Job *job, int64_t time_ns)
 		request->ended_at_ns = time_ns;
 }
 
+static void
+signal_on_device(Trace *trace, const TraceEvent *event, uint32_t device)
+{
+	const Context *context = trace_find_context(trace, context_key(event, device));
+	JobKey key = { context, event_number(event, FIELD_SEQNO) };
+	I915Job *job = context ? (I915Job *)trace_find_job(trace, key) : NULL;
+
+	if (job)
+		note_signal(trace, job, event->time_ns);
+}
+
 /* The event does not say on which device. */
 static void
 fence_signalled(Trace *trace, const TraceEvent *event)
 {
-	for (uint64_t devices = tracker_of(trace)->devices; devices; devices &= devices - 1) {
-		const Context *context = trace_find_context(
-			trace, context_key(event, (uint32_t)__builtin_ctzll(devices)));
-		JobKey key = { context, event_number(event, FIELD_SEQNO) };
-		I915Job *job = context ? (I915Job *)trace_find_job(trace, key) : NULL;
-
-		if (job)
-			note_signal(trace, job, event->time_ns);
-	}
+	for (uint64_t devices = tracker_of(trace)->devices; devices; devices &= devices - 1)
+		signal_on_device(trace, event, (uint32_t)__builtin_ctzll(devices));
 	end_by_signal(trace, MAX_SIGNALLED);
 }
 
@@ -489,6 +516,14 @@ track_notify(Trace *trace, const TraceEvent *event)
 			    job->global_seqno == event_number(event, FIELD_GLOBAL_SEQNO))
 				note_signal(trace, job, event->time_ns);
 	}
+	end_by_signal(trace, MAX_SIGNALLED);
+}
+
+/* The oldest report the same in the requests' own seqnos. */
+static void
+track_progress(Trace *trace, const TraceEvent *event)
+{
+	signal_on_device(trace, event, device_of(event));
 	end_by_signal(trace, MAX_SIGNALLED);
 }
 
@@ -569,7 +604,7 @@ static const FieldSource notify_fields[] = {
 // clang-format off
 #define REQUEST_EVENT(name) \
 	{ "i915_request_" #name, track_##name, request_fields, NEEDS(CONTEXT) | NEEDS(SEQNO) }, \
-	{ "i915_gem_request_" #name, track_##name, request_fields, NEEDS(CONTEXT) | NEEDS(SEQNO) }
+	{ "i915_gem_request_" #name, track_##name, request_fields, NEEDS(SEQNO) }
 // clang-format on
 
 static const EventType events[] = {
@@ -581,6 +616,8 @@ static const EventType events[] = {
 	REQUEST_EVENT(retire),
 	REQUEST_EVENT(wait_begin),
 	REQUEST_EVENT(wait_end),
+	{ "i915_gem_request_complete", track_progress, request_fields, NEEDS(SEQNO) },
+	{ "i915_gem_request_notify", track_progress, request_fields, NEEDS(SEQNO) },
 	{ "intel_engine_notify", track_notify, notify_fields, NEEDS(GLOBAL_SEQNO) },
 	{ "intel_gpu_freq_change", track_frequency, frequency_fields, NEEDS(MHZ) },
 	{ 0 },

@@ -24,13 +24,19 @@ frequency_finish(Trace *trace, int64_t time_ns)
 }
 
 void
-track_frequency(Trace *trace, const TraceEvent *event)
+frequency_change(Trace *trace, int64_t time_ns, double mhz)
 {
-	frequency_finish(trace, event->time_ns);
+	frequency_finish(trace, time_ns);
 	trace->frequency = (Sample){ .metric = intern("gpu_freq_requested_mhz"),
 				     .source = intern(""),
-				     .time_ns = event->time_ns,
-				     .value = (double)event_number(event, FIELD_MHZ) };
+				     .time_ns = time_ns,
+				     .value = mhz };
+}
+
+void
+track_frequency(Trace *trace, const TraceEvent *event)
+{
+	frequency_change(trace, event->time_ns, (double)event_number(event, FIELD_MHZ));
 }
 
 /* The interrupt comes late by a varying amount, so the display's own time is better if given. */

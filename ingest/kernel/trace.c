@@ -117,12 +117,18 @@ trace_count_event(Trace *trace, unsigned cpu, int64_t time_ns)
 }
 
 void
+trace_skip_event(Trace *trace, const TraceEvent *event)
+{
+	capture_diagnose(trace->capture, "unreadable_events", 1,
+			 "%s at %.6f s lacks a field that it needs, and was skipped",
+			 event->type->name, (double)event->time_ns / NS_PER_SECOND);
+}
+
+void
 trace_add_event(Trace *trace, const TraceEvent *event)
 {
 	if (event->type->needed & ~event->present) {
-		capture_diagnose(trace->capture, "unreadable_events", 1,
-				 "%s at %.6f s lacks a field that it needs, and was skipped",
-				 event->type->name, (double)event->time_ns / NS_PER_SECOND);
+		trace_skip_event(trace, event);
 		return;
 	}
 	if (trace->previous_ns - event->time_ns > TOLERATED_DISORDER_NS &&

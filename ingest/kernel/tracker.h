@@ -146,6 +146,9 @@ struct Trace {
 /* Moves a job to the end of @queue, or with NULL out of the one it is in. */
 void place_move(Place *place, GQueue *queue);
 
+/* Reports an event that says too little to be of use. */
+void trace_skip_event(Trace *trace, const TraceEvent *event);
+
 /* Made on first use. */
 Tracker *trace_tracker(Trace *trace, const Driver *driver);
 
@@ -198,7 +201,10 @@ void trace_settle(Trace *trace);
 /* The events that belong to no one driver, ending with a NULL name. */
 extern const EventType shared_events[];
 
-/* For a driver's event that gives the requested frequency. */
+/* Notes the requested frequency. */
+void frequency_change(Trace *trace, int64_t time_ns, double mhz);
+
+/* For a driver's event that gives it in MHz. */
 extern const FieldSource frequency_fields[];
 void track_frequency(Trace *trace, const TraceEvent *event);
 

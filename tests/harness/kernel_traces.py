@@ -17,6 +17,9 @@ OLD_JOB = ("ptr entity, ptr fence, str name, u64 id, u32 job_count",
            "entity={entity}, id={id}, fence={fence}, ring={name}, job count:{job_count}")
 NEW_JOB = ("str name, u32 job_count, str dev, u64 fence_context, u64 fence_seqno",
            "dev={dev}, fence={fence_context}:{fence_seqno}, ring={name}, job count:{job_count}")
+RING = ("u32 dev, u32 ring, u32 seqno", "dev={dev}, ring={ring}, seqno={seqno}")
+KGSL = "u32 id, u32 timestamp"
+KGSL_TEXT = "ctx={id} ctx_prio=8 ts={timestamp}"
 MSM = "u32 pid, u32 id, u32 ringid"
 FORMATS = {
     **{f"i915_request_{stage}": (I915, I915_TEXT)
@@ -26,8 +29,8 @@ FORMATS = {
     "i915_gem_request_add": (GEM, GEM_TEXT),
     "i915_gem_request_in": (GEM + ", u32 port", GEM_TEXT + ", port={port}"),
     "i915_gem_request_out": (GEM, GEM_TEXT),
-    "intel_engine_notify": ("u32 dev, u32 ring, u32 seqno",
-                            "dev={dev}, ring={ring}, seqno={seqno}"),
+    **{f"i915_gem_request_{stage}": RING for stage in "wait_begin wait_end notify retire".split()},
+    "intel_engine_notify": RING,
     "intel_gpu_freq_change": ("u32 freq", "new_freq={freq}"),
     "dma_fence_signaled": ("str driver, str timeline, u32 context, u32 seqno",
                            "driver={driver} timeline={timeline} context={context} seqno={seqno}"),
@@ -47,6 +50,13 @@ FORMATS = {
     "msm_gpu_submit_retired": (MSM + ", u32 seqno, u64 elapsed, u64 start_ticks",
                                "id={id} pid={pid} ring={ringid}:{seqno} elapsed={elapsed} ns "
                                "start={start_ticks}"),
+    "adreno_cmdbatch_queued": (KGSL, KGSL_TEXT + " queued=1 flags=none"),
+    "adreno_cmdbatch_submitted": (KGSL + ", u64 ticks, u32 rb_id",
+                                  KGSL_TEXT + " ticks={ticks} time=9.5 rb_id={rb_id} r/w=0/0,"),
+    "adreno_cmdbatch_retired": (KGSL + ", u64 start, u64 retire, u32 rb_id, u64 active",
+                                KGSL_TEXT + " start={start} retire={retire} rb_id={rb_id}, "
+                                "retired_on_gmu=5 active={active}"),
+    "kgsl_pwrlevel": ("u32 freq, u32 prev_freq", "pwrlevel=1 freq={freq} prev_freq={prev_freq}"),
     "cpu_idle": ("u32 state", "state={state}"),
 }
 IDS = {name: number for number, name in enumerate(FORMATS, 100)}
@@ -90,8 +100,9 @@ def describe(name):
 
 
 class Dat:
-    def __init__(self, order="<", long_size=8):
-        self.order, self.long_size = order, long_size
+    def __init__(self, order="<", long_size=8, page=PAGE, overwrite_type="int"):
+        self.order, self.long_size, self.page = order, long_size, page
+        self.overwrite_type = overwrite_type
 
     def pack(self, codes, *values):
         return struct.pack(self.order + codes, *values)
@@ -114,7 +125,7 @@ class Dat:
 
     def pages(self, events):
         """One CPU's events as pairs of a page's time and the rest of it."""
-        pages, room, previous = [], PAGE - 8 - self.long_size, 0
+        pages, room, previous = [], self.page - 8 - self.long_size, 0
         for event in events:
             record = self.record(event)
             if not pages or len(pages[-1][1]) + len(record) + 12 > room:
@@ -135,21 +146,32 @@ class Dat:
         start = 8 + self.long_size
         page = ("\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
                 f"\tfield: local_t commit;\toffset:8;\tsize:{self.long_size};\tsigned:1;\n"
-                "\tfield: int overwrite;\toffset:8;\tsize:1;\tsigned:1;\n"
-                f"\tfield: char data;\toffset:{start};\tsize:{PAGE - start};\tsigned:1;\n")
+                f"\tfield: {self.overwrite_type} overwrite;\toffset:8;\tsize:1;\tsigned:1;\n"
+                f"\tfield: char data;\toffset:{start};\tsize:{self.page - start};\tsigned:1;\n")
         tasks = "".join(f"{pid} {name}\n" for pid, name in TASKS.items() if pid)
-        return (b"\x17\x08Dtracing6\0" + self.pack("BBI", self.order == ">", self.long_size, PAGE)
+        return (b"\x17\x08Dtracing6\0"
+                + self.pack("BBI", self.order == ">", self.long_size, self.page)
                 + b"header_page\0" + self.sized("Q", page)
                 + b"header_event\0" + self.sized("Q", "# compressed entry header\n")
                 + self.pack("II", 0, 1) + b"gpu\0" + self.pack("I", len(FORMATS))
                 + b"".join(self.sized("Q", describe(name)) for name in FORMATS)
                 + self.pack("II", 0, 0) + self.sized("Q", tasks) + self.pack("I", cpus))
 
-    def write(self, path, events, seconds=1, instance=None):
+    def time_shift(self, cpus, interpolate):
+        """A guest's option, from each CPU's list of (time, offset, scale, bits of its fraction)."""
+        def column(rows, number):
+            return self.pack(f"{len(rows)}q", *(row[number] for row in rows))
+        return 12, (self.pack("QII", 1, interpolate, len(cpus))
+                    + b"".join(self.pack("I", len(rows)) + column(rows, 0) + column(rows, 1)
+                               + column(rows, 2) for rows in cpus)
+                    + b"".join(column(rows, 3) for rows in cpus))
+
+    def write(self, path, events, seconds=1, instance=None, options=()):
         """With `seconds`, the events recur once a second. An instance leaves the top one empty."""
         cpus = [self.pages([event for event in events if event.cpu == cpu])
                 for cpu in range(max(event.cpu for event in events) + 1)]
         head = self.header(len(cpus)) + b"options  \0"
+        head += b"".join(self.pack("HI", number, len(data)) + data for number, data in options)
         if instance:
             top = self.pack("H", 0) + b"flyrecord\0" + bytes(16 * len(cpus))
             offset = len(head) + 15 + len(instance) + len(top)
@@ -157,10 +179,10 @@ class Dat:
         else:
             head += self.pack("H", 0)
         head += b"flyrecord\0"
-        offset = start = -(-(len(head) + 16 * len(cpus)) // PAGE) * PAGE
+        offset = start = -(-(len(head) + 16 * len(cpus)) // self.page) * self.page
         for pages in cpus:
-            head += self.pack("QQ", offset, len(pages) * seconds * PAGE)
-            offset += len(pages) * seconds * PAGE
+            head += self.pack("QQ", offset, len(pages) * seconds * self.page)
+            offset += len(pages) * seconds * self.page
         with open(path, "wb") as file:
             file.write(head.ljust(start, b"\0"))
             for pages in cpus:

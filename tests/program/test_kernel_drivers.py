@@ -128,6 +128,24 @@ def test_old_i915_names_and_notifications(sqlite, load):
     assert timings(sqlite) == [("ring2", 1, 5, 20), ("ring2", 2, 25, 55)]
 
 
+def test_without_contexts_each_ring_is_one(sqlite, load):
+    def gem(us, stage, ring, seqno):
+        return event(us, "i915_gem_request_" + stage, ring=ring, seqno=seqno)
+    load(gem(0, "wait_begin", 0, 900), gem(5, "wait_begin", 1, 900), gem(28, "notify", 0, 900),
+         gem(30, "wait_end", 0, 900), gem(75, "wait_end", 1, 900), gem(90, "retire", 0, 900))
+    assert sqlite.sql(f"SELECT engine, context, seqno, wait_ns, ended_at_ns - {START} "
+                      "FROM requests ORDER BY engine") == [
+        ("ring0", None, 900, 30_000, 28_000), ("ring1", None, 900, 70_000, None)]
+
+
+def test_a_request_without_a_context_or_a_seqno_does_not_count_twice(sqlite):
+    text = "".join(f"a-1 [000] 1.{n}: i915_gem_request_{stage}: dev=0, ring=0, seqno={seqno}\n"
+                   for n, (stage, seqno) in enumerate([("add", 5), ("add", 0), ("retire", 5),
+                                                       ("retire", 6)]))
+    assert "lacks a field" in sqlite.run("ingest", "-", input="cpus=1\n" + text).stderr
+    assert sqlite.sql("SELECT seqno, process FROM requests ORDER BY 1") == [(5, "a"), (6, None)]
+
+
 def test_waits_count_once_and_only_when_they_end(sqlite, load):
     warnings = load(i915(0, "wait_end", 1, 1), i915(1, "retire", 1, 1), i915(5, "add", 1, 2),
                     i915(10, "wait_begin", 1, 2), i915(20, "wait_begin", 1, 2, pid=8),
@@ -173,6 +191,51 @@ def test_msm_is_timed_by_the_gpu(sqlite, load):
     load(event(0, "msm_gpu_submit", **job), event(10, "msm_gpu_submit_flush", ticks=1000, **job),
          event(900, "msm_gpu_submit_retired", start_ticks=1000 + 1920, elapsed=500_000, **job))
     assert timings(sqlite) == [("ring1", 9, 110, 500)]
+
+
+def ticks(us):
+    """Adreno's counter runs at 19.2 MHz, and started long before the trace's clock."""
+    return 10**12 + us * 96 // 5
+
+
+def kgsl_job(context, seqno, ring, handed, start, end, active=0):
+    """The kernel hears of its end 50 µs late."""
+    job = {"id": context, "timestamp": seqno, "rb_id": ring}
+    return [event(handed - 5, "adreno_cmdbatch_queued", **job),
+            event(handed, "adreno_cmdbatch_submitted", 9, ticks=ticks(handed), **job),
+            event(end + 50, "adreno_cmdbatch_retired", 9, start=ticks(start), retire=ticks(end),
+                  active=ticks(active) - ticks(0), **job)]
+
+
+def test_kgsl_is_timed_by_the_gpu(sqlite, load):
+    fence = event(0, "adreno_cmdbatch_queued", id=7, timestamp=0)
+    marker = event(300, "adreno_cmdbatch_retired", id=8, timestamp=1, rb_id=2)
+    assert "warning" not in load(fence, marker, *kgsl_job(7, 1, 2, 10, 100, 400),
+                                 *kgsl_job(7, 2, 2, 20, 400, 950, active=500),
+                                 event(50, "kgsl_pwrlevel", freq=587_500_000, prev_freq=10**8))
+    assert timings(sqlite, "engine, context, seqno, process") == [
+        ("ring2", 7, 1, "Render Thread", 100, 300), ("ring2", 7, 2, "Render Thread", 400, 500),
+        ("ring2", 8, 1, None, None, None)]
+    assert sqlite.sql("SELECT metric, value FROM samples") == [("gpu_freq_requested_mhz", 587.5)]
+
+
+def test_a_preempted_kgsl_job_does_not_get_the_others_time(sqlite, load):
+    compute = kgsl_job(3, 1, 4, 30, 150, 800)
+    load(*kgsl_job(1, 1, 3, 10, 100, 900), *kgsl_job(2, 1, 0, 190, 200, 300),
+         *kgsl_job(2, 2, 0, 490, 500, 700), *compute)
+    assert timings(sqlite, "engine, preemptions") == [
+        ("ring0", None, 200, 100), ("ring0", None, 500, 200), ("ring3", 2, 100, 500),
+        ("ring4", None, 150, 650)]
+    assert sqlite.sql(f"SELECT (start_ns - {START}) / 1000, duration_ns / 1000 FROM request_spans "
+                      "WHERE engine = 'ring3' ORDER BY 1") == [(100, 100), (300, 200), (700, 200)]
+
+
+def test_an_old_kgsl_has_one_ring_and_no_counter(sqlite):
+    text = "".join(f"a-1 [000] 1.00{us:04}: adreno_cmdbatch_{stage}: ctx=3 ts={seqno} inflight=1\n"
+                   for us, stage, seqno in [(10, "submitted", 1), (20, "submitted", 2),
+                                            (100, "retired", 1), (130, "retired", 2)])
+    sqlite.run("ingest", "-", input="cpus=1\n" + text)
+    assert timings(sqlite) == [("ring0", 1, 10, 90), ("ring0", 2, 100, 30)]
 
 
 def test_an_idle_cpu_does_not_shrink_the_window(sqlite, load):

@@ -107,6 +107,53 @@ def test_byte_orders_and_word_sizes(sqlite, tmp_path, order, long_size, instance
     assert requests(sqlite, sqlite.write("report.txt", trace_cmd("report", "-t", dat))) == found
 
 
+def test_zlib_and_a_newer_trace_cmd(sqlite):
+    packed = GUEST / "k6.12-overrun.zlib.dat"
+    assert b"zlib\0" in packed.read_bytes()[:30]
+    assert requests(sqlite, packed) == requests(sqlite, GUEST / "k6.12-overrun.dat")
+    assert sqlite.sql("SELECT DISTINCT status FROM runs") == [("complete",)]
+
+
+@pytest.mark.parametrize("layout", [{"overwrite_type": "char"}, {"page": 128 * 1024}],
+                         ids=["Linux 7.1", "large sub-buffers"])
+def test_newer_pages(sqlite, tmp_path, layout):
+    dat = Dat(**layout).write(tmp_path / "6.dat", jobs(5000))
+    for form in dat, convert(dat, tmp_path / "7.dat", 7, "zstd"):
+        assert [(row[2], row[8]) for row in requests(sqlite, form)] == [
+            (n, 300_000) for n in range(5000)]
+    assert sqlite.sql("SELECT DISTINCT status FROM runs") == [("complete",)]
+
+
+def test_a_guests_times_move_to_its_hosts_clock(sqlite, tmp_path):
+    """Each CPU has an offset of its own, and that of the last grows by a thousandth."""
+    cpus = [[(0, 7_000, 1, 0)], [(0, 9_000, 1, 0)], [(10**9, 0, 1, 0), (2 * 10**9, 10**6, 1, 0)]]
+    dat = Dat().write(tmp_path / "guest.dat", jobs(2), options=[Dat().time_shift(cpus, True)])
+    assert [row[5:8] for row in requests(sqlite, dat)] == [
+        (1_000_007_000, 1_000_059_000, 1_000_350_350),
+        (1_001_007_000, 1_001_059_000, 1_001_351_350)]
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("interpolate", [False, True])
+def test_a_guests_times_are_those_of_trace_cmd(sqlite, tmp_path, order, interpolate):
+    chance = random.Random(3)
+    cpus = [[(ns, chance.randrange(-9000, 9000) - 10**8, 3, 1)
+             for ns in chance.sample(range(15 * 10**8, 5 * 10**9), count)] for count in (2, 3, 40)]
+    writer = Dat(order)
+    dat = writer.write(tmp_path / "guest.dat", jobs(500),
+                       options=[writer.time_shift(cpus, interpolate)])
+    found = requests(sqlite, dat)
+    assert len(found) == 500 and found[0][5] == pytest.approx(1.4e9, abs=1e5)
+    assert requests(sqlite, sqlite.write("report.txt", trace_cmd("report", "-t", dat))) == found
+
+
+def test_damaged_corrections_are_reported(sqlite, tmp_path):
+    number, data = Dat().time_shift([[(0, 5, 1, 0)] * 3], True)
+    dat = Dat().write(tmp_path / "guest.dat", jobs(2), options=[(number, data[:40])])
+    assert "a guest's clock" in sqlite.run("ingest", dat).stderr
+    assert sqlite.sql("SELECT status FROM runs") == [("incomplete",)]
+
+
 @pytest.mark.parametrize("mark", ["CPU:2 [LOST 5 EVENTS]", "CPU:2 [5 EVENTS DROPPED]"])
 def test_a_request_is_not_timed_across_a_loss(sqlite, mark):
     events = jobs(3)
@@ -165,13 +212,15 @@ def test_a_damaged_page_is_skipped(sqlite, tmp_path, damage):
 
 
 def test_no_damage_crashes_or_hangs(sqlite, tmp_path):
-    small = Dat().write(tmp_path / "small.dat", jobs(150))
+    shift = Dat().time_shift([[(n * 10**8, n, 1, 0) for n in range(50)]] * 3, True)
+    small = Dat().write(tmp_path / "small.dat", jobs(150), options=[shift])
     originals = [small.read_bytes(), BASE.read_bytes(),
+                 (GUEST / "k6.12-overrun.zlib.dat").read_bytes(),
                  convert(small, tmp_path / "7.dat", 7).read_bytes(),
                  gzip.decompress((GUEST / "k6.12-overrun.ftrace.txt.gz").read_bytes()),
                  (CAPTURES / "kernel/i915/sim-virtual-preempted.perf.txt").read_bytes()]
     chance = random.Random(5)
-    for number in range(150):
+    for number in range(180):
         data = bytearray(originals[number % len(originals)])
         for _ in range(chance.choice([1, 10, 100])):
             at = chance.randrange(10, len(data) - 8)
