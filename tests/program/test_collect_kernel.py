@@ -4,6 +4,8 @@ import gzip
 import struct
 import subprocess
 
+import pytest
+
 from harness import CAPTURES
 from harness.devices import (GEARS, farm, lab_fixture, rendered,  # noqa: F401
                              wait_until)
@@ -12,6 +14,17 @@ GUEST = CAPTURES / "kernel/guest"
 EVENTS = ["gpu_scheduler/drm_run_job", "gpu_scheduler/drm_sched_job", "sched/sched_switch",
           "dma_fence/dma_fence_signaled"]
 PERF_STREAM = struct.pack("<IHHII", 65536, 0, 16, 1, 0)
+CPUS = 12
+
+# The recording comes in pieces, of which this puts the first before the CPUs' "pages".
+TRACE_CMD = """
+echo "$1" >>"$HOME/trace-cmd.log"
+case $* in
+"restore -c -k /dev/null -o "*) cp "$HOME/header" "$6" ;;
+"restore -i "*) header=$3 output=$5 && shift 5 && cat "$header" "$@" >"$output" ;;
+*) exit 1 ;;
+esac
+"""
 
 
 def true_jobs():
@@ -19,13 +32,18 @@ def true_jobs():
         return list(csv.DictReader(file))
 
 
-def traceable(device, events=EVENTS, with_trace_cmd=True):
+def traceable(device, events=EVENTS):
     device.add_tracefs([*events, "irq/irq_handler_entry"],
                        gzip.decompress((GUEST / "k6.12-base.ftrace.txt.gz").read_bytes()).decode())
-    if with_trace_cmd:
-        device.tool("trace-cmd", '[ "$1 $2 $4" = "extract -B -o" ] && '
-                                 f'[ -d "{device.instances}/$3" ] && '
-                                 f'cp {GUEST}/k6.12-base.dat "$5"')
+    whole = (GUEST / "k6.12-base.dat").read_bytes()
+    (device.home / "header").write_bytes(whole[:-CPUS * 1000])
+    for cpu in range(CPUS):
+        folder = device.home / f"instance/per_cpu/cpu{cpu}"
+        if cpu:
+            folder.mkdir()
+            (folder / "stats").write_text("entries: 0\n")
+        (folder / "trace_pipe_raw").write_bytes(whole[(cpu - CPUS) * 1000:][:1000])
+    device.tool("trace-cmd", TRACE_CMD)
     return device
 
 
@@ -56,8 +74,27 @@ def test_the_host_is_traced_while_its_guest_replays(warehouse, lab):
     assert guest.leftovers() == host.leftovers() == []
 
 
-def test_without_trace_cmd_the_text_is_taken(sqlite, lab):
-    eve = traceable(lab.device("eve"), with_trace_cmd=False)
+def test_the_top_level_buffer_is_left_alone(sqlite, lab):
+    """`trace-cmd extract` would empty it, even with -B."""
+    eve = traceable(lab.device("eve"))
+    eve.write("sys/kernel/tracing/buffer_subbuf_size_kb", 128)
+    lab.collect(sqlite, farm(eve, command="true", kernel=True), "--build", "b1")
+    assert set((eve.home / "trace-cmd.log").read_text().split()) == {"restore"}
+    assert (eve.home / "removed/buffer_subbuf_size_kb").read_text() == "128\n"
+    assert len(list(sqlite.folder.glob("kernel-traces/*.dat"))) == 1
+
+
+def test_events_that_stay_in_the_buffer_fail_the_run(sqlite, lab):
+    eve = traceable(lab.device("eve"))
+    (eve.home / "instance/per_cpu/cpu3/stats").write_text("entries: 70\n")
+    done = lab.collect(sqlite, farm(eve, command="true", kernel=True), "--build", "b1", status=4)
+    assert "cannot save the trace" in done.stderr and eve.leftovers() == []
+
+
+@pytest.mark.parametrize("tool", ["trace-cmd", "dd"])
+def test_without_the_tools_the_text_is_taken(sqlite, lab, tool):
+    eve = traceable(lab.device("eve"))
+    eve.tool(tool, "exit 1")
     lab.collect(sqlite, farm(eve, command="true", kernel={"events": ["irq:*"]}), "--build", "b1")
     assert sqlite.value("SELECT count(*) FROM requests") == len(true_jobs())
     assert "irq/irq_handler_entry" in switched_on(eve.home / "removed")
@@ -77,14 +114,15 @@ def test_a_long_replay_that_fails_keeps_its_trace(sqlite, lab):
 def test_the_tracepoints_are_checked(sqlite, lab):
     stock = traceable(lab.device("stock"), ["i915/i915_request_add"])
     full = traceable(lab.device("full"), ["i915/i915_request_add", "i915/i915_request_in"])
+    phone = traceable(lab.device("phone"), ["kgsl/adreno_cmdbatch_retired"])
     bare = traceable(lab.device("bare"), ["sched/sched_switch"])
-    configuration = farm(stock, full, bare, lab.device("locked"), command="true")
+    configuration = farm(stock, full, phone, bare, lab.device("locked"), command="true")
     done = lab.collect(sqlite, configuration, "--kernel-trace", "--build", "b1", status=4)
     assert "stock: the kernel lacks i915's low-level" in done.stderr
     assert "full: the kernel lacks" not in done.stderr
     assert "the kernel has no GPU tracepoints" in done.stderr and bare.leftovers() == []
     assert "cannot reach tracefs" in done.stderr
-    assert [row["runs"] for row in done.rows] == [1, 1, 0, 0]
+    assert [row["runs"] for row in done.rows] == [1, 1, 1, 0, 0]
 
 
 def test_the_capture_can_wait_for_enter(sqlite, lab):
