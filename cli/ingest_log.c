@@ -44,6 +44,15 @@ describe_run(IngestLog *log, size_t row, const Run *run)
 	table_set(log->files, row, "status", text_value(status_name(run_primary(run)->status)));
 }
 
+/* A path that is refused may be a URI, typed without --db. */
+static void
+set_without_passwords(IngestLog *log, size_t row, const char *column, const char *text)
+{
+	g_autofree char *hidden = hide_passwords(text);
+
+	table_set(log->files, row, column, text_value(hidden));
+}
+
 static void
 note_file(const IngestReport *report, void *data)
 {
@@ -63,13 +72,15 @@ note_file(const IngestReport *report, void *data)
 				     : outcomes[report->outcome]));
 	table_set(log->files, row, "new_runs", integer_value(new_runs));
 	if (report->reason)
-		table_set(log->files, row, "reason",
-			  text_value(report->reason + strlen(report->name) +
-				     strspn(report->reason + strlen(report->name), ": ")));
+		set_without_passwords(log, row, "reason",
+				      report->reason + strlen(report->name) +
+					      strspn(report->reason + strlen(report->name), ": "));
 	if (report->runs && report->runs->len == 1)
 		describe_run(log, row, report->runs->pdata[0]);
-	if (report->outcome == OUTCOME_REFUSED)
+	if (report->outcome == OUTCOME_REFUSED) {
+		set_without_passwords(log, row, "file", report->name);
 		print_error("%s", report->reason);
+	}
 }
 
 void

@@ -13,7 +13,8 @@ print_status(const char *line)
 	if ((!line && !showing) || ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0)
 		return;
 
-	g_autofree char *safe = printable(line ? line : "");
+	g_autofree char *hidden = hide_passwords(line ? line : "");
+	g_autofree char *safe = printable(hidden);
 	glong room = size.ws_col > 1 ? size.ws_col - 1 : 79;
 	g_autofree char *fitted = g_utf8_substring(safe, 0, MIN(room, g_utf8_strlen(safe, -1)));
 

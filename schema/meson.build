@@ -33,6 +33,7 @@ sources += {'schema': files(
   'store/measurements.c',
   'store/merge.c',
   'store/migrate.c',
+  'store/passwords.c',
   'store/postgres/call_arrays.c',
   'store/postgres/connection.c',
   'store/postgres/copy.c',

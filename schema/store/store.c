@@ -21,23 +21,6 @@ is_postgres_uri(const char *location)
 	       g_str_has_prefix(location, "postgres://");
 }
 
-bool
-looks_like_connection(const char *location)
-{
-	return g_regex_match_simple("^[\\w+.-]+:/|://|:[^/]*@|password *=", location,
-				    G_REGEX_CASELESS | G_REGEX_RAW, 0);
-}
-
-char *
-hide_passwords(const char *text)
-{
-	g_autoptr(GRegex) secret = g_regex_new(
-		"(?:postgres\\w*:/+[^\\s:/@]*:\\K.*(?=@)|password *= *\\K('[^']*'|[^\\s&']+))",
-		G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-
-	return g_regex_replace_literal(secret, text, -1, 0, "***", 0, NULL);
-}
-
 Store *
 store_open(const char *location, StoreOpening opening, GError **error)
 {

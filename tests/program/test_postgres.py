@@ -32,6 +32,24 @@ def test_password_in_a_bad_uri(sqlite, cluster, uri):
     assert not list(sqlite.folder.rglob("*hunter2*"))
 
 
+@pytest.mark.parametrize("uri", [
+    "postgresql://lab:hunter2@db.invalid/lab", "postgresql://lab:a/b hunter2,c=@d@db.invalid/lab",
+    "postgresql://db.invalid/lab?password=hunter2", "postgersql://lab:hunter2@db.invalid/lab",
+    "lab:hunter2@db.invalid/lab"])
+def test_password_in_a_uri_that_is_given_as_a_path(sqlite, uri):
+    store_profiles(sqlite, "b1")
+    for words in (["ingest", uri], ["ingest", uri, "--format", "json"], ["policy", uri],
+                  ["ingest", "profiles", "--build-from", uri], ["collect", uri, "--build", "b2"],
+                  ["show", uri], ["compare", "1", uri], ["report", "-o", uri]):
+        done = sqlite.run(*words, status=None)
+        assert done.returncode and "hunter2" not in done.stdout + done.stderr, words
+
+
+def test_file_that_only_looks_like_a_uri_keeps_its_name(sqlite):
+    sqlite.write("eve:b1@60hz.csv", "metric,value\nfps,60\n")
+    assert sqlite.rows("ingest", "eve:b1@60hz.csv")[0]["file"] == "eve:b1@60hz.csv"
+
+
 @pytest.mark.unsanitized
 def test_large_result_streams(postgres):
     def cap_memory():
