@@ -5,6 +5,12 @@
 
 #include <inttypes.h>
 
+static void
+print_plain_note(const char *message)
+{
+	print_note("%s", message);
+}
+
 Session *
 session_new(void)
 {
@@ -13,6 +19,7 @@ session_new(void)
 
 	session->location = g_strdup(location && *location ? location : "framehouse.db");
 	session->file_runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	store_set_listener(print_plain_note);
 	return session;
 }
 
@@ -59,18 +66,12 @@ warehouse_location(Invocation *call)
 }
 
 static void
-print_refit_note(const char *message)
-{
-	print_note("%s", message);
-}
-
-static void
 print_refit_warning(const char *message)
 {
 	print_warning("%s", message);
 }
 
-const RefitObserver refit_observer = { print_progress, print_refit_note, print_refit_warning };
+const RefitObserver refit_observer = { print_progress, print_plain_note, print_refit_warning };
 
 static bool
 begin_snapshot(Invocation *call, Store *store, GError **error)

@@ -48,9 +48,11 @@ sources += {'schema': files(
   'store/sqlite/call_blocks.c',
   'store/sqlite/calls_table.c',
   'store/sqlite/connection.c',
+  'store/sqlite/file.c',
   'store/sqlite/loader.c',
   'store/sqlite/plain_file.c',
   'store/sqlite/statements.c',
+  'store/sqlite/waiting.c',
   'store/statement.c',
   'store/store.c',
 )}

@@ -15,10 +15,14 @@ typedef struct Store Store;
 typedef enum {
 	STORE_EXISTING,
 	STORE_CREATE,
+	STORE_PRIVATE, /* as that, for an empty file that nobody else opens; it may be on NFS */
 } StoreOpening;
 
 /* Opens a file or a postgresql:// URI, and brings its schema up to date. */
 Store *store_open(const char *location, StoreOpening opening, GError **error);
+
+/* From now on, every store tells @listener when it is held up, and by whom. */
+void store_set_listener(void (*listener)(const char *message));
 
 /* An empty warehouse that vanishes when it is closed. */
 Store *store_open_temporary(GError **error);
@@ -45,7 +49,7 @@ void store_interrupt(Store *store);
 
 /*
  * A transaction that goes out of scope uncommitted is rolled back. One begun inside another is part
- * of it. Readers see one snapshot; writers take turns.
+ * of it. Readers see one snapshot; writers take turns. A statement outside any can only read.
  */
 typedef struct Transaction Transaction;
 
@@ -94,6 +98,7 @@ typedef struct {
 	GPtrArray *columns; /* names */
 	Value *row;	    /* valid until the next one */
 	GError *error;
+	Transaction *snapshot; /* its own, if it was opened outside any */
 } Cursor;
 
 Cursor *store_stream(Store *store, const char *statement, const Parameter *parameters,
@@ -120,6 +125,15 @@ bool store_match_runs(Store *store, GPtrArray *runs, GError **error);
 
 /* The sizes of the stored files whose head has one of these hashes, ascending. */
 GArray *store_sizes_of_files(Store *store, const GPtrArray *head_hashes, GError **error);
+
+/*
+ * Sets @obstacle to why the detail of @run cannot be read just now, or to NULL. The text lasts as
+ * long as the snapshot, during which a shard that is down is asked only once.
+ */
+bool store_reach_detail(Store *store, int64_t run, const char **obstacle, GError **error);
+
+/* Asks no shard. */
+bool store_count_samples(Store *store, int64_t run, int64_t *count, GError **error);
 
 typedef bool (*CallVisitor)(const Call *call, const char *function, void *data, GError **error);
 

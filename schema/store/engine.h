@@ -88,6 +88,9 @@ typedef struct {
 	/* Optional: those of @runs whose detail is not on another server. */
 	GArray *(*local_runs)(Store *store, const GArray *runs, GError **error);
 
+	/* Optional: as store_reach_detail(), which has cleared @obstacle. */
+	bool (*reach_detail)(Store *store, int64_t run, const char **obstacle, GError **error);
+
 	/* Gives back the space that the detail of @runs took; outside any transaction. */
 	bool (*reclaim_space)(Store *store, const GArray *runs, GError **error);
 
@@ -97,10 +100,12 @@ typedef struct {
 
 	/*
 	 * Only for an engine on which writers load detail side by side. One transaction reserves
-	 * ids and calls place_detail(). A second loads the detail, and calls finish_loading() to
-	 * take the lock before it writes the catalogue.
+	 * ids and calls place_detail(), and prepare_detail() follows with no lock held. A second
+	 * loads the detail, and calls finish_loading() to take the lock before it writes the
+	 * catalogue.
 	 */
 	bool (*place_detail)(Store *store, int64_t run, GError **error);
+	bool (*prepare_detail)(Store *store, int64_t run, GError **error);
 	bool (*finish_loading)(Store *store, GError **error);
 } StoreEngine;
 
@@ -115,6 +120,13 @@ Store *sqlite_store_open(const char *path, StoreOpening opening, GError **error)
 Store *postgres_store_open(const char *uri, GError **error);
 
 bool is_postgres_uri(const char *location);
+
+/* How long a store waits for a lock before it says so. */
+#define QUIET_WAIT_MS 2000
+
+/* These go to the listener. @writer is NULL if there is no telling who it is. */
+void announce(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void announce_waiting(const Store *store, const char *writer);
 
 /* Creates or upgrades the schema, or refuses a database that is not ours or is too new. */
 bool store_migrate(Store *store, StoreOpening opening, GError **error);

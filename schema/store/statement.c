@@ -92,7 +92,16 @@ store_stream_text(Store *store, const char *sql, const Parameter *parameters, GE
 	g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(Value));
 	g_autofree char *bound = bind(store->engine, sql, parameters, values);
 
-	return store->engine->open_cursor(store, bound, values, error);
+	if (store->depth > 0)
+		return store->engine->open_cursor(store, bound, values, error);
+
+	/* An engine sets its connection up as a transaction begins, so each statement needs one. */
+	g_autoptr(Transaction) snapshot = store_begin_read(store, error);
+	Cursor *cursor = snapshot ? store->engine->open_cursor(store, bound, values, error) : NULL;
+
+	if (cursor)
+		cursor->snapshot = g_steal_pointer(&snapshot);
+	return cursor;
 }
 
 Cursor *
@@ -130,10 +139,14 @@ cursor_close(Cursor *cursor)
 {
 	if (!cursor)
 		return;
+
+	Transaction *snapshot = cursor->snapshot;
+
 	g_clear_pointer(&cursor->columns, g_ptr_array_unref);
 	g_clear_error(&cursor->error);
 	g_free(cursor->row);
 	cursor->store->engine->close_cursor(cursor);
+	transaction_free(snapshot);
 }
 
 Table *

@@ -6,6 +6,35 @@ struct Transaction {
 	bool ended;
 };
 
+static void (*listener_of_stores)(const char *message);
+
+void
+store_set_listener(void (*listener)(const char *message))
+{
+	listener_of_stores = listener;
+}
+
+void
+announce(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+
+	g_autofree char *message = g_strdup_vprintf(format, arguments);
+
+	va_end(arguments);
+	if (listener_of_stores)
+		listener_of_stores(message);
+}
+
+void
+announce_waiting(const Store *store, const char *writer)
+{
+	announce("waiting for %s, which is writing to %s", writer ? writer : "another process",
+		 store->name);
+}
+
 static Store *
 migrated(Store *opened, StoreOpening opening, GError **error)
 {
@@ -82,13 +111,15 @@ store_interrupt(Store *store)
 Transaction *
 store_begin(Store *store, TransactionKind kind, GError **error)
 {
-	if (store->depth == 0 && !store->engine->begin(store, kind, error))
+	/* Counted first, since the engine may run statements of its own in it. */
+	if (++store->depth == 1 && !store->engine->begin(store, kind, error)) {
+		store->depth = 0;
 		return NULL;
+	}
 
 	Transaction *transaction = g_new0(Transaction, 1);
 
 	transaction->store = store;
-	store->depth++;
 	if (kind != TRANSACTION_READ)
 		store->has_written = true;
 	return transaction;

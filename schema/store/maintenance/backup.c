@@ -13,7 +13,7 @@ static bool
 copy_runs_to_file(Store *store, const char *path, const RunChoice *all, FinishCopy finish,
 		  GError **error)
 {
-	g_autoptr(Store) copy = store_open(path, STORE_CREATE, error);
+	g_autoptr(Store) copy = store_open(path, STORE_PRIVATE, error);
 	g_autoptr(Transaction) snapshot = copy ? store_begin_read(store, error) : NULL;
 	g_auto(CopyReport) report = { 0 };
 

@@ -3,11 +3,10 @@
 #include "sqlite_store.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/file.h>
-#include <unistd.h>
 
-#define BUSY_TIMEOUT_MS (10 * 60 * 1000)
+/* A writer takes milliseconds to set up its log, or to remove it. */
+#define SETTLING_TRIES 40
 
 /* SQLite reports only some failures of a full disk as that. */
 static bool
@@ -22,6 +21,8 @@ sqlite_fail(Store *store, GError **error)
 {
 	sqlite3 *db = sqlite_of(store);
 
+	if (!sqlite_check_unchanged(store, error))
+		return false;
 	return fail(error, ERROR_STORE, "%s: %s", store->name,
 		    lacks_room(db) ? "the disk is full" : sqlite3_errmsg(db));
 }
@@ -40,6 +41,71 @@ run_named_script(Store *store, const char *name, GError **error)
 	g_autofree char *sql = embedded_statement(statement);
 
 	return run_script(store, sql, error);
+}
+
+static void
+disconnect(SqliteStore *self)
+{
+	g_hash_table_remove_all(self->idle_statements);
+	sqlite3_close(g_steal_pointer(&self->db));
+}
+
+static char *
+uri_of(const SqliteStore *self)
+{
+	if (!self->path)
+		return g_strdup("");
+
+	g_autofree char *uri = g_filename_to_uri(self->path, NULL, NULL);
+
+	return g_strconcat(uri, self->unlocked ? "?immutable=1" : "", NULL);
+}
+
+/* One who works @alone keeps all others out, and needs no shared memory. */
+static bool
+try_connecting(SqliteStore *self, bool alone, GError **error)
+{
+	disconnect(self);
+	sqlite_choose_locking(self);
+
+	g_autofree char *uri = uri_of(self);
+
+	if (sqlite3_open_v2(uri, &self->db,
+			    SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
+			    NULL) != SQLITE_OK ||
+	    calls_table_register(self->db) != SQLITE_OK)
+		return sqlite_fail(&self->base, error);
+	sqlite3_busy_handler(self->db, sqlite_keep_waiting, self);
+	/* Otherwise a misspelt "column" is taken for a string. */
+	sqlite3_db_config(self->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+	return (!alone || run_named_script(&self->base, "work_alone", error)) &&
+	       run_named_script(&self->base, "configure", error);
+}
+
+/* To one who may not write, a log that is half made or half removed looks like this. */
+static bool
+met_unsettled_log(sqlite3 *db)
+{
+	return sqlite3_errcode(db) == SQLITE_CANTOPEN || sqlite3_errcode(db) == SQLITE_READONLY;
+}
+
+static bool
+connect_afresh(SqliteStore *self, GError **error)
+{
+	bool is_private = self->path && self->file < 0;
+
+	for (int tries = 0; tries < SETTLING_TRIES; tries++) {
+		if (try_connecting(self, is_private, NULL))
+			return true;
+		if (!met_unsettled_log(self->db))
+			break;
+		sqlite_keep_waiting(self, tries);
+	}
+	/* A full disk has no room for the memory that connections share. */
+	if (try_connecting(self, is_private || lacks_room(self->db), error))
+		return true;
+	disconnect(self);
+	return false;
 }
 
 static bool
@@ -63,13 +129,11 @@ static bool
 use_wal(Store *store, GError **error)
 {
 	g_autofree char *sql = embedded_statement("schema/store/sqlite/engine:use_wal");
-	int status = SQLITE_BUSY;
+	int status, tries = 0;
 
-	for (int waited_ms = 0; waited_ms < BUSY_TIMEOUT_MS; waited_ms += sqlite3_sleep(10)) {
+	do
 		status = sqlite3_exec(sqlite_of(store), sql, NULL, NULL, NULL);
-		if (status != SQLITE_BUSY)
-			break;
-	}
+	while (status == SQLITE_BUSY && sqlite_keep_waiting(store, tries++));
 	return status == SQLITE_OK || sqlite_fail(store, error);
 }
 
@@ -79,8 +143,8 @@ stop_writing(SqliteStore *self)
 	if (!self->writing)
 		return;
 	run_named_script(&self->base, "forbid_writing", NULL);
-	if (self->lock_file >= 0)
-		flock(self->lock_file, LOCK_UN);
+	if (self->file >= 0)
+		flock(self->file, LOCK_UN);
 	self->writing = false;
 }
 
@@ -93,9 +157,8 @@ start_writing(SqliteStore *self, GError **error)
 {
 	Store *store = &self->base;
 
-	if (self->lock_file >= 0 && flock(self->lock_file, LOCK_EX) != 0)
-		return fail(error, ERROR_STORE, "cannot lock %s: %s", store->name,
-			    g_strerror(errno));
+	if (self->file >= 0 && !sqlite_lock_file(self, error))
+		return false;
 	self->writing = true;
 	return run_named_script(store, "allow_writing", error) &&
 	       (!self->empty || run_named_script(store, "prepare_new_file", error)) &&
@@ -107,6 +170,8 @@ begin(Store *store, TransactionKind kind, GError **error)
 {
 	SqliteStore *self = (SqliteStore *)store;
 
+	if ((!self->db || sqlite_is_stale(self)) && !connect_afresh(self, error))
+		return false;
 	if (kind == TRANSACTION_READ)
 		return run_script(store, "BEGIN", error);
 	if (start_writing(self, error) && run_script(store, "BEGIN IMMEDIATE", error)) {
@@ -171,6 +236,8 @@ copy_to_file(Store *store, const char *path, GError **error)
 
 	sqlite3_backup_finish(backup);
 	sqlite3_close(copy);
+	if (!sqlite_check_unchanged(store, error))
+		return false;
 	return status == SQLITE_DONE || fail(error, ERROR_STORE, "cannot copy %s to %s: %s",
 					     store->name, path, sqlite3_errstr(status));
 }
@@ -178,34 +245,8 @@ copy_to_file(Store *store, const char *path, GError **error)
 static void
 interrupt(Store *store)
 {
-	sqlite3_interrupt(sqlite_of(store));
-}
-
-/*
- * Closing any descriptor of a file drops all the process's SQLite locks on it, those of another
- * Store too. So lock files are closed only when no store is left.
- */
-G_LOCK_DEFINE_STATIC(lock_files);
-static GSList *lock_files;
-static int open_files;
-
-static void
-hold_lock_file(int file)
-{
-	G_LOCK(lock_files);
-	lock_files = g_slist_prepend(lock_files, GINT_TO_POINTER(file));
-	open_files++;
-	G_UNLOCK(lock_files);
-}
-
-static void
-release_lock_file(void)
-{
-	G_LOCK(lock_files);
-	open_files--;
-	for (; !open_files && lock_files; lock_files = g_slist_delete_link(lock_files, lock_files))
-		close(GPOINTER_TO_INT(lock_files->data));
-	G_UNLOCK(lock_files);
+	if (sqlite_of(store))
+		sqlite3_interrupt(sqlite_of(store));
 }
 
 static void
@@ -219,10 +260,10 @@ close_store(Store *store)
 {
 	SqliteStore *self = (SqliteStore *)store;
 
+	disconnect(self);
 	g_hash_table_unref(self->idle_statements);
-	sqlite3_close(self->db);
-	if (self->lock_file >= 0)
-		release_lock_file();
+	sqlite_release_file(self);
+	g_free(self->path);
 	g_free(self);
 }
 
@@ -253,70 +294,6 @@ static const StoreEngine engine = {
 	.copy_to_file = copy_to_file,
 };
 
-/*
- * Reading a WAL database means making files beside it. Where that cannot be done and no log lies
- * there, the file holds everything and is read as it is.
- */
-static char *
-uri_of(const char *path)
-{
-	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-	g_autofree char *folder = g_path_get_dirname(absolute);
-	g_autofree char *log = g_strconcat(absolute, "-wal", NULL);
-	g_autofree char *uri = g_filename_to_uri(absolute, NULL, NULL);
-	bool frozen = access(folder, W_OK) != 0 && access(log, F_OK) != 0;
-
-	return g_strconcat(uri, frozen ? "?immutable=1" : "", NULL);
-}
-
-static bool
-open_file(SqliteStore *self, const char *path, StoreOpening opening, GError **error)
-{
-	self->lock_file =
-		open(path, O_RDONLY | O_CLOEXEC | (opening == STORE_CREATE ? O_CREAT : 0), 0666);
-	if (self->lock_file >= 0) {
-		hold_lock_file(self->lock_file);
-		return true;
-	}
-	if (errno == ENOENT && opening == STORE_EXISTING)
-		return fail(error, ERROR_NO_WAREHOUSE,
-			    "there is no warehouse at %s; 'framehouse ingest' makes one", path);
-	return fail(error, ERROR_STORE, "cannot open %s: %s", path, g_strerror(errno));
-}
-
-static bool
-connect_to(SqliteStore *self, const char *path, bool alone, GError **error)
-{
-	g_autofree char *uri = path ? uri_of(path) : g_strdup("");
-
-	if (sqlite3_open_v2(uri, &self->db,
-			    SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
-			    NULL) != SQLITE_OK ||
-	    calls_table_register(self->db) != SQLITE_OK)
-		return sqlite_fail(&self->base, error);
-	sqlite3_busy_timeout(self->db, BUSY_TIMEOUT_MS);
-	/* Otherwise a misspelt "column" is taken for a string. */
-	sqlite3_db_config(self->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
-	return (!alone || run_named_script(&self->base, "work_alone", error)) &&
-	       run_named_script(&self->base, "configure", error);
-}
-
-/*
- * On a full disk there is no room for the index that connections share, but one alone needs none.
- */
-static bool
-connect_shared_or_alone(SqliteStore *self, const char *path, GError **error)
-{
-	if (connect_to(self, path, false, error))
-		return true;
-	if (!lacks_room(self->db))
-		return false;
-	g_clear_error(error);
-	g_hash_table_remove_all(self->idle_statements);
-	sqlite3_close(self->db);
-	return connect_to(self, path, true, error);
-}
-
 Store *
 sqlite_store_open(const char *path, StoreOpening opening, GError **error)
 {
@@ -326,9 +303,14 @@ sqlite_store_open(const char *path, StoreOpening opening, GError **error)
 	store->engine = &engine;
 	store->name = g_strdup(path ? path : "the temporary warehouse");
 	self->idle_statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize);
-	self->lock_file = -1;
-	if ((path && !open_file(self, path, opening, error)) ||
-	    !connect_shared_or_alone(self, path, error))
+	self->file = -1;
+	if (path && opening != STORE_PRIVATE && !sqlite_open_file(self, path, opening, error))
 		return NULL;
-	return g_steal_pointer(&store);
+	if (path)
+		self->path = realpath(path, NULL);
+	if (path && !self->path) {
+		fail(error, ERROR_STORE, "cannot open %s: %s", path, g_strerror(errno));
+		return NULL;
+	}
+	return connect_afresh(self, error) ? g_steal_pointer(&store) : NULL;
 }

@@ -3,15 +3,21 @@
 #include "../engine.h"
 
 #include <sqlite3.h>
+#include <sys/stat.h>
 
 typedef struct {
 	Store base;
 	sqlite3 *db;
 	GHashTable *idle_statements; /* SQL -> sqlite3_stmt */
 
-	int lock_file; /* the database, opened again for flock(); -1 for a temporary one */
+	char *path; /* with links resolved, as SQLite names the files beside it; NULL if temporary
+		     */
+	int file;   /* the database, opened again for flock(); -1 if nobody else can use it */
 	bool writing;
 	bool empty;
+
+	bool unlocked; /* it is read without locks, which is right only while it stays @as_found */
+	struct stat as_found;
 } SqliteStore;
 
 static inline sqlite3 *
@@ -22,6 +28,22 @@ sqlite_of(Store *store)
 
 /* Reports the connection's last error. */
 bool sqlite_fail(Store *store, GError **error);
+
+bool sqlite_open_file(SqliteStore *self, const char *path, StoreOpening opening, GError **error);
+void sqlite_release_file(SqliteStore *self);
+
+/* Sets @unlocked, for the connection that is about to be made. */
+void sqlite_choose_locking(SqliteStore *self);
+
+/* Whether only a new connection would see all that is stored. */
+bool sqlite_is_stale(const SqliteStore *self);
+
+/* Call this after reading: it fails if what was read may be partly old and partly new. */
+bool sqlite_check_unchanged(Store *store, GError **error);
+
+/* A busy handler: sleeps a moment, and returns 0 when it is time to give up. */
+int sqlite_keep_waiting(void *store, int tries);
+bool sqlite_lock_file(SqliteStore *self, GError **error);
 
 void sqlite_append_placeholder(GString *sql, size_t number, ValueType type);
 bool sqlite_bind_values(sqlite3_stmt *statement, const Value *values, size_t count,

@@ -162,11 +162,10 @@ sqlite_step_cursor(Cursor *cursor)
 	int status = self->done ? SQLITE_DONE : sqlite3_step(self->statement);
 
 	self->done = status != SQLITE_ROW;
-	if (self->done) {
-		if (status != SQLITE_DONE)
-			sqlite_fail(cursor->store, &cursor->error);
+	if (self->done && status != SQLITE_DONE)
+		return sqlite_fail(cursor->store, &cursor->error);
+	if (!sqlite_check_unchanged(cursor->store, &cursor->error) || self->done)
 		return false;
-	}
 	for (size_t i = 0; i < cursor->columns->len; i++)
 		cursor->row[i] = column_value(self->statement, (int)i);
 	return true;
