@@ -83,7 +83,8 @@ const Command shards_command = {
 	.most_arguments = 3,
 	.options =
 		(const Option[]){
-			{ "range", "N", "with the first shard: run ids in a range; else 100" },
+			{ "range", "N",
+			  "with the first shard: least run ids in a range; else 100" },
 			{ 0 },
 		},
 	.writes = true,

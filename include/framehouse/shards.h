@@ -4,8 +4,8 @@
 #include "framehouse/store.h"
 
 /*
- * Makes the empty database at @uri a shard. The first shard fixes how many run ids a range spans;
- * 0 leaves that as it is.
+ * Makes the empty database at @uri a shard. The first shard fixes how many run ids a range spans
+ * at least; 0 leaves that as it is.
  */
 bool shards_add(Store *store, const char *name, const char *uri, int64_t runs_in_range,
 		GError **error);

@@ -71,8 +71,35 @@ holds(const Table *contents, const char *what)
 	return table_integer(contents, 0, what) > 0;
 }
 
+/* Samples and requests may be on a shard. If that is down, the page and @remarks say so. */
+static bool
+add_detail(GString *html, const Selection *run, bool has_traces, Table *remarks, GError **error)
+{
+	const char *obstacle;
+	int64_t samples;
+
+	if (!store_count_samples(run->store, run->run, &samples, error))
+		return false;
+	if (!samples && !has_traces)
+		return true;
+	if (!store_reach_detail(run->store, run->run, &obstacle, error))
+		return false;
+	if (obstacle) {
+		g_autoptr(Table) missing = table_new(NULL);
+
+		table_warn(missing, "this run's samples and requests are left out: %s", obstacle);
+		part_add_table(html, "missing", missing);
+		table_warn(remarks, "the samples and requests of some runs are left out: %s",
+			   obstacle);
+		return true;
+	}
+	if (samples && !add_figure(html, "samples", plot_samples, run, error))
+		return false;
+	return !has_traces || add_timeline(html, run->store, run->run, error);
+}
+
 bool
-add_run(GString *html, Store *store, int64_t id, GError **error)
+add_run(GString *html, Store *store, int64_t id, Table *remarks, GError **error)
 {
 	static const CallsQuestion costliest = { .by = BY_PAIR,
 						 .frames = { 0, INT64_MAX },
@@ -96,12 +123,11 @@ add_run(GString *html, Store *store, int64_t id, GError **error)
 		return false;
 	if (holds(contents, "frames") && !add_figure(html, "frames", plot_frames, &run, error))
 		return false;
-	if (holds(contents, "samples") && !add_figure(html, "samples", plot_samples, &run, error))
-		return false;
 	if (holds(contents, "traces") &&
-	    !(part_take_table(html, "engines",
-			      store_query(store, "present/report/report:engines", which, error)) &&
-	      add_timeline(html, store, id, error)))
+	    !part_take_table(html, "engines",
+			     store_query(store, "present/report/report:engines", which, error)))
+		return false;
+	if (!add_detail(html, &run, holds(contents, "traces"), remarks, error))
 		return false;
 	part_close(html);
 	return true;

@@ -15,6 +15,7 @@ typedef struct {
 	GHashTable *selected_runs;
 	Table *runs, *pairs;
 	GString *html;
+	Table *remarks;
 	size_t size;
 	GHashTable *detailed_runs;
 	size_t detailed_pairs;
@@ -149,7 +150,7 @@ add_run_once(Report *report, size_t row, GError **error)
 {
 	return !g_hash_table_add(report->detailed_runs, key_at(report->runs, row, "id")) ||
 	       add_run(report->html, report->selection->store,
-		       table_integer(report->runs, row, "id"), error);
+		       table_integer(report->runs, row, "id"), report->remarks, error);
 }
 
 static bool
@@ -217,6 +218,7 @@ report_write(const Selection *selection, size_t size, FILE *out, Table *remarks,
 				  .selected_runs = g_hash_table_new(NULL, NULL),
 				  .detailed_runs = g_hash_table_new(NULL, NULL),
 				  .html = g_string_new(NULL),
+				  .remarks = remarks,
 				  .size = size };
 
 	if (!find_subject(&report, error) || !add_overview(&report, error) ||

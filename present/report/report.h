@@ -25,7 +25,7 @@ Table *table_or_reason(Table *table, GError **cause, GError **error);
 /* Two builds of a setup, from a row of the statement "pairs". */
 bool add_comparison(GString *html, Store *store, const Table *pairs, size_t row, GError **error);
 
-bool add_run(GString *html, Store *store, int64_t id, GError **error);
+bool add_run(GString *html, Store *store, int64_t id, Table *remarks, GError **error);
 
 /* Adds members to a run's part, if the run has requests. */
 bool add_timeline(GString *html, Store *store, int64_t run, GError **error);

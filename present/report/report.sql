@@ -50,9 +50,7 @@ ORDER BY urgency, (SELECT position FROM builds WHERE build_id = p.build_id) DESC
 -- name: run_contents
 -- Which questions are worth asking, since most runs of a large warehouse are plain results.
 SELECT sum(calls) AS calls, sum(frames) AS frames,
-       (SELECT count(*) FROM trace_windows WHERE run_id = :run) AS traces,
-       CASE WHEN EXISTS (SELECT 1 FROM samples WHERE run_id = :run) THEN 1 ELSE 0 END
-           AS samples
+       (SELECT count(*) FROM trace_windows WHERE run_id = :run) AS traces
 FROM captures WHERE run_id = :run
 
 -- name: build_contents

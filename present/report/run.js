@@ -32,6 +32,7 @@ function runSections(part, parameters) {
   const engines = unpack(part.engines);
   engines.hidden = engines.columns.filter(name => engines.rows.every(row => row[name] === null));
   return [
+    ...remarks(unpack(part.missing)),
     part.phases && timelineSection(part, parameters),
     resultSection("Engines", engines),
     figureSection("Frames", unpack(part.frames),

@@ -83,10 +83,20 @@ check_same_trace(Store *base_store, int64_t base_run, Store *store, int64_t run,
 		warn_of_filter(remarks, base_filtered, filtered);
 	if (same_text(table_text(base, 0, "sequence_hash"), table_text(other, 0, "sequence_hash")))
 		return true;
+
+	const char *base_obstacle, *obstacle;
+
+	if (!store_reach_detail(base_store, base_run, &base_obstacle, error) ||
+	    !store_reach_detail(store, run, &obstacle, error))
+		return false;
 	if (table_integer(base, 0, "pruned") || table_integer(other, 0, "pruned"))
 		scan.mismatch = scan.base_lists_all && scan.lists_all
 					? g_strdup("they list other calls")
 					: NULL;
+	else if (base_obstacle || obstacle)
+		table_warn(remarks,
+			   "the sides list other calls, and may not replay the same trace: %s",
+			   base_obstacle ? base_obstacle : obstacle);
 	else if (!join_calls((StoredRun){ base_store, base_run }, (StoredRun){ store, run }, 0,
 			     INT64_MAX, look_for_mismatch, &scan, error))
 		return false;

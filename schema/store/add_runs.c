@@ -148,6 +148,10 @@ write_detail_unlocked(Batch *batch, const GPtrArray *detailed, GError **error)
 			return false;
 	if (!revision_commit(batch->revision, error))
 		return false;
+	for (size_t i = 0; i < detailed->len; i++)
+		if (!store->engine->prepare_detail(store, ((const Run *)detailed->pdata[i])->id,
+						   error))
+			return false;
 	revision_free(batch->revision);
 	batch->revision = revision_begin(store, TRANSACTION_LOAD, error);
 	return batch->revision && write_detail(batch, detailed, error) &&

@@ -1,10 +1,13 @@
-"""A private PostgreSQL cluster on loopback."""
+"""A private PostgreSQL cluster on loopback, and a pooler in front of it."""
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
+import time
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 BINARIES = Path("/usr/lib/postgresql/15/bin")
@@ -14,6 +17,11 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 class Cluster:
@@ -47,10 +55,42 @@ class Cluster:
         """As abrupt as a crash."""
         self.tool("pg_ctl", "stop", "-w", "-D", self.data, "-m", "immediate", check=False)
 
+    def process_id(self):
+        return int((self.data / "postmaster.pid").read_text().split()[0])
+
+    @contextmanager
+    def silent(self):
+        """New connections are accepted, and then get no answer."""
+        os.kill(self.process_id(), signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.kill(self.process_id(), signal.SIGCONT)
+
+    @contextmanager
+    def pooled(self, uri):
+        """The same database through PgBouncer, which gives each transaction the next session."""
+        port, folder = free_port(), Path(tempfile.mkdtemp(dir=self.folder))
+        folder.chmod(0o755)
+        (folder / "users").write_text('"lab" ""\n')
+        (folder / "ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.port}\n[pgbouncer]\n"
+            f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            f"auth_type = trust\nauth_file = {folder}/users\n"
+            "pool_mode = transaction\nserver_round_robin = 1\nmin_pool_size = 3\n")
+        with subprocess.Popen(["/usr/sbin/pgbouncer", "-q", folder / "ini"], user=self.owner,
+                              group=self.owner) as pooler:
+            try:
+                while not is_listening(port):
+                    assert pooler.poll() is None
+                    time.sleep(0.01)
+                yield uri.replace(f":{self.port}/", f":{port}/")
+            finally:
+                pooler.kill()
+
     def limit_files(self, size):
         """From the next connection on, no file can grow past `size`, as on a full disk."""
-        server = (self.data / "postmaster.pid").read_text().split()[0]
-        subprocess.run(["prlimit", "--pid", server, f"--fsize={size}:"], check=True,
+        subprocess.run(["prlimit", f"--pid={self.process_id()}", f"--fsize={size}:"], check=True,
                        user=self.owner, group=self.owner)
 
     def require_password(self, role, password):

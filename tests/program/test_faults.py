@@ -4,18 +4,23 @@ import os
 import random
 import re
 import shlex
+import signal
+import sqlite3
 import subprocess
+import time
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
 
-from harness import Warehouse
+from harness import PROGRAM, Warehouse, environment
 from harness.postgres import BINARIES, Cluster
 from harness.storage import (count_writes, ingest_words, is_file, kill_at_write, run_under,
                              store_profiles, tamper, totals, undo_migration, write_profile,
                              write_results)
 
 KILLS = 4
+POWERLESS = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
 
 
 def empty(warehouse):
@@ -190,20 +195,126 @@ def test_read_only_folder(tmp_path):
     expected = store_profiles(warehouse, "b1")
     write_profile(warehouse, "b2")
     before = Path(warehouse.location).read_bytes()
-    powerless = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     folder.chmod(0o555)
     try:
-        sums = run_under(powerless, warehouse, "sql", "SELECT sum(cpu_ns) AS ns FROM calls",
+        sums = run_under(POWERLESS, warehouse, "sql", "SELECT sum(cpu_ns) AS ns FROM calls",
                          "--format", "json")
         assert json.loads(sums.stdout) == [{"ns": expected["b1"][1]}]
-        assert run_under(powerless, warehouse, "verify").returncode == 0
+        assert run_under(POWERLESS, warehouse, "verify").returncode == 0
         for words in (ingest_words("b2"), ["prune", "1"], ["backup", folder / "backup.db"],
                       [*ingest_words("b2"), "--db", folder / "new.db"]):
-            done = run_under(powerless, warehouse, *words)
+            done = run_under(POWERLESS, warehouse, *words)
             assert done.returncode == 4 and re.search("read.?only|denied", done.stderr), done.stderr
     finally:
         folder.chmod(0o755)
     assert [path.read_bytes() for path in folder.iterdir()] == [before]
+
+
+def start_powerless(warehouse, *words):
+    return subprocess.Popen(
+        [*POWERLESS, PROGRAM, *words, "--format", "csv"], text=True, cwd=warehouse.folder,
+        env={**environment(warehouse.location), "LSAN_OPTIONS": "detect_leaks=0"},
+        stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+
+
+@contextmanager
+def mode(path, bits):
+    before = path.stat().st_mode
+    path.chmod(bits)
+    try:
+        yield
+    finally:
+        path.chmod(before)
+
+
+@pytest.mark.parametrize("protected", ["", "warehouse.db"])
+def test_console_that_may_not_write_follows_the_owner(sqlite, protected):
+    def count_runs(console):
+        with mode(sqlite.folder / protected, 0o555):
+            print("SELECT count(*) FROM runs;", file=console.stdin, flush=True)
+            console.stdout.readline()
+            return int(console.stdout.readline())
+
+    store_profiles(sqlite, "b1")
+    with mode(sqlite.folder / protected, 0o555), start_powerless(sqlite, "console") as console:
+        assert count_runs(console) == 1
+        assert not list(sqlite.folder.glob("warehouse.db-*"))
+        with mode(sqlite.folder / protected, 0o755):
+            store_profiles(sqlite, "b2")
+            assert count_runs(console) == 2
+            # While another connection is open, what is new stays in the log.
+            with closing(sqlite3.connect(sqlite.location)) as other:
+                other.execute("SELECT * FROM runs").fetchall()
+                store_profiles(sqlite, "b3")
+                assert count_runs(console) == 3
+        assert console.communicate() == ("", "")
+
+
+def test_reader_who_may_not_write_stops_when_the_file_changes(sqlite):
+    store_profiles(sqlite, "b1", calls=10000)
+    with mode(sqlite.folder, 0o555):
+        reader = start_powerless(sqlite, "sql", "SELECT * FROM calls")
+        reader.stdout.readline()
+    sqlite.run("delete", "1")
+    message = reader.communicate()[1]
+    assert reader.returncode == 4 and "changed while it was read" in message
+
+
+def test_file_on_nfs(postgres):
+    """strace makes every file system answer with the magic number of NFS."""
+    on_nfs = ["strace", "-o", "/dev/null", "-e", "statfs", "-e",
+              "inject=statfs:poke_exit=@arg2=6969000000000000"]
+    expected = store_profiles(postgres, "b1")
+    assert run_under(on_nfs, postgres, "backup", "saved.db").returncode == 0
+    for words in (["runs", "--db", "saved.db"], [*ingest_words(), "--db", "new.db"]):
+        done = run_under(on_nfs, postgres, *words)
+        assert done.returncode == 4 and ".db is on NFS" in done.stderr
+    assert not (postgres.folder / "new.db").exists()
+    assert totals(Warehouse(postgres.folder / "saved.db", postgres.folder)) == expected
+
+
+def holds_the_writers_lock(warehouse, process):
+    if is_file(warehouse):
+        return re.search(rf"\d: FLOCK +ADVISORY +WRITE {process.pid} ",
+                         Path("/proc/locks").read_text())
+    return tamper(warehouse, """
+        SELECT 1 FROM pg_locks JOIN pg_stat_activity USING (pid)
+        WHERE locktype = 'advisory' AND granted AND datname = current_database()
+          AND state = 'idle in transaction' AND query <> 'COMMIT'""")
+
+
+def test_writer_names_whom_it_waits_for(warehouse):
+    expected = store_profiles(warehouse, "b1")
+    expected["b2"] = write_profile(warehouse, "b2")
+    with warehouse.start("ingest", write_results(warehouse, "many.csv", range(2000))) as first:
+        try:
+            while first.poll() is None:
+                first.send_signal(signal.SIGSTOP)
+                os.waitpid(first.pid, os.WUNTRACED)
+                if holds_the_writers_lock(warehouse, first):
+                    break
+                first.send_signal(signal.SIGCONT)
+                time.sleep(0.002)
+            second = warehouse.start(*ingest_words("b2"))
+            said = second.stderr.readline()
+        finally:
+            first.send_signal(signal.SIGCONT)
+        first.communicate()
+    second.communicate()
+    assert said.startswith(f"waiting for framehouse, process {first.pid}")
+    assert (first.returncode, second.returncode) == (0, 0)
+    assert warehouse.value("SELECT count(*) FROM calls") == sum(
+        calls for calls, _ in expected.values())
+
+
+def test_writer_names_another_program_that_it_waits_for(sqlite):
+    store_profiles(sqlite, "b1")
+    with closing(sqlite3.connect(sqlite.location)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        writer = sqlite.start("delete", "1")
+        said = writer.stderr.readline()
+    writer.communicate()
+    assert f"process {os.getpid()}, which is writing" in said and writer.returncode == 0
 
 
 def test_read_only_database(postgres):

@@ -1,4 +1,4 @@
-"""What is particular to a server: passwords in URIs, streaming, the reader's role, Grafana."""
+"""What is particular to a server: passwords, streaming, partitions, a pooler, roles, Grafana."""
 import json
 import re
 import resource
@@ -7,8 +7,9 @@ import subprocess
 import pytest
 
 from harness import CAPTURES, ROOT, Warehouse
-from harness.storage import (ingest_words, let_read, run_under, store_profiles, tamper, totals,
-                             undo_migration)
+from harness.storage import (contents, ingest_words, kill_at_write, let_read,
+                             run_under, store_other_detail, store_profiles, tamper, totals,
+                             undo_migration, write_profile)
 
 
 @pytest.mark.parametrize("uri", [
@@ -60,6 +61,95 @@ def test_large_result_streams(postgres):
                      "SELECT repeat('x', 200) AS x FROM generate_series(1, 400000)",
                      preexec_fn=cap_memory)
     assert done.returncode == 0 and done.stdout.count("\n") == 400001
+
+
+def continue_ids_at(warehouse, run):
+    tamper(warehouse, f"UPDATE id_sequences SET next_id = {run} WHERE name = 'run'")
+
+
+def ranges(warehouse):
+    return warehouse.sql("SELECT first_run, end_run FROM run_ranges ORDER BY 1")
+
+
+def test_ranges_double(postgres):
+    expected = store_profiles(postgres, "b1")
+    for run in range(1001, 16001, 1000):
+        continue_ids_at(postgres, run)
+        expected |= store_profiles(postgres, f"b{run}")
+    assert ranges(postgres) == [(1, 1001), (1001, 2001), (2001, 4001), (4001, 8001), (8001, 16001)]
+    assert totals(postgres) == expected
+
+
+def test_upgrade_joins_the_many_ranges_of_an_earlier_release(postgres):
+    store_profiles(postgres, "b1")
+    tamper(postgres, r"""
+        INSERT INTO run_ranges SELECT id, id + 1000 FROM generate_series(1001, 110001, 1000) AS id;
+        SELECT format('CREATE TABLE %s_%s PARTITION OF %1$s FOR VALUES FROM (%2$s) TO (%3$s)',
+                      relname, first_run, end_run)
+        FROM pg_class, run_ranges WHERE relkind = 'p' AND first_run > 1 \gexec""")
+    for run in 2500, 4000, 40001, 70001, 110500:
+        continue_ids_at(postgres, run)
+        write_profile(postgres, f"b{run}")
+        postgres.run("ingest", "--one-run", "--build", run, f"profiles/b{run}.prof",
+                     CAPTURES / "glretrace/modes/pframes.txt",
+                     CAPTURES / "monitors/intel_gpu_mon.log")
+    relations = ["calls", "counters", "samples"]
+    before = contents(postgres, relations)
+    undo_migration(postgres)
+    assert kill_at_write(100, postgres, "runs")
+    assert 32 < int(tamper(postgres, "SELECT count(*) FROM run_ranges")) < 111
+
+    assert "into fewer partitions" in postgres.run("runs").stderr
+    assert len(ranges(postgres)) <= 32
+    assert postgres.value("SELECT count(*) FROM pg_inherits") == 6 * len(ranges(postgres))
+    assert contents(postgres, relations) == before
+    store_other_detail(postgres)
+    postgres.run("prune", "4000")
+    postgres.run("verify")
+
+
+def test_hints_of_the_server_are_passed_on(postgres):
+    store_profiles(postgres, "b1")
+    assert "max_locks_per_transaction" in postgres.run(
+        "sql", "SELECT count(pg_advisory_xact_lock(id)) FROM generate_series(1, 100000) AS id",
+        status=4).stderr
+    assert '"runs.build"' in postgres.run("sql", "SELECT buid FROM runs", status=2).stderr
+
+
+def test_behind_a_pooler_of_transactions(postgres, cluster):
+    tamper(postgres, f"ALTER DATABASE {postgres.location.rsplit('/', 1)[1]} "
+                     "SET extra_float_digits = -10")
+    settings = "SELECT current_setting('jit') AS jit, current_setting('extra_float_digits') AS more"
+    with cluster.pooled(postgres.location) as uri:
+        pooled = Warehouse(uri, postgres.folder)
+        expected = {f"b{number}": write_profile(pooled, f"b{number}") for number in range(4)}
+        writers = [pooled.start(*ingest_words(build, "b0")) for build in expected]
+        answers = [writer.communicate() for writer in writers]
+        assert [writer.returncode for writer in writers] == [0] * 4, answers
+        assert totals(pooled) == expected
+        store_other_detail(pooled)
+        pooled.run("prune", "build=b1")
+        pooled.run("verify")
+        for _ in range(4):
+            assert pooled.sql(settings) == [("off", "3")]
+            assert tamper(pooled, settings) == "on|-10\n"
+
+
+def test_only_the_owner_makes_tables(postgres, cluster):
+    """From PostgreSQL 16, a member who may not SET ROLE is in the same place as this outsider."""
+    expected = store_profiles(postgres, "b1")
+    cluster.psql("CREATE ROLE helper LOGIN")
+    tamper(postgres, "GRANT ALL ON ALL TABLES IN SCHEMA public TO helper")
+    helper = Warehouse(postgres.location.replace("lab@", "helper@"), postgres.folder)
+    expected |= store_profiles(helper, "b2")
+    continue_ids_at(postgres, 1001)
+    expected["b3"] = write_profile(helper, "b3")
+    assert "GRANT lab TO helper" in helper.run(*ingest_words(), status=4).stderr
+    cluster.psql("GRANT lab TO helper")
+    helper.run(*ingest_words())
+    assert totals(postgres) == expected
+    assert postgres.sql("SELECT DISTINCT tableowner FROM pg_tables "
+                        "WHERE schemaname = 'public'") == [("lab",)]
 
 
 def test_reader_reads_everything_and_writes_nothing(postgres):

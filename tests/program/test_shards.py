@@ -9,7 +9,7 @@ from harness import CAPTURES, Warehouse
 from harness.postgres import BINARIES, Cluster
 from harness.storage import (contents, count_writes, ingest_words, kill_at_write, let_read,
                              store_other_detail, store_profiles, tamper, totals, undo_migration,
-                             write_profile)
+                             write_profile, write_results)
 
 PASSWORD = "hunter2-Xq7"
 
@@ -105,7 +105,79 @@ def test_shard_that_is_down(lab, servers):
     assert totals(warehouse) == {**lab.expected, "b6": later}
     warehouse.run("shards", "resume", "east")
     assert [row["swept_captures"] for row in warehouse.rows("shards", "sweep")] == [1, 0]
-    assert (lab.runs_on("east"), lab.runs_on("west")) == ([1001], [1003, 1004, 1005])
+    assert (lab.runs_on("east"), lab.runs_on("west")) == ([1001], [1003, 1004, 1007])
+
+
+def test_report_while_a_shard_is_down(lab, servers):
+    store_other_detail(lab.warehouse)
+    store_profiles(lab.warehouse, "b6", frames=3)
+    whole = lab.warehouse.run("report", "-o", "-").stdout
+    servers["east"].stop()
+    try:
+        done = lab.warehouse.run("report", "-o", "-")
+        compared = lab.warehouse.run("compare", "build=b5", "build=b6")
+    finally:
+        servers["east"].start()
+    assert done.stderr.count('shard "east"') == 1 and 'shard "east"' in compared.stderr
+    parts, whole_parts = (dict(re.findall(r'json" id="(.*?)">(.*)</script>', page))
+                          for page in (done.stdout, whole))
+    assert parts.keys() == whole_parts.keys()
+    assert [name for name in parts
+            if name.startswith("run") and parts[name] != whole_parts[name]] == ["run-1005"]
+    assert "are left out" in parts["run-1005"] and '"engines"' in parts["run-1005"]
+
+
+def with_patience(warehouse, seconds):
+    return Warehouse(f"{warehouse.location}?connect_timeout={seconds}", warehouse.folder)
+
+
+def test_silent_shard_holds_up_only_those_who_need_it(lab, servers):
+    lab.expected["b6"] = write_profile(lab.warehouse, "b6")
+    with servers["east"].silent():
+        stuck = with_patience(lab.warehouse, 0).start(*ingest_words("b6"))
+        while not lab.warehouse.sql("SELECT 1 FROM run_ranges WHERE first_run = 1005"):
+            assert stuck.poll() is None
+        assert lab.warehouse.rows("shards", "pause", "east")[1]["state"] == "paused, down"
+        lab.store("b7")
+        assert stuck.poll() is None
+    stuck.communicate()
+    assert stuck.returncode == 0 and totals(lab.warehouse) == lab.expected
+    assert (lab.runs_on("east"), lab.runs_on("west")) == ([1001, 1002, 1005], [1003, 1004, 1007])
+
+
+def test_shard_that_falls_silent_as_it_commits(lab):
+    lab.store("b6")
+    tamper(lab.shards["east"], """
+        CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN PERFORM pg_sleep(600); RETURN NULL; END';
+        CREATE CONSTRAINT TRIGGER stall AFTER INSERT ON call_arrays_1005 INITIALLY DEFERRED
+            FOR EACH ROW EXECUTE FUNCTION stall()""")
+    write_profile(lab.warehouse, "b7")
+    said = with_patience(lab.warehouse, 3).run(*ingest_words("b7"), status=4).stderr
+    assert re.search('shard "east" .* has stopped answering', said)
+    lab.store("b7")
+    assert totals(lab.warehouse) == lab.expected
+
+
+def test_ranges_grow_with_the_captures_and_not_with_pauses(lab):
+    def newest_range():
+        return lab.warehouse.value(
+            "SELECT end_run - first_run FROM run_ranges ORDER BY first_run DESC LIMIT 1")
+
+    for name in "east", "west":
+        lab.store(name)
+        assert newest_range() == 2
+        lab.warehouse.run("shards", "pause", name)
+        lab.warehouse.run("shards", "resume", name)
+    lab.warehouse.run("ingest", write_results(lab.warehouse, "many.csv", range(100, 200)))
+    # An earlier release could crash between making a range on the shard and recording it.
+    tamper(lab.shards["east"], r"""
+        INSERT INTO run_ranges VALUES (1309, 1311);
+        SELECT format('CREATE TABLE %s_1309 PARTITION OF %1$s FOR VALUES FROM (1309) TO (1311)',
+                      relname) FROM pg_class WHERE relkind = 'p' \gexec""")
+    lab.store("b6", "b7", "b8")
+    assert newest_range() == 76 and lab.runs_on("east")[-3:] == [1309, 1310, 1311]
+    assert lab.expected.items() <= totals(lab.warehouse).items()
 
 
 def test_delete_and_prune_reach_the_shards(lab):

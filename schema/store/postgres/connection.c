@@ -1,20 +1,37 @@
 /* A warehouse in a PostgreSQL database: the connection and its transactions. */
 #include "postgres_store.h"
 
+#include <unistd.h>
+
+/* The SQLSTATE with which a coordinator says that it cannot reach a shard. */
+#define UNABLE_TO_CONNECT "08001"
+
+char *
+postgres_complaint(const PGresult *result)
+{
+	const char *primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+	const char *hint = PQresultErrorField(result, PG_DIAG_MESSAGE_HINT);
+
+	if (!primary || !hint)
+		return g_strdup(primary);
+	return g_strdup_printf("%s (hint: %s)", primary, hint);
+}
+
 bool
 postgres_fail(Store *store, const PGresult *result, GError **error)
 {
 	static const char unreachable[] = "could not connect to server ";
-	const char *primary = result ? PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY) : NULL;
-	const char *message = primary ? primary : PQerrorMessage(connection_of(store));
-	const char *detail = primary ? PQresultErrorField(result, PG_DIAG_MESSAGE_DETAIL) : NULL;
+	g_autofree char *complaint = postgres_complaint(result);
+	const char *message = complaint ? complaint : PQerrorMessage(connection_of(store));
+	const char *detail = PQresultErrorField(result, PG_DIAG_MESSAGE_DETAIL);
+	const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+	ErrorKind kind = same_text(state, UNABLE_TO_CONNECT) ? ERROR_SHARD_DOWN : ERROR_STORE;
 
 	/* This comes from postgres_fdw, whose servers are named after the shards. */
 	if (detail && g_str_has_prefix(message, unreachable))
-		return fail(error, ERROR_STORE, "%s cannot reach the shard %s: %.*s", store->name,
+		return fail(error, kind, "%s cannot reach the shard %s: %.*s", store->name,
 			    message + strlen(unreachable), (int)strcspn(detail, "\n"), detail);
-	return fail(error, ERROR_STORE, "%s: %.*s", store->name, (int)strcspn(message, "\n"),
-		    message);
+	return fail(error, kind, "%s: %.*s", store->name, (int)strcspn(message, "\n"), message);
 }
 
 bool
@@ -23,12 +40,13 @@ postgres_run_script(Store *store, const char *sql, GError **error)
 	g_autoptr(PGresult) result = PQexec(connection_of(store), sql);
 	ExecStatusType status = PQresultStatus(result);
 
+	/* A migration that only has the views made again is empty. */
 	return status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK ||
-	       postgres_fail(store, result, error);
+	       status == PGRES_EMPTY_QUERY || postgres_fail(store, result, error);
 }
 
-static bool
-run_named_script(Store *store, const char *statement, GError **error)
+bool
+postgres_run_named(Store *store, const char *statement, GError **error)
 {
 	g_autofree char *sql = embedded_statement(statement);
 
@@ -77,17 +95,33 @@ inspect(Store *store, Content *content, GError **error)
 	       refuse_shard(store, error);
 }
 
+/* A shard's ranges are its coordinator's to decide. */
 static bool
-take_lock(Store *store, GError **error)
+prepare_migration(Store *store, GError **error)
 {
-	return run_named_script(store, "schema/store/postgres/engine:lock", error);
+	return ((PostgresStore *)store)->is_shard ||
+	       (postgres_migrate_shards(store, error) && postgres_join_ranges(store, error));
+}
+
+/* A shard commits while the coordinator's lock is held, and so must not take long. */
+static PGresult *
+end_transaction(Store *store, const char *sql, GError **error)
+{
+	if (((PostgresStore *)store)->is_shard)
+		return postgres_exec_in_time(store, sql, error);
+
+	PGresult *result = PQexec(connection_of(store), sql);
+
+	if (!result)
+		postgres_fail(store, NULL, error);
+	return result;
 }
 
 static void
 rollback(Store *store)
 {
+	PQclear(end_transaction(store, "ROLLBACK", NULL));
 	g_ptr_array_set_size(((PostgresStore *)store)->loading, 0);
-	postgres_run_script(store, "ROLLBACK", NULL);
 }
 
 static bool
@@ -97,7 +131,7 @@ start_session(PostgresStore *self, GError **error)
 		return postgres_fail(&self->base, NULL, error);
 	PQfreeCancel(self->cancel);
 	self->cancel = PQgetCancel(self->connection);
-	return run_named_script(&self->base, "schema/store/postgres/engine:configure", error);
+	return true;
 }
 
 /* A console outlives a restart of the server. */
@@ -113,13 +147,18 @@ stay_connected(PostgresStore *self, GError **error)
 static bool
 begin(Store *store, TransactionKind kind, GError **error)
 {
-	const char *script = kind == TRANSACTION_READ ? "schema/store/postgres/engine:begin_read"
-						      : "schema/store/postgres/engine:begin_write";
+	PostgresStore *self = (PostgresStore *)store;
+	g_autofree char *opening = embedded_statement(
+		kind == TRANSACTION_READ ? "schema/store/postgres/engine:begin_read"
+					 : "schema/store/postgres/engine:begin_write");
+	g_autofree char *settings = embedded_statement("schema/store/postgres/engine:configure");
+	g_autofree char *script = g_strjoin("\n", opening, settings, NULL);
 
-	if (!stay_connected((PostgresStore *)store, error))
+	if (!stay_connected(self, error))
 		return false;
-	if (run_named_script(store, script, error) &&
-	    (kind != TRANSACTION_WRITE || take_lock(store, error)))
+	g_hash_table_remove_all(self->obstacles);
+	if (postgres_run_script(store, script, error) &&
+	    (kind != TRANSACTION_WRITE || postgres_take_lock(store, error)))
 		return true;
 	rollback(store);
 	return false;
@@ -139,8 +178,10 @@ commit(Store *store, GError **error)
 			return false;
 	g_ptr_array_set_size(loading, 0);
 
-	g_autoptr(PGresult) result = PQexec(connection_of(store), "COMMIT");
+	g_autoptr(PGresult) result = end_transaction(store, "COMMIT", error);
 
+	if (!result)
+		return false;
 	if (PQresultStatus(result) != PGRES_COMMAND_OK)
 		return postgres_fail(store, result, error);
 	/* After a failed statement, COMMIT succeeds and rolls back. */
@@ -163,6 +204,7 @@ close_store(Store *store)
 
 	g_ptr_array_unref(self->loading);
 	g_hash_table_unref(self->shards);
+	g_hash_table_unref(self->obstacles);
 	PQfreeCancel(self->cancel);
 	PQfinish(self->connection);
 	g_free(self);
@@ -175,7 +217,7 @@ static const StoreEngine engine = {
 	.inspect = inspect,
 	.run_script = postgres_run_script,
 	.replace_view = "CREATE OR REPLACE VIEW \\1",
-	.prepare_migration = postgres_migrate_shards,
+	.prepare_migration = prepare_migration,
 	.finish_migration = postgres_complete_partitions,
 	.begin = begin,
 	.commit = commit,
@@ -193,9 +235,11 @@ static const StoreEngine engine = {
 	.load_calls = postgres_load_calls,
 	.read_calls = postgres_read_calls,
 	.local_runs = postgres_local_runs,
+	.reach_detail = postgres_reach_detail,
 	.reclaim_space = postgres_reclaim_space,
 	.place_detail = postgres_place_detail,
-	.finish_loading = take_lock,
+	.prepare_detail = postgres_prepare_detail,
+	.finish_loading = postgres_take_lock,
 };
 
 static PGconn *
@@ -204,13 +248,17 @@ connect_with(const GArray *given)
 	g_autoptr(GArray) settings = NULL;
 	g_autoptr(GPtrArray) keys = g_ptr_array_new_null_terminated(0, NULL, TRUE);
 	g_autoptr(GPtrArray) values = g_ptr_array_new_null_terminated(0, NULL, TRUE);
+	/* Every role can see this, so one that waits can say for whom. */
+	g_autofree char *application =
+		g_strdup_printf("framehouse, process %d on %s", getpid(), g_get_host_name());
 
-	tags_set(&settings, "fallback_application_name", "framehouse");
+	tags_set(&settings, "fallback_application_name", application);
 	tags_set(&settings, "keepalives_idle", "60");
 	tags_set(&settings, "keepalives_interval", "10");
 	if (!g_getenv("PGCONNECT_TIMEOUT"))
 		tags_set(&settings, "connect_timeout", "30");
 	tags_set_all(&settings, given);
+	tags_set(&settings, "client_encoding", "UTF8");
 	for (size_t i = 0; i < settings->len; i++) {
 		g_ptr_array_add(keys, (char *)g_array_index(settings, Tag, i).key);
 		g_ptr_array_add(values, (char *)g_array_index(settings, Tag, i).value);
@@ -237,6 +285,7 @@ postgres_connect(const GArray *settings, const char *shard, GError **error)
 	self->connection = connection;
 	self->is_shard = shard != NULL;
 	self->shards = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)store_close);
+	self->obstacles = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	self->loading = g_ptr_array_new_with_free_func((GDestroyNotify)transaction_free);
 	store->engine = &engine;
 	store->name = shard ? g_strdup_printf("the shard \"%s\" at %s", shard, address)

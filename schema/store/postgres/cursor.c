@@ -69,8 +69,8 @@ send_statement(PGconn *connection, const char *sql, const GArray *values, bool b
 	       PQsetSingleRowMode(connection);
 }
 
-static void
-drain(PGconn *connection)
+void
+postgres_drain(PGconn *connection)
 {
 	for (PGresult *rest; (rest = PQgetResult(connection));)
 		PQclear(rest);
@@ -83,7 +83,7 @@ static bool
 fail_user_sql(Store *store, const PGresult *result, GError **error)
 {
 	const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
-	const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+	g_autofree char *message = postgres_complaint(result);
 
 	if (!state || !g_regex_match_simple("^(0A|2[125]|3F|42|54)", state, 0, 0))
 		return postgres_fail(store, result, error);
@@ -111,7 +111,7 @@ fetch(PostgresCursor *cursor)
 		else
 			postgres_fail(store, cursor->result, &cursor->base.error);
 	}
-	drain(connection_of(store));
+	postgres_drain(connection_of(store));
 }
 
 typedef enum {
@@ -248,7 +248,7 @@ postgres_close_cursor(Cursor *cursor)
 {
 	PostgresCursor *self = (PostgresCursor *)cursor;
 
-	drain(connection_of(cursor->store));
+	postgres_drain(connection_of(cursor->store));
 	PQclear(self->result);
 	g_ptr_array_unref(self->decoded_bytes);
 	g_free(self);

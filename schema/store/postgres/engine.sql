@@ -1,16 +1,16 @@
 -- name: configure
-SET client_encoding = 'UTF8';
-SET client_min_messages = error;
-SET extra_float_digits = 3;
-SET bytea_output = 'hex';
+-- For one transaction: behind a pooler, the next may get another session, and others get this one.
+SET LOCAL client_min_messages = error;
+SET LOCAL extra_float_digits = 3;
+SET LOCAL bytea_output = 'hex';
 -- Compiling takes longer than our statements do.
-SET jit = off;
+SET LOCAL jit = off;
 -- Lets shards sum up their own rows.
-SET enable_partitionwise_aggregate = on;
+SET LOCAL enable_partitionwise_aggregate = on;
 -- A machine that vanishes while it holds the writers' lock loses it within two minutes.
-SET tcp_keepalives_idle = 60;
-SET tcp_keepalives_interval = 10;
-SET tcp_keepalives_count = 5;
+SET LOCAL tcp_keepalives_idle = 60;
+SET LOCAL tcp_keepalives_interval = 10;
+SET LOCAL tcp_keepalives_count = 5;
 
 -- name: inspect
 SELECT count(*) AS objects, count(*) FILTER (WHERE relname = 'framehouse_migrations') AS ours
@@ -24,16 +24,44 @@ SELECT 1;
 
 -- name: begin_write
 -- Each statement must see what the writers before us committed. Whoever may act as the warehouse's
--- owner does, so that all tables have one.
+-- owner does, so that all tables have one. From PostgreSQL 16, not every member may.
 BEGIN ISOLATION LEVEL READ COMMITTED;
 SELECT set_config('role', pg_get_userbyid(owner), true)
 FROM COALESCE((SELECT relowner FROM pg_class WHERE oid = to_regclass('framehouse_migrations')),
               (SELECT datdba FROM pg_database WHERE datname = current_database())) AS owner
-WHERE pg_has_role(owner, 'MEMBER');
+WHERE pg_has_role(owner, CASE WHEN current_setting('server_version_num')::integer >= 160000
+                              THEN 'SET' ELSE 'MEMBER' END);
+
+-- name: other_owner
+SELECT relowner::regrole::text AS owner, quote_ident(current_user) AS role
+FROM pg_class
+WHERE oid = to_regclass('framehouse_migrations') AND pg_get_userbyid(relowner) <> current_user
+
+-- name: begin_attempt
+SAVEPOINT attempt;
+
+-- name: undo_attempt
+ROLLBACK TO attempt;
+RELEASE attempt;
 
 -- name: lock
 -- The key is "framehou" in ASCII.
 SELECT pg_advisory_xact_lock(7382069866089508725);
+
+-- name: lock_soon
+SAVEPOINT attempt;
+SET LOCAL lock_timeout = %d;
+SELECT pg_advisory_xact_lock(7382069866089508725);
+SET LOCAL lock_timeout TO DEFAULT;
+RELEASE attempt;
+
+-- name: lock_holder
+SELECT format('%s (role %s, server process %s)',
+              COALESCE(NULLIF(application_name, ''), 'another program'), usename, pid) AS description
+FROM pg_locks
+JOIN pg_stat_activity USING (pid)
+WHERE locktype = 'advisory' AND granted AND database = datid AND datname = current_database()
+  AND (classid::bigint << 32 | objid::bigint) = 7382069866089508725
 
 -- name: functions_of_run
 SELECT n.id, n.name

@@ -1,29 +1,46 @@
 -- name: home
 -- No row if the run is in no range yet.
-SELECT shard
+SELECT first_run, end_run, shard, to_regclass('call_arrays_' || first_run) IS NOT NULL AS ready
 FROM (SELECT * FROM run_ranges WHERE first_run <= :run ORDER BY first_run DESC LIMIT 1) AS nearest
 WHERE end_run > :run
 
--- name: plan_range
--- The shards take turns. Ranges are aligned, so that one which a shard made before a crash kept
--- the coordinator from recording it is asked for again with the same bounds.
+-- name: open_range
+-- The shards take turns. A query with no run_id locks every partition, so ranges grow and stay few.
+-- A local one spans as many ids as came before it. Those of the shards grow by about half in each
+-- round of turns, and with the captures: each pause skips ids, and would make the next range longer.
 WITH chosen AS (
     SELECT (SELECT name FROM shards WHERE paused = 0
             ORDER BY (SELECT max(first_run) FROM run_ranges WHERE shard = name) NULLS FIRST, name
             LIMIT 1) AS shard
-), sized AS (
-    SELECT chosen.shard, CASE WHEN chosen.shard IS NULL THEN 1000 ELSE runs_in_range END AS size
-    FROM chosen, warehouse
+), wanted AS (
+    SELECT chosen.shard, CASE WHEN chosen.shard IS NULL THEN 1000 ELSE runs_in_range END AS unit,
+           CASE WHEN chosen.shard IS NULL THEN :run - 1
+                ELSE (next_id - 1) / (SELECT 2 * NULLIF(count(*), 0) FROM shards) END AS ids
+    FROM chosen, warehouse, id_sequences
+    WHERE id_sequences.name = 'capture'
+), aligned AS (
+    SELECT shard, :run - (:run - 1) % unit AS start, greatest(ids / unit, 1) * unit AS size
+    FROM wanted
 )
-SELECT shard,
-       greatest(:run - (:run - 1) % size,
-                (SELECT max(end_run) FROM run_ranges WHERE first_run < :run)) AS first_run,
-       least(:run - (:run - 1) % size + size,
-             (SELECT min(first_run) FROM run_ranges WHERE first_run > :run)) AS end_run
-FROM sized
+INSERT INTO run_ranges (first_run, end_run, shard)
+SELECT greatest(start, (SELECT max(end_run) FROM run_ranges WHERE first_run < :run)),
+       least(start + size, (SELECT min(first_run) FROM run_ranges WHERE first_run > :run)), shard
+FROM aligned
+RETURNING first_run, shard
+
+-- name: drop_strays
+-- On a shard: ranges in the way, which a crash kept an earlier release's coordinator from recording.
+-- They are empty, and the check makes sure.
+SELECT format('ALTER TABLE %1$I ADD CONSTRAINT is_empty CHECK (false); DROP TABLE %1$I;
+               DELETE FROM run_ranges WHERE first_run = %2$s',
+              concat(t.relname, '_', r.first_run), r.first_run)
+FROM pg_class AS t
+JOIN run_ranges AS r ON r.first_run < :end_run AND r.end_run > :first_run
+WHERE t.relname::text IN :tables AND pg_table_is_visible(t.oid)
+  AND (r.first_run, r.end_run) <> (:first_run, :end_run)
 
 -- name: add_range
-INSERT INTO run_ranges VALUES (:first_run, :end_run, :shard) ON CONFLICT DO NOTHING
+INSERT INTO run_ranges (first_run, end_run) VALUES (:first_run, :end_run) ON CONFLICT DO NOTHING
 
 -- name: create_missing
 -- Attaching, unlike CREATE TABLE ... PARTITION OF, does not wait for those who use the parent.
@@ -45,14 +62,16 @@ CROSS JOIN run_ranges AS r
 CROSS JOIN concat(t.relname, '_', r.first_run) AS partition
 LEFT JOIN shards AS s ON s.name = r.shard
 WHERE t.relname::text IN :tables AND pg_table_is_visible(t.oid) AND to_regclass(partition) IS NULL
+  AND (r.first_run = :first_run OR to_regclass('call_arrays_' || r.first_run) IS NOT NULL)
 
 -- name: ranges
 SELECT first_run, end_run, shard FROM run_ranges ORDER BY first_run
 
 -- name: vacuum
-SELECT format('VACUUM (SKIP_LOCKED) %I', concat(relname, '_', :first_run))
+SELECT format('VACUUM (SKIP_LOCKED) %I', partition)
 FROM pg_class
-WHERE relname::text IN :tables AND pg_table_is_visible(oid)
+CROSS JOIN concat(relname, '_', :first_run) AS partition
+WHERE relname::text IN :tables AND pg_table_is_visible(oid) AND to_regclass(partition) IS NOT NULL
 
 -- name: captures_with_detail
 SELECT DISTINCT capture_id FROM checksums WHERE run_id IN :runs AND detail = 1

@@ -28,6 +28,9 @@ typedef struct {
 	bool is_shard;
 	GHashTable *shards; /* interned name -> Store, for those that are connected */
 	GPtrArray *loading; /* Transaction, on each shard that has been sent detail */
+
+	/* For the shards that this snapshot has tried: interned name -> why it is down, or NULL. */
+	GHashTable *obstacles;
 } PostgresStore;
 
 static inline PGconn *
@@ -57,7 +60,7 @@ load_big_endian(const uint8_t *at, size_t size)
 /* Settings are Tags with libpq's keys. No piece of a password ends up under another key. */
 GArray *postgres_parse_uri(const char *uri, GError **error);
 
-/* Who a connection logged in as, and how. */
+/* Who a connection logged in as, how, and with what patience. */
 GArray *postgres_credentials(Store *store);
 
 /* @shard is the name of the shard that it is, or NULL. */
@@ -65,7 +68,21 @@ Store *postgres_connect(const GArray *settings, const char *shard, GError **erro
 
 /* Reports the error in @result or, without one, the connection's. */
 bool postgres_fail(Store *store, const PGresult *result, GError **error);
+
+/* What the server said of the error in @result, with its hint; NULL if it said nothing. */
+char *postgres_complaint(const PGresult *result);
+
 bool postgres_run_script(Store *store, const char *sql, GError **error);
+bool postgres_run_named(Store *store, const char *statement, GError **error);
+
+/* Discards the results that are still to come. */
+void postgres_drain(PGconn *connection);
+
+/* Takes the writers' lock, until the transaction ends. */
+bool postgres_take_lock(Store *store, GError **error);
+
+/* As PQexec() with one short statement, but hangs up on a server that stays silent. */
+PGresult *postgres_exec_in_time(Store *store, const char *sql, GError **error);
 
 /* Runs the scripts that a statement returns: commands that cannot take parameters themselves. */
 bool postgres_run_generated(Store *store, const char *statement, const Parameter *parameters,
@@ -95,10 +112,18 @@ void postgres_close_loader(Loader *loader);
 void postgres_load_calls(Loader *loader, int64_t run, const Capture *capture, GHashTable *name_ids);
 bool postgres_read_calls(Store *store, CallReading *reading, GError **error);
 
-bool postgres_place_detail(Store *store, int64_t run, GError **error);
+/* The range's first_run, end_run, shard, and whether it is ready; no row if @run is in none. */
+Table *postgres_range_of(Store *store, int64_t run, GError **error);
 
-/* Gives each range a partition of every detail table. */
+bool postgres_place_detail(Store *store, int64_t run, GError **error);
+bool postgres_prepare_detail(Store *store, int64_t run, GError **error);
+bool postgres_reach_detail(Store *store, int64_t run, const char **obstacle, GError **error);
+
+/* Gives each range that is ready a partition of every detail table. */
 bool postgres_complete_partitions(Store *store, GError **error);
+
+/* Leaves few ranges on the coordinator, if it has many. It may be interrupted at any point. */
+bool postgres_join_ranges(Store *store, GError **error);
 
 /* The store to load a run's detail into: this one, or a shard that then commits just before it. */
 Store *postgres_home_of_detail(Store *store, int64_t run, GError **error);

@@ -53,8 +53,9 @@ postgres_parse_uri(const char *uri, GError **error)
 GArray *
 postgres_credentials(Store *store)
 {
-	static const char *const keys[] = { "user",    "password", "passfile",	  "sslmode",
-					    "sslcert", "sslkey",   "sslrootcert", NULL };
+	static const char *const keys[] = { "user",	   "password",	      "passfile",
+					    "sslmode",	   "sslcert",	      "sslkey",
+					    "sslrootcert", "connect_timeout", NULL };
 	g_autoptr(PQconninfoOption) options = PQconninfo(connection_of(store));
 	GArray *settings = NULL;
 

@@ -8,6 +8,9 @@
 #define DEFAULT_RUNS_IN_RANGE 100
 #define MAX_RUNS_IN_RANGE 1000000
 
+/* The list is asked for when a shard is in trouble, and follows 'shards pause'. */
+#define SECONDS_TO_LIST_A_SHARD "5"
+
 static bool
 check_engine(const Store *store, GError **error)
 {
@@ -46,9 +49,10 @@ find_shard(const Table *addresses, const char *name, size_t *row, GError **error
 	return fail(error, ERROR_USAGE, "there is no such shard; 'framehouse shards' lists them");
 }
 
-/* The same role logs in as on the coordinator, in the same way. */
+/* The same role logs in as on the coordinator, in the same way; @timeout may be NULL. */
 static Store *
-open_shard(Store *coordinator, const Table *addresses, size_t row, GError **error)
+open_shard(Store *coordinator, const Table *addresses, size_t row, const char *timeout,
+	   GError **error)
 {
 	static const char *const address_keys[] = { "host", "port", "dbname" };
 	const char *name = table_text(addresses, row, "name");
@@ -56,6 +60,7 @@ open_shard(Store *coordinator, const Table *addresses, size_t row, GError **erro
 
 	for (size_t i = 0; i < G_N_ELEMENTS(address_keys); i++)
 		tags_set(&settings, address_keys[i], table_text(addresses, row, address_keys[i]));
+	tags_set(&settings, "connect_timeout", timeout);
 
 	g_autoptr(Store) shard = postgres_connect(settings, name, error);
 	g_autoptr(Table) identity = shard ? query_identity(shard, error) : NULL;
@@ -71,8 +76,8 @@ open_shard(Store *coordinator, const Table *addresses, size_t row, GError **erro
 	return store_migrate(shard, STORE_EXISTING, error) ? g_steal_pointer(&shard) : NULL;
 }
 
-Store *
-postgres_shard(Store *coordinator, const char *name, GError **error)
+static Store *
+reach_shard(Store *coordinator, const char *name, const char *timeout, GError **error)
 {
 	if (!check_engine(coordinator, error))
 		return NULL;
@@ -88,9 +93,15 @@ postgres_shard(Store *coordinator, const char *name, GError **error)
 
 	if (!addresses || !find_shard(addresses, name, &row, error))
 		return NULL;
-	shard = open_shard(coordinator, addresses, row, error);
+	shard = open_shard(coordinator, addresses, row, timeout, error);
 	g_hash_table_insert(connected, (char *)intern(name), shard);
 	return shard;
+}
+
+Store *
+postgres_shard(Store *coordinator, const char *name, GError **error)
+{
+	return reach_shard(coordinator, name, NULL, error);
 }
 
 /*
@@ -144,7 +155,7 @@ check_new_shard(Store *store, const Table *identity, const char *name, int64_t *
 	if (find_shard(addresses, name, &row, NULL))
 		return fail(error, ERROR_USAGE, "there is a shard \"%s\" already", name);
 	if (*runs_in_range > MAX_RUNS_IN_RANGE)
-		return fail(error, ERROR_USAGE, "a range spans at most %d runs", MAX_RUNS_IN_RANGE);
+		return fail(error, ERROR_USAGE, "--range is at most %d runs", MAX_RUNS_IN_RANGE);
 	if (fixed != ABSENT && *runs_in_range && *runs_in_range != fixed)
 		return fail(error, ERROR_USAGE, "the first shard fixed a range at %" PRId64 " runs",
 			    fixed);
@@ -156,23 +167,20 @@ check_new_shard(Store *store, const Table *identity, const char *name, int64_t *
 		    store->name);
 }
 
-/* Like detail, the claim is committed just before the coordinator's transaction, or not at all. */
-static bool
-claim(Store *store, Store *shard, const Parameter *about, GError **error)
+/* Returns the shard's transaction, which is still to be committed. */
+static Transaction *
+claim(Store *shard, const Parameter *about, GError **error)
 {
-	Transaction *transaction = store_begin_write(shard, error);
+	g_autoptr(Transaction) transaction = store_begin_write(shard, error);
 	int64_t claimed;
 
-	if (!transaction)
-		return false;
-	g_ptr_array_add(((PostgresStore *)store)->loading, transaction);
-	if (!store_query_integer(shard, "schema/store/postgres/shards:claim", about, &claimed,
-				 error))
-		return false;
-	if (claimed == ABSENT)
-		return fail(error, ERROR_STORE, "%s is in use; a shard needs an empty database",
-			    shard->name);
-	return true;
+	if (!transaction || !store_query_integer(shard, "schema/store/postgres/shards:claim", about,
+						 &claimed, error))
+		return NULL;
+	if (claimed != ABSENT)
+		return g_steal_pointer(&transaction);
+	fail(error, ERROR_STORE, "%s is in use; a shard needs an empty database", shard->name);
+	return NULL;
 }
 
 static bool
@@ -199,10 +207,14 @@ enrol(Store *store, Store *shard, const char *name, const Table *ours, int64_t r
 		     { "sslmode", text_value(tags_get(credentials, "sslmode")) },
 		     { "schema_name", *table_cell(theirs, 0, "schema_name") },
 		     { "runs_in_range", integer_value(runs_in_range) });
-	g_autoptr(Transaction) transaction = store_begin_write(store, error);
+	g_autoptr(Transaction) claiming = claim(shard, about, error);
+	g_autoptr(Transaction) transaction = claiming ? store_begin_write(store, error) : NULL;
 
-	return transaction && claim(store, shard, about, error) &&
-	       postgres_run_generated(store, "schema/store/postgres/shards:create_server", about,
+	if (!transaction)
+		return false;
+	/* Like detail, the claim is committed just before the coordinator's, or not at all. */
+	g_ptr_array_add(((PostgresStore *)store)->loading, g_steal_pointer(&claiming));
+	return postgres_run_generated(store, "schema/store/postgres/shards:create_server", about,
 				      error) &&
 	       store_execute(store, "schema/store/postgres/shards:add", about, error) &&
 	       store_execute(store, "schema/store/postgres/shards:leave_closed_ranges", NULL,
@@ -254,7 +266,7 @@ list_server(Store *store, const char *name, const char *address, bool paused, Ta
 	    GError **error)
 {
 	g_autoptr(GError) trouble = NULL;
-	Store *server = name ? postgres_shard(store, name, &trouble) : store;
+	Store *server = name ? reach_shard(store, name, SECONDS_TO_LIST_A_SHARD, &trouble) : store;
 	g_autoptr(Table) contents = store_query(store, "schema/store/postgres/shards:contents",
 						BIND({ "name", text_value(name) }), error);
 	const char *state = paused ? "paused" : "up";

@@ -23,6 +23,10 @@ SELECT (SELECT count(*) FROM run_ranges WHERE shard IS NOT DISTINCT FROM :name) 
         JOIN checksums ON run_id >= first_run AND run_id < end_run AND detail = 1
         WHERE shard IS NOT DISTINCT FROM :name) AS runs
 
+-- name: probe
+-- Goes to the run's shard, and finds nothing there.
+SELECT 1 FROM call_arrays WHERE run_id = :run AND frame < 0
+
 -- name: size
 SELECT pg_database_size(current_database())
 
