@@ -59,8 +59,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Readings, readings_release)
 /* NULL if that sensor was not read. */
 const SensorValue *snapshot_value(const Snapshot *snapshot, const char *kind, const char *source);
 
-/* In the unit of the metric. A rate is NAN if either reading is missing, or the counter was reset.
- */
+/* In the metric's unit. A rate is NAN if a reading is missing, or the counter was reset. */
 double sensor_level(const SensorValue *reading);
 double sensor_rate(const Snapshot *from, const Snapshot *to, const char *kind, const char *source);
 

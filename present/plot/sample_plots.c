@@ -44,7 +44,7 @@ open_sampled(Sampled *sampled, const Selection *selection, GPtrArray *metrics, T
 			       "a log of MangoHud, intel_gpu_top or another monitor", error);
 }
 
-/* A sample holds for its duration, so the curve is a staircase. */
+/* A sample holds for its duration, so the curve is a staircase, broken at each gap. */
 static bool
 add_samples(Curve *curve, const Sampled *sampled, size_t row, GError **error)
 {
@@ -62,6 +62,8 @@ add_samples(Curve *curve, const Sampled *sampled, size_t row, GError **error)
 
 		if (curve->points->len)
 			curve_add(curve, fmin(end.x, start.x), end.y);
+		if (start.x - end.x > SHORTEST_GAP_NS)
+			curve_add(curve, (end.x + start.x) / 2, NAN);
 		curve_add(curve, start.x, start.y);
 		end = (Point){ start.x + value_real(&cursor->row[2]), start.y };
 	}

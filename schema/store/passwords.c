@@ -9,6 +9,7 @@ looks_like_connection(const char *location)
 }
 
 static const char password_pattern[] =
+	"(?i)"
 	/* In our URIs it may hold a bare "@", "/" or space, so it ends only at the last "@". */
 	"postgres\\w*:/+[^\\s:/@]*:\\K.*(?=@)"
 	/* With another scheme, or none, a "/" starts the path. */
@@ -18,11 +19,5 @@ static const char password_pattern[] =
 char *
 hide_passwords(const char *text)
 {
-	if (!strpbrk(text, "@="))
-		return g_strdup(text);
-
-	g_autoptr(GRegex) password =
-		g_regex_new(password_pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-
-	return g_regex_replace_literal(password, text, -1, 0, "***", 0, NULL);
+	return g_regex_replace_literal(fixed_regex(password_pattern), text, -1, 0, "***", 0, NULL);
 }

@@ -129,3 +129,13 @@ def test_samples_are_drawn_as_they_were_logged(warehouse):
     assert [y for _, y in steps[::2]] == pytest.approx([float(row["fps"]) for row in logged])
     assert [x for x, _ in steps] == sorted(x for x, _ in steps) and steps[0][0] == 0
     assert "there is: " in warehouse.run("plot", "samples", 1, "-m", "volts", status=2).stderr
+
+
+def test_no_line_crosses_a_gap_in_a_log(sqlite):
+    log = sqlite.write("smi.csv", "timestamp, power.draw [W]\n" + "".join(
+        f"2025/03/04 10:0{minute}:0{second}.000, {100 + second} W\n"
+        for minute in range(3) for second in range(5)))
+    sqlite.run("plot", "samples", log, "-o", "power.svg")
+    [curve] = [path for path in ElementTree.parse(sqlite.folder / "power.svg").iter(SVG + "path")
+               if "curve" in path.get("class") and "L" in path.get("d")]
+    assert curve.get("d").count("M") == 3

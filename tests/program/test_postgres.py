@@ -168,6 +168,11 @@ def test_reader_reads_everything_and_writes_nothing(postgres):
             tamper(reader, statement)
 
 
+def grafana_matches(pattern, column):
+    """A pattern that is not between slashes must match the whole name."""
+    return re.search(pattern[1:-1] if pattern.startswith("/") else f"^{pattern}$", column)
+
+
 def test_every_query_of_the_dashboard_answers_the_reader(postgres):
     postgres.run("ingest", "--device", "o'lab", "--layout", "{workload}/{build}/*",
                  CAPTURES / "glretrace/history")
@@ -193,6 +198,10 @@ def test_every_query_of_the_dashboard_answers_the_reader(postgres):
         [target] = panel["targets"]
         rows = answers[panel["title"]] = ask(target["rawSql"])
         assert rows and ("time" in rows[0]) == (target["format"] == "time_series")
+        for override in panel.get("fieldConfig", {}).get("overrides", []):
+            matcher = override["matcher"]
+            if matcher["id"] == "byRegexp":
+                assert any(grafana_matches(matcher["options"], column) for column in rows[0])
     assert answers["Open regressions"] == [{"events": len(answers["Where they began"])}]
     assert [row["build"] for row in answers["$metric by build"]] == [
         f"b{number:02}" for number in range(1, 13)]

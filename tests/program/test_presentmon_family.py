@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 
 from harness.logs import MS, diagnostics, ingest, measurements, series, tags, values
+from harness.storage import tamper
 
 STREAM = "::0x0"
 
@@ -37,6 +38,19 @@ def test_generated_bursts_are_timed_by_the_display(sqlite):
     assert measurements(sqlite).items() >= {
         "fps": 200, "stutter_pct": 0, "low_1pct_fps": 200}.items()
     assert set(values(sqlite, "between_presents_ns", STREAM)) == {0.5 * MS, 14 * MS}
+
+
+def test_an_upgrade_marks_generated_frames_that_were_timed_by_their_presents(warehouse):
+    for between_displays, multiplier in (5, 3), (6, 3), (5, 1):
+        ingest(warehouse, frameview([(5, between_displays, multiplier)] * 9))
+    tamper(warehouse, """
+        DELETE FROM diagnostics WHERE run_id = 1;
+        DELETE FROM checksums WHERE run_id = 1 AND relation = 'diagnostics';
+        UPDATE fit_method SET version = 1""")
+    warehouse.run("fit", "--all")
+    assert [diagnostics(warehouse, run) for run in (1, 2, 3)] == [
+        {"timed_by_presents": 1}, {"timed_by_display": 9}, {}]
+    warehouse.run("verify")
 
 
 def test_only_rows_with_frame_generation_are(sqlite):

@@ -291,3 +291,15 @@ def test_password_is_used_but_never_shown_or_stored(servers, tmp_path):
     texts += [(server.folder / "log").read_text() for server in servers.values()]
     texts += [(tmp_path / "saved.db").read_text("latin-1")]
     assert not [text for text in texts if PASSWORD in text]
+
+
+def test_a_grown_profile_leaves_no_beginning_on_its_shard(lab):
+    lab.expected["b6"] = write_profile(lab.warehouse, "b6")
+    path = lab.warehouse.folder / "profiles/b6.prof"
+    whole = path.read_text()
+    for text in whole[:len(whole) // 2], whole:
+        path.write_text(text)
+        lab.warehouse.run(*ingest_words("b6"))
+    assert totals(lab.warehouse) == lab.expected
+    assert [row["swept_captures"] for row in lab.warehouse.rows("shards", "sweep")] == [0, 0]
+    lab.warehouse.run("verify")

@@ -32,9 +32,32 @@ read_diagnostics(Store *store, const Parameter *which, Capture *capture, GError 
 	return stored != NULL;
 }
 
+static bool
+has_diagnostic(const Capture *capture, const char *code)
+{
+	for (size_t i = 0; i < capture->diagnostics->len; i++)
+		if (same_text(g_array_index(capture->diagnostics, Diagnostic, i).code, code))
+			return true;
+	return false;
+}
+
+/* Such frames were timed by their presents, and only their file can put that right. */
+static bool
+mark_frame_generation(Capture *capture, const Sample *sample)
+{
+	if (!same_text(sample->metric, "frame_gen_multiplier") || sample->value <= 1 ||
+	    has_diagnostic(capture, "timed_by_display") ||
+	    has_diagnostic(capture, "timed_by_presents"))
+		return false;
+	capture_diagnose(
+		capture, "timed_by_presents", 1,
+		"generated frames are timed by their presents, so their stutter and lows are wrong; delete the run and ingest it again");
+	return true;
+}
+
 /* A correction names a sample by its position, so all that were @written must be there. */
 static bool
-read_samples(Store *store, const Parameter *which, int64_t written, Capture *capture,
+read_samples(Store *store, const Parameter *which, int64_t written, Capture *capture, bool *marked,
 	     GError **error)
 {
 	g_autoptr(Cursor) cursor = store_stream(store, STATEMENT("samples"), which, error);
@@ -42,11 +65,13 @@ read_samples(Store *store, const Parameter *which, int64_t written, Capture *cap
 
 	for (; cursor && cursor_next(cursor); found++) {
 		const Value *row = cursor->row;
+		const Sample sample = { intern(value_text(&row[0])), intern(value_text(&row[1])),
+					value_integer(&row[2]), value_integer(&row[3]),
+					value_real(&row[4]) };
 
-		capture_add_sample(capture,
-				   &(Sample){ intern(value_text(&row[0])),
-					      intern(value_text(&row[1])), value_integer(&row[2]),
-					      value_integer(&row[3]), value_real(&row[4]) });
+		capture_add_sample(capture, &sample);
+		if (mark_frame_generation(capture, &sample))
+			*marked = true;
 	}
 	if (!cursor || !cursor_finish(cursor, error))
 		return false;
@@ -56,9 +81,10 @@ read_samples(Store *store, const Parameter *which, int64_t written, Capture *cap
 		    written);
 }
 
-/* A run with one capture, which has the ids of the stored one and is summed up afresh. */
+/* A run with one capture, which has the ids of the stored one and is summed up afresh. Sets @marked
+ * if that has gained a diagnostic about its frames. */
 static Run *
-summarise_again(Store *store, const Table *captures, size_t row, GError **error)
+summarise_again(Store *store, const Table *captures, size_t row, bool *marked, GError **error)
 {
 	g_autoptr(Run) run = run_new();
 	Capture *capture = capture_new(NULL, RANK_MONITOR, table_text(captures, row, "mode"));
@@ -72,7 +98,8 @@ summarise_again(Store *store, const Table *captures, size_t row, GError **error)
 		BIND({ "run", integer_value(run->id) }, { "capture", integer_value(capture->id) });
 
 	if (!read_diagnostics(store, which, capture, error) ||
-	    !read_samples(store, which, table_integer(captures, row, "samples"), capture, error) ||
+	    !read_samples(store, which, table_integer(captures, row, "samples"), capture, marked,
+			  error) ||
 	    !capture_finish(capture, error))
 		return NULL;
 	return g_steal_pointer(&run);
@@ -123,12 +150,14 @@ store_correct_samples(Store *store, void (*progress)(size_t done, size_t total),
 
 	for (size_t row = 0; captures && row < captures->rows; row++) {
 		g_autoptr(GError) problem = NULL;
-		g_autoptr(Run) run = summarise_again(store, captures, row, &problem);
+		bool marked = false;
+		g_autoptr(Run) run = summarise_again(store, captures, row, &marked, &problem);
 
 		if (!run)
 			table_add_row(problems, ROW(*table_cell(captures, row, "run_id"),
 						    text_value(problem->message)));
-		else if (capture_records(run_primary(run), &sample_correction_records) &&
+		else if ((marked ||
+			  capture_records(run_primary(run), &sample_correction_records)) &&
 			 !write_corrections(store, run, error))
 			return false;
 		progress(row + 1, captures->rows);

@@ -10,8 +10,7 @@ typedef struct {
 	sqlite3 *db;
 	GHashTable *idle_statements; /* SQL -> sqlite3_stmt */
 
-	char *path; /* with links resolved, as SQLite names the files beside it; NULL if temporary
-		     */
+	char *path; /* with links resolved, as SQLite has it; NULL if temporary */
 	int file;   /* the database, opened again for flock(); -1 if nobody else can use it */
 	bool writing;
 	bool empty;
