@@ -79,6 +79,8 @@ void figure_thin(Figure *figure, int slots);
 
 /* Every point, not thinned: plot, curve, x, x_name, x_unit, y and y_unit. */
 Table *figure_points(const Figure *figure);
+/* The same, and a row with no y wherever a line is broken. */
+Table *figure_points_and_breaks(const Figure *figure);
 
 /*
  * Keeps the first, lowest, highest and last of the points in each of @slots equal parts of @from to

@@ -91,13 +91,13 @@ curve_add(Curve *curve, double x, double y)
 }
 
 static void
-add_rows(Table *table, const Plot *plot, const Curve *curve)
+add_rows(Table *table, const Plot *plot, const Curve *curve, bool with_breaks)
 {
 	for (size_t i = 0; i < curve->points->len; i++) {
 		Point point = point_at(curve->points, i);
 		const char *name = plot->x.names ? plot->x.names->pdata[lround(point.x)] : NULL;
 
-		if (!isnan(point.y))
+		if (with_breaks || !isnan(point.y))
 			table_add_row(table, ROW(text_value(plot->title), text_value(curve->name),
 						 real_value(point.x), text_value(name),
 						 text_value(plot->x.unit), real_value(point.y),
@@ -105,8 +105,8 @@ add_rows(Table *table, const Plot *plot, const Curve *curve)
 	}
 }
 
-Table *
-figure_points(const Figure *figure)
+static Table *
+tabulate(const Figure *figure, bool with_breaks)
 {
 	Table *table = table_new("plot curve x x_name x_unit y y_unit");
 
@@ -114,9 +114,21 @@ figure_points(const Figure *figure)
 		const Plot *plot = figure->plots->pdata[i];
 
 		for (size_t curve = 0; curve < plot->curves->len; curve++)
-			add_rows(table, plot, plot->curves->pdata[curve]);
+			add_rows(table, plot, plot->curves->pdata[curve], with_breaks);
 	}
 	return table;
+}
+
+Table *
+figure_points(const Figure *figure)
+{
+	return tabulate(figure, false);
+}
+
+Table *
+figure_points_and_breaks(const Figure *figure)
+{
+	return tabulate(figure, true);
 }
 
 static double

@@ -3,7 +3,8 @@
 /**
  * @typedef {object} Chart
  * @property {string} title
- * @property {(number | null)[][]} rows each an x, and a y for each curve
+ * @property {(number | null)[][]} rows each an x, and a y for each curve. A line passes over
+ *   null, and breaks at NaN
  * @property {{name: string, colour: string, options?: object}[]} curves
  * @property {string} unit of y
  * @property {(x: number) => string} xName for the tooltip
@@ -70,7 +71,7 @@ function chartAxes({ unit, xUnit = "count", xNames }) {
 function chartTooltip(about, row) {
   const [x, ...values] = about.rows[row];
   const lines = about.curves.flatMap((curve, i) =>
-    values[i] === null ? [] : `${curve.name}: ${readable(values[i], about.unit)}`);
+    Number.isFinite(values[i]) ? `${curve.name}: ${readable(values[i], about.unit)}` : []);
   return [about.xName(Number(x)), ...lines, ...about.more ? about.more(row) : []];
 }
 
@@ -170,7 +171,8 @@ function figureCharts(points) {
       ({ name, colour: `hue${i % HUES}`, options: { stepPlot: xUnit === "ns" } }));
     return [element("h3", {}, title), legend(curves), chart({
       title, curves, unit, xUnit,
-      rows: joinCurves([...named.values()].map(curve => curve.map(row => [row.x, row.y]))),
+      rows: joinCurves([...named.values()].map(curve =>
+        curve.map(row => [row.x, row.y === null ? NaN : row.y]))),
       xName: x => xUnit === "ns" ? `at ${readable(x, "ns")}` : `frame ${x}`,
     })];
   });

@@ -47,7 +47,7 @@ thinned_points(Figure *figure)
 		return NULL;
 	figure_thin(figure, CHART_SLOTS);
 
-	Table *points = figure_points(figure);
+	Table *points = figure_points_and_breaks(figure);
 
 	for (size_t i = 0; i < figure->remarks->warnings->len; i++)
 		table_warn(points, "%s", (char *)figure->remarks->warnings->pdata[i]);

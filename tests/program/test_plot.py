@@ -132,8 +132,8 @@ def test_samples_are_drawn_as_they_were_logged(warehouse):
 
 
 def test_no_line_crosses_a_gap_in_a_log(sqlite):
-    log = sqlite.write("smi.csv", "timestamp, power.draw [W]\n" + "".join(
-        f"2025/03/04 10:0{minute}:0{second}.000, {100 + second} W\n"
+    log = sqlite.write("smi.csv", "timestamp, index, power.draw [W]\n" + "".join(
+        f"2025/03/04 10:0{minute}:0{second}.000, 0, {100 + second} W\n"
         for minute in range(3) for second in range(5)))
     sqlite.run("plot", "samples", log, "-o", "power.svg")
     [curve] = [path for path in ElementTree.parse(sqlite.folder / "power.svg").iter(SVG + "path")

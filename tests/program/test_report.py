@@ -224,6 +224,22 @@ def test_a_file_needs_no_warehouse(sqlite, page):
     assert page.within("Frames", "canvas")
 
 
+def test_no_line_crosses_a_gap_in_a_log(sqlite, page):
+    page.open(sqlite, sqlite.write("smi.csv", "timestamp, index, power.draw [W]\n" + "".join(
+        f"2025/03/04 10:0{minute}:0{second}.000, 0, 100 W\n"
+        for minute in range(3) for second in range(5))))
+    page.leave(page.within("Runs", "td a").click)
+    width, rgba = page.browser.execute_script(
+        "const canvas = arguments[0], { width, height } = canvas;"
+        "return [width, [...canvas.getContext('2d').getImageData(0, 0, width, height).data]]",
+        page.within("Samples", "canvas"))
+    # The grid is grey, so a pixel with colour is the curve's.
+    columns = {pixel % width for pixel, (red, blue) in enumerate(zip(rgba[::4], rgba[2::4]))
+               if abs(red - blue) > 60}
+    pieces = [x for x in columns if x - 1 not in columns]
+    assert len(pieces) == 3
+
+
 def test_an_empty_warehouse_says_what_to_ingest(sqlite):
     results(sqlite, step_at_six("eve", "game"))
     sqlite.run("delete", "device=eve", "--yes")
