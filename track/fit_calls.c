@@ -11,17 +11,32 @@
 /* A stutter's calls stall in so many builds running. */
 #define BUILDS_WITH_STUTTER 2
 
+/* Both are NULL if there is nothing to suspect. */
+typedef struct {
+	CallPanel *panel;
+	JointFit *fit;
+} AspectFit;
+
 typedef struct {
 	const Branch *branch;
 	Setup *setup;
 	RunSeries runs;
 	GArray *places;	   /* of their builds */
 	GArray *explained; /* the builds, counted among those, that have a step so far; sorted */
+	CallFeatures *features;
+	AspectFit aspects[CALL_CLOCKS][ASPECTS];
 } CallFitting;
 
 static void
 call_fitting_release(CallFitting *fitting)
 {
+	for (CallClock clock = 0; clock < CALL_CLOCKS; clock++) {
+		for (Aspect aspect = 0; aspect < ASPECTS; aspect++) {
+			joint_fit_free(fitting->aspects[clock][aspect].fit);
+			call_panel_free(fitting->aspects[clock][aspect].panel);
+		}
+	}
+	call_features_free(fitting->features);
 	run_series_release(&fitting->runs);
 	g_array_unref(fitting->places);
 	g_array_unref(fitting->explained);
@@ -194,22 +209,36 @@ compare_clarity(const void *a, const void *b)
 		       greatest_clarity(*(Series *const *)a));
 }
 
-static void
-fit_aspect(const CallFitting *fitting, const CallFeatures *features, CallClock clock, Aspect aspect,
-	   GPtrArray *found)
+/* A thread's function. It must not use the store. */
+static void *
+fit_aspects(void *data)
 {
-	g_autoptr(CallPanel) panel =
-		call_panel_new(features, clock, aspect, (RunSpan){ 0, fitting->runs.ids->len });
+	CallFitting *fitting = data;
+	const RunSpan all = { 0, fitting->runs.ids->len };
 
-	if (!panel)
+	for (CallClock clock = 0; clock < CALL_CLOCKS; clock++) {
+		for (Aspect aspect = 0; aspect < ASPECTS; aspect++) {
+			CallPanel *panel = call_panel_new(fitting->features, clock, aspect, all);
+
+			if (!panel)
+				continue;
+
+			const Panel values = { panel->runs, fitting->runs.builds, panel->loadings };
+
+			fitting->aspects[clock][aspect] =
+				(AspectFit){ panel, fit_jointly(&values, fitting->places->len) };
+		}
+	}
+	return NULL;
+}
+
+static void
+add_series_of_aspect(const CallFitting *fitting, AspectFit aspect, GPtrArray *found)
+{
+	if (!aspect.panel)
 		return;
-
-	g_autoptr(JointFit) fit =
-		fit_jointly(&(Panel){ panel->runs, fitting->runs.builds, panel->loadings },
-			    fitting->places->len);
-
-	for (size_t i = 0; i < panel->suspects->len; i++) {
-		Series *series = series_of_suspect(fitting, panel, fit, i);
+	for (size_t i = 0; i < aspect.panel->suspects->len; i++) {
+		Series *series = series_of_suspect(fitting, aspect.panel, aspect.fit, i);
 
 		if (series)
 			g_ptr_array_add(found, series);
@@ -401,12 +430,13 @@ drop_startup_echoes(Series *startup, const GPtrArray *wholes)
  * that it falls in. So the parts come last, and are kept only for what is still unexplained.
  */
 static void
-fit_clock(CallFitting *fitting, const CallFeatures *features, const GArray *onsets, CallClock clock)
+add_series_of_clock(CallFitting *fitting, const GArray *onsets, CallClock clock)
 {
 	g_autoptr(GPtrArray) wholes = g_ptr_array_new(), parts = g_ptr_array_new();
 
 	for (Aspect aspect = 0; aspect < ASPECTS; aspect++)
-		fit_aspect(fitting, features, clock, aspect, aspect == ASPECT_LOW ? wholes : parts);
+		add_series_of_aspect(fitting, fitting->aspects[clock][aspect],
+				     aspect == ASPECT_LOW ? wholes : parts);
 	for (size_t i = 0; i < wholes->len; i++)
 		if (((Series *)wholes->pdata[i])->culprit.phase == CALL_PHASE_STARTUP)
 			drop_startup_echoes(wholes->pdata[i], wholes);
@@ -461,20 +491,21 @@ fit_calls(const Branch *branch, Setup *setup, GError **error)
 	/* A step needs two builds on each side. */
 	if (fitting.places->len < 4)
 		return true;
-
-	g_autoptr(CallFeatures) features = call_features_read(branch->store, &fitting.runs, error);
-
-	if (!features)
+	fitting.features = call_features_read(branch->store, &fitting.runs, error);
+	if (!fitting.features)
 		return false;
 
+	/* Reading the stalls takes about as long as the fits, which do not need them. */
+	GThread *fitter = g_thread_new("fitter", fit_aspects, &fitting);
 	g_autoptr(Stalls) stalls = stalls_read(branch->store, &fitting.runs, error);
 
+	g_thread_join(fitter);
 	if (!stalls)
 		return false;
 
 	g_autoptr(GArray) onsets = find_onsets(stalls, fitting.places->len);
 
 	for (CallClock clock = 0; clock < CALL_CLOCKS; clock++)
-		fit_clock(&fitting, features, onsets, clock);
+		add_series_of_clock(&fitting, onsets, clock);
 	return true;
 }

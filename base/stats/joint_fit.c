@@ -33,6 +33,7 @@ struct JointFit {
 	double *noise;		     /* for each suspect: that of a build's median */
 	double usual_variance_share; /* the mean of variance_share() over the fitted builds */
 	GArray *slowness;	     /* for each build */
+	Matrix *side_slowness;	     /* first build by length less 1: the median of a side */
 	GArray *steps;
 };
 
@@ -99,11 +100,32 @@ summarise_builds(JointFit *fit, size_t suspect)
 }
 
 static double
-slowness_between(const JointFit *fit, size_t first, size_t end)
+median_slowness(const JointFit *fit, size_t first, size_t end)
 {
 	g_autoptr(GArray) values = reals_slice(fit->slowness, first, end);
 
 	return median_of(values);
+}
+
+/* The same sides are asked for again for each suspect and each pass. */
+static Matrix *
+slowness_of_sides(const JointFit *fit)
+{
+	Matrix *sides = matrix_new(fit->slowness->len, SIDE_BUILDS);
+
+	for (size_t first = 0; first < sides->rows; first++)
+		for (size_t last = first; last < MIN(first + SIDE_BUILDS, sides->rows); last++)
+			matrix_row(sides, first)[last - first] =
+				median_slowness(fit, first, last + 1);
+	return sides;
+}
+
+static double
+slowness_between(const JointFit *fit, size_t first, size_t end)
+{
+	if (end > first && end - first <= SIDE_BUILDS)
+		return matrix_row(fit->side_slowness, first)[end - first - 1];
+	return median_slowness(fit, first, end);
 }
 
 /*
@@ -495,6 +517,7 @@ fit_jointly(const Panel *panel, size_t fitted)
 	for (size_t build = 0; build < segment_count(fit->builds); build++)
 		reals_add(fit->slowness,
 			  segment_median(fit->contrasts.slowness, fit->builds, build));
+	fit->side_slowness = slowness_of_sides(fit);
 	find_steps(fit);
 	return fit;
 }
@@ -512,6 +535,7 @@ joint_fit_free(JointFit *fit)
 	g_free(fit->run_noise);
 	g_free(fit->noise);
 	g_array_unref(fit->slowness);
+	g_free(fit->side_slowness);
 	g_array_unref(fit->contrasts.slowness);
 	g_array_unref(fit->steps);
 	g_free(fit);

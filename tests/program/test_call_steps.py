@@ -124,6 +124,7 @@ def test_one_program_of_hundreds_and_one_function_of_all(sqlite):
         ("9", "glDrawElements", None), ("5", "glDrawElements", 5)]
 
 
+@pytest.mark.threaded
 def test_a_real_regression_that_no_total_shows(warehouse):
     warehouse.run("ingest", "--layout", "{workload}/{build}/*", CAPTURES / "glretrace/subtle")
     assert warehouse.sql("SELECT build, function, program FROM changes") == [
