@@ -6,8 +6,9 @@
 #define BUFFER_SIZE ((size_t)256 * 1024)
 
 struct Spool {
-	GByteArray *buffer; /* the bytes from @buffer_start on */
-	size_t buffer_start;
+	char *buffer; /* holds @buffered bytes, from @buffer_start on */
+	size_t buffer_start, buffered, capacity;
+	bool unsaved; /* the file lacks something that the buffer has */
 	size_t size;
 	size_t read_at;
 	int file; /* -1 while the buffer holds everything */
@@ -20,7 +21,6 @@ spool_new(void)
 {
 	Spool *spool = g_new0(Spool, 1);
 
-	spool->buffer = g_byte_array_new();
 	spool->file = -1;
 	return spool;
 }
@@ -32,7 +32,7 @@ spool_free(Spool *spool)
 		return;
 	if (spool->file >= 0)
 		close(spool->file);
-	g_byte_array_unref(spool->buffer);
+	g_free(spool->buffer);
 	g_clear_error(&spool->error);
 	g_free(spool);
 }
@@ -45,7 +45,7 @@ fail_on_file(GError **error)
 }
 
 static bool
-write_buffer(Spool *spool, GError **error)
+write_file(Spool *spool, size_t offset, const char *data, size_t size, GError **error)
 {
 	if (spool->file < 0) {
 		g_autofree char *path =
@@ -55,9 +55,9 @@ write_buffer(Spool *spool, GError **error)
 		if (spool->file < 0 || unlink(path) != 0)
 			return fail_on_file(error);
 	}
-	for (size_t done = 0; done < spool->buffer->len;) {
+	for (size_t done = 0; done < size;) {
 		ssize_t written =
-			write(spool->file, spool->buffer->data + done, spool->buffer->len - done);
+			pwrite(spool->file, data + done, size - done, (off_t)(offset + done));
 
 		if (written < 0)
 			return fail_on_file(error);
@@ -66,22 +66,52 @@ write_buffer(Spool *spool, GError **error)
 	return true;
 }
 
+/* Saves the buffer, and leaves it empty at @offset. */
 static void
-flush(Spool *spool)
+move_buffer(Spool *spool, size_t offset)
 {
-	if (!spool->error)
-		write_buffer(spool, &spool->error);
-	g_byte_array_set_size(spool->buffer, 0);
+	if (spool->unsaved && !spool->error)
+		write_file(spool, spool->buffer_start, spool->buffer, spool->buffered,
+			   &spool->error);
+	spool->unsaved = false;
+	spool->buffer_start = offset;
+	spool->buffered = 0;
+}
+
+static void
+make_room(Spool *spool, size_t size)
+{
+	if (size <= spool->capacity)
+		return;
+	spool->capacity = MAX(size, MIN(2 * spool->capacity, BUFFER_SIZE));
+	spool->buffer = g_realloc(spool->buffer, spool->capacity);
 }
 
 void
 spool_write(Spool *spool, const void *data, size_t size)
 {
 	g_assert(!spool->reading);
-	g_byte_array_append(spool->buffer, data, (guint)size);
+	if (!size)
+		return;
+	if (spool->buffered + size > BUFFER_SIZE)
+		move_buffer(spool, spool->size);
+	make_room(spool, spool->buffered + size);
+	memcpy(spool->buffer + spool->buffered, data, size);
+	spool->buffered += size;
 	spool->size += size;
-	if (spool->buffer->len >= BUFFER_SIZE)
-		flush(spool);
+	spool->unsaved = true;
+}
+
+void
+spool_amend(Spool *spool, size_t offset, const void *data, size_t size)
+{
+	g_assert(offset + size <= spool->buffer_start + spool->buffered);
+	if (offset >= spool->buffer_start) {
+		memcpy(spool->buffer + (offset - spool->buffer_start), data, size);
+		spool->unsaved = true;
+	} else if (!spool->error) {
+		write_file(spool, offset, data, size, &spool->error);
+	}
 }
 
 size_t
@@ -93,13 +123,13 @@ spool_size(const Spool *spool)
 bool
 spool_rewind(Spool *spool, GError **error)
 {
-	if (spool->file >= 0) {
-		if (!spool->reading)
-			flush(spool);
-		g_byte_array_set_size(spool->buffer, 0);
+	if (spool->size > BUFFER_SIZE) {
+		move_buffer(spool, 0);
+		g_clear_pointer(&spool->buffer, g_free);
+		spool->capacity = 0;
 	}
 	spool->reading = true;
-	spool->read_at = spool->buffer_start = 0;
+	spool->read_at = 0;
 	return !spool->error || fail(error, ERROR_STORE, "%s", spool->error->message);
 }
 
@@ -114,21 +144,24 @@ refill(Spool *spool, size_t at_least, GError **error)
 {
 	size_t size = MIN(MAX(at_least, BUFFER_SIZE), spool->size - spool->read_at);
 
-	spool->buffer_start = spool->read_at;
-	g_byte_array_set_size(spool->buffer, (guint)size);
-	return pread(spool->file, spool->buffer->data, size, (off_t)spool->read_at) ==
-		       (ssize_t)size ||
-	       fail_on_file(error);
+	move_buffer(spool, spool->read_at);
+	make_room(spool, size);
+	if (pread(spool->file, spool->buffer, size, (off_t)spool->read_at) != (ssize_t)size)
+		return fail_on_file(error);
+	spool->buffered = size;
+	return true;
 }
 
 bool
 spool_read(Spool *spool, void *data, size_t size, GError **error)
 {
 	g_assert(spool->reading && size <= spool->size - spool->read_at);
-	if (spool->read_at + size > spool->buffer_start + spool->buffer->len &&
+	if (!size)
+		return true;
+	if (spool->read_at + size > spool->buffer_start + spool->buffered &&
 	    !refill(spool, size, error))
 		return false;
-	memcpy(data, spool->buffer->data + (spool->read_at - spool->buffer_start), size);
+	memcpy(data, spool->buffer + (spool->read_at - spool->buffer_start), size);
 	spool->read_at += size;
 	return true;
 }

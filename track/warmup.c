@@ -2,7 +2,7 @@
 #include "update.h"
 
 static bool
-read_frames(Store *store, const Parameter *which, GArray *frames, const char *stream,
+read_frames(Store *store, const Parameter *which, SteadyFrames *all, SteadyFrames *later,
 	    GError **error)
 {
 	g_autoptr(Cursor) cursor = store_stream(store, "track/warmup:frames", which, error);
@@ -12,26 +12,24 @@ read_frames(Store *store, const Parameter *which, GArray *frames, const char *st
 	while (cursor_next(cursor)) {
 		Frame frame = frame_blank(value_integer(&cursor->row[0]));
 
-		frame.stream = stream;
 		frame.partial = value_integer(&cursor->row[1]);
 		frame.impossible = value_integer(&cursor->row[2]);
 		frame.duration_ns = value_integer(&cursor->row[3]);
 		frame.cpu_ns = value_integer(&cursor->row[4]);
 		frame.gpu_ns = value_integer(&cursor->row[5]);
-		g_array_append_val(frames, frame);
+		steady_frames_add(all, &frame);
+		steady_frames_add(later, &frame);
 	}
 	return cursor_finish(cursor, error);
 }
 
 static Capture *
-measured_from(const Table *captures, size_t row, const GArray *frames, int64_t first_frame)
+measured_from(const Table *captures, size_t row, SteadyFrames *frames, GError **error)
 {
-	Capture *capture = capture_new(NULL, RANK_FRAME_LOG, NULL);
+	g_autoptr(Capture) capture = capture_new(NULL, RANK_FRAME_LOG, NULL);
 
-	capture->stream = intern(table_text(captures, row, "stream"));
 	capture->has_startup = table_integer(captures, row, "has_startup");
-	measure_steady_frames(capture, frames, first_frame);
-	return capture;
+	return steady_frames_measure(frames, capture, error) ? g_steal_pointer(&capture) : NULL;
 }
 
 /* Replaces the measurements that the old warm-up gave with those that the new one does. */
@@ -39,7 +37,8 @@ static bool
 remeasure(Store *store, const Table *captures, size_t row, int64_t warmup, GHashTable *names,
 	  GError **error)
 {
-	g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));
+	g_autoptr(SteadyFrames) every_frame = steady_frames_new(0);
+	g_autoptr(SteadyFrames) later_frames = steady_frames_new(warmup);
 	g_autoptr(GPtrArray) outdated = g_ptr_array_new();
 	g_autoptr(Table) fresh = table_new("run_id capture_id metric value");
 	const Value run = *table_cell(captures, row, "run_id"),
@@ -49,12 +48,14 @@ remeasure(Store *store, const Table *captures, size_t row, int64_t warmup, GHash
 		     { "stream", *table_cell(captures, row, "stream") },
 		     { "metrics", text_list_value(outdated) }, { "frames", integer_value(warmup) });
 
-	if (!read_frames(store, which, frames, table_text(captures, row, "stream"), error))
+	if (!read_frames(store, which, every_frame, later_frames, error))
 		return false;
 
-	g_autoptr(Capture) all = measured_from(captures, row, frames, 0),
-			   now = measured_from(captures, row, frames, warmup);
+	g_autoptr(Capture) all = measured_from(captures, row, every_frame, error);
+	g_autoptr(Capture) now = all ? measured_from(captures, row, later_frames, error) : NULL;
 
+	if (!now)
+		return false;
 	for (size_t i = 0; i < all->measurements->len; i++)
 		g_ptr_array_add(outdated,
 				(char *)g_array_index(all->measurements, Measurement, i).metric);

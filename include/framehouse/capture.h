@@ -97,7 +97,6 @@ typedef struct {
 	GArray *beginnings; /* the Hash that it may have had in the shorter file, longest last */
 
 	/* These follow from what is added. */
-	GArray *frames; /* Frame; a reader may revise them until it finishes the capture */
 	GArray *measurements;
 	GArray *diagnostics;
 	GHashTable *spools; /* RecordType -> Spool */
@@ -140,7 +139,21 @@ void capture_add(Capture *capture, const RecordType *type, const void *record);
 
 /* A frame of which only the number is known. */
 Frame frame_blank(int64_t number);
-void capture_add_frame(Capture *capture, const Frame *frame);
+
+/* Past the limit it sets the capture's error and returns false, and the reader should stop. */
+bool capture_add_frame(Capture *capture, const Frame *frame);
+
+/* Of a frame that was added. Its @place is among all of the capture's, from 0. */
+void capture_set_frame_duration(Capture *capture, int64_t place, int64_t duration_ns);
+
+void capture_drop_frames(Capture *capture);
+
+/* Returns false on an error. */
+typedef bool (*FrameReviser)(Frame *frame, void *data, GError **error);
+
+/* Goes through the frames in order, and keeps what @revise changes. None can be added afterwards.
+ */
+bool capture_revise_frames(Capture *capture, FrameReviser revise, void *data, GError **error);
 
 /* The sample is kept as it is. capture_finish() finds those that are impossible or span a gap. */
 void capture_add_sample(Capture *capture, const Sample *sample);
@@ -163,7 +176,13 @@ bool capture_finish(Capture *capture, GError **error);
 Spool *capture_records(const Capture *capture, const RecordType *type);
 
 /*
- * The measurements that describe steady frames, which a warm-up changes. @frames are those of one
- * stream, and the ones before @first_frame are left out.
+ * The measurements that describe steady frames, which a warm-up changes. Add the frames of one
+ * stream in order; the ones before @first_frame are left out.
  */
-void measure_steady_frames(Capture *capture, const GArray *frames, int64_t first_frame);
+typedef struct SteadyFrames SteadyFrames;
+
+SteadyFrames *steady_frames_new(int64_t first_frame);
+void steady_frames_add(SteadyFrames *steady, const Frame *frame);
+bool steady_frames_measure(SteadyFrames *steady, Capture *capture, GError **error);
+void steady_frames_free(SteadyFrames *steady);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SteadyFrames, steady_frames_free)

@@ -12,8 +12,11 @@ Spool *spool_new(void);
 void spool_free(Spool *spool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spool, spool_free)
 
-/* A failure to write is remembered, and reported by spool_rewind(). */
+/* A failure to write or to amend is remembered, and reported by spool_rewind(). */
 void spool_write(Spool *spool, const void *data, size_t size);
+
+/* Replaces bytes of one earlier write: while writing, or when they were the last to be read. */
+void spool_amend(Spool *spool, size_t offset, const void *data, size_t size);
 
 size_t spool_size(const Spool *spool);
 

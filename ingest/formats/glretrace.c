@@ -137,10 +137,11 @@ end_replay(ReplayOutput *output, GError **error)
 	} else if (!output->columns && output->rendered != ABSENT) {
 		capture->format = intern("glretrace-benchmark");
 		capture->rank = RANK_BENCHMARK;
-	} else if (output->rendered != ABSENT && output->rendered != capture->frames->len) {
+	} else if (output->rendered != ABSENT && output->rendered != capture->frame_count) {
 		capture_diagnose(capture, "frame_count", 1,
-				 "glretrace rendered %" PRId64 " frames, but the profile ends %u",
-				 output->rendered, capture->frames->len);
+				 "glretrace rendered %" PRId64
+				 " frames, but the profile ends %" PRId64,
+				 output->rendered, capture->frame_count);
 	}
 	if (output->traits.marks_pixels)
 		call_writer_vouch(capture->calls, CALL_PIXELS);
@@ -179,14 +180,14 @@ read_summary(ReplayOutput *output, char *line, GError **error)
 static bool
 read_swap_time(ReplayOutput *output, const char *text, GError **error)
 {
-	GArray *frames = output->capture->frames;
+	Capture *capture = output->capture;
 	int64_t now_ns;
 
 	if (!parse_integer(text, &now_ns) || now_ns < 0)
 		return input_fail(output->input, error, "'%s' is not a time", text);
-	if (frames->len && output->last_swap_ns != ABSENT)
-		g_array_index(frames, Frame, frames->len - 1).duration_ns =
-			now_ns - output->last_swap_ns;
+	if (capture->frame_count && output->last_swap_ns != ABSENT)
+		capture_set_frame_duration(capture, capture->frame_count - 1,
+					   now_ns - output->last_swap_ns);
 	output->last_swap_ns = now_ns;
 	return true;
 }
@@ -267,15 +268,15 @@ read_frame_row(ReplayOutput *output, char *line, GError **error)
 	return metric_tables_add_row(output->tables, output->input, line, error);
 }
 
-static void
-end_frame(ReplayOutput *output)
+static bool
+end_frame(ReplayOutput *output, GError **error)
 {
-	Frame frame = frame_blank(output->capture->frames->len);
+	Frame frame = frame_blank(output->capture->frame_count);
 
 	if (output->tables)
-		metric_tables_end_frame(output->tables);
-	else
-		capture_add_frame(output->capture, &frame);
+		return metric_tables_end_frame(output->tables, output->input, error);
+	return capture_add_frame(output->capture, &frame) ||
+	       input_fail(output->input, error, "%s", output->capture->error->message);
 }
 
 /* Standard error holds the traced program's path, and warnings with or without a call's number. */
@@ -339,7 +340,7 @@ read_line(ReplayOutput *output, const Line *line, GError **error)
 	if (output->trailer)
 		harvest_trailer_add(output->trailer, text);
 	else if (after_word(text, "frame_end"))
-		end_frame(output);
+		return end_frame(output, error);
 	else if (after_word(text, "rendered") && (line->ended || g_str_has_suffix(text, " fps")))
 		return read_summary(output, text, error);
 	else if (strstr(text, HARVEST_MARKER))

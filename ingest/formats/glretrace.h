@@ -46,7 +46,7 @@ MetricTables *metric_tables_new(Capture *capture);
 void metric_tables_free(MetricTables *tables);
 bool metric_tables_start(MetricTables *tables, Input *input, char *header, GError **error);
 bool metric_tables_add_row(MetricTables *tables, Input *input, char *row, GError **error);
-void metric_tables_end_frame(MetricTables *tables);
+bool metric_tables_end_frame(MetricTables *tables, Input *input, GError **error);
 
 /* Gives the capture its frames and calls. @frames is how many were rendered, or ABSENT. */
 bool metric_tables_finish(MetricTables *tables, int64_t frames, GError **error);

@@ -96,7 +96,7 @@ classic_parse_call(const ClassicColumns *columns, Input *input, char *line, Capt
 	CallWriter *writer = capture_call_writer(capture);
 	char *words[MAX_PROFILE_COLUMNS + 1];
 	size_t count = split_words(line, " \t", words, MAX_PROFILE_COLUMNS);
-	Call call = { .field[CALL_FRAME] = capture->frames->len };
+	Call call = { .field[CALL_FRAME] = capture->frame_count };
 
 	if (count != columns->count + 1)
 		return input_fail(input, error, "the call has %zu columns, and the header %zu",
@@ -228,7 +228,7 @@ classic_read_calls(const ClassicColumns *columns, Input *input, Capture *capture
 	CallWriter *writer = capture_call_writer(capture);
 	CallBlock *block = call_writer_block(writer);
 	ClassicTraits traits = *known_traits;
-	const int64_t frame = capture->frames->len;
+	const int64_t frame = capture->frame_count;
 	int64_t lines = 0;
 
 	for (;; lines++) {

@@ -15,7 +15,8 @@ struct MetricTables {
 	bool of_frames, lost_tabs;
 	int64_t frame;
 
-	GArray *frame_rows; /* Call, with a frame's metrics in its fields */
+	Spool *frame_rows;	 /* Call, with a frame's metrics in its fields */
+	CallFields frame_fields; /* those that are more than a zero in some row */
 	Spool *call_rows[2];
 	size_t call_tables;
 	bool only_draws, looped;
@@ -46,7 +47,7 @@ metric_tables_new(Capture *capture)
 
 	tables->capture = capture;
 	tables->columns = g_array_new(FALSE, FALSE, sizeof(MetricColumn));
-	tables->frame_rows = g_array_new(FALSE, FALSE, sizeof(Call));
+	tables->frame_rows = spool_new();
 	tables->counters = g_ptr_array_new_with_free_func(g_free);
 	tables->only_draws = true;
 	return tables;
@@ -58,7 +59,7 @@ metric_tables_free(MetricTables *tables)
 	if (!tables)
 		return;
 	g_array_unref(tables->columns);
-	g_array_unref(tables->frame_rows);
+	spool_free(tables->frame_rows);
 	spool_free(tables->call_rows[0]);
 	spool_free(tables->call_rows[1]);
 	g_ptr_array_unref(tables->counters);
@@ -156,7 +157,7 @@ metric_tables_start(MetricTables *tables, Input *input, char *header, GError **e
 			input, error,
 			"a table of calls needs the columns 'call no', 'program' and 'name'");
 	if (tables->call_tables == 2 ||
-	    (tables->of_frames && (tables->frame_rows->len || tables->call_tables)))
+	    (tables->of_frames && (spool_size(tables->frame_rows) || tables->call_tables)))
 		return input_fail(
 			input, error,
 			"a table follows the last that one replay writes, with no 'Rendered' line between");
@@ -218,6 +219,23 @@ parse_cells(MetricTables *tables, Input *input, char *const *cells, Call *row, G
 	return true;
 }
 
+static bool
+check_room_for_frame(const MetricTables *tables, const Input *input, GError **error)
+{
+	return tables->frame < MAX_FRAMES ||
+	       input_fail(input, error, "more than %d frames, which is the limit", MAX_FRAMES);
+}
+
+static void
+keep_frame_row(MetricTables *tables, const Call *row)
+{
+	for (CallField field = CALL_FIRST_MEASURED; field < CALL_FIELDS; field++)
+		if (row->field[field] != 0 && row->field[field] != ABSENT)
+			tables->frame_fields |= CALL_BIT(field);
+	spool_write(tables->frame_rows, row, sizeof(*row));
+	tables->frame++;
+}
+
 bool
 metric_tables_add_row(MetricTables *tables, Input *input, char *text, GError **error)
 {
@@ -234,15 +252,13 @@ metric_tables_add_row(MetricTables *tables, Input *input, char *text, GError **e
 				  tables->lost_tabs
 					  ? "; put a tab or two spaces between the header's names"
 					  : "");
-	if (tables->frame >= MAX_FRAMES)
-		return input_fail(input, error, "more than %d frames, which is the limit",
-				  MAX_FRAMES);
+	if (!check_room_for_frame(tables, input, error))
+		return false;
 	row.field[CALL_FRAME] = tables->frame;
 	if (!parse_cells(tables, input, cells + 1, &row, error))
 		return false;
 	if (tables->of_frames) {
-		g_array_append_val(tables->frame_rows, row);
-		tables->frame++;
+		keep_frame_row(tables, &row);
 		return true;
 	}
 	tables->only_draws =
@@ -254,11 +270,16 @@ metric_tables_add_row(MetricTables *tables, Input *input, char *text, GError **e
 	return true;
 }
 
-void
-metric_tables_end_frame(MetricTables *tables)
+bool
+metric_tables_end_frame(MetricTables *tables, Input *input, GError **error)
 {
-	tables->frame += !tables->of_frames;
-	tables->frame_ends = MAX(tables->frame_ends, tables->of_frames ? 0 : tables->frame);
+	if (tables->of_frames)
+		return true;
+	if (!check_room_for_frame(tables, input, error))
+		return false;
+	tables->frame++;
+	tables->frame_ends = MAX(tables->frame_ends, tables->frame);
+	return true;
 }
 
 /* Leaves the frame ABSENT after the last row. */
@@ -296,26 +317,24 @@ join_calls_and_draws(MetricTables *tables, GError **error)
 		    (long long)draw.field[CALL_NO]);
 }
 
-static void
-forget_if_all_zero(GArray *rows, CallField field)
+/* A column of nothing but zeros was not measured. After the last row, nothing is. */
+static bool
+next_frame_row(MetricTables *tables, Call *row, GError **error)
 {
-	for (size_t i = 0; i < rows->len; i++)
-		if (g_array_index(rows, Call, i).field[field] != 0 &&
-		    g_array_index(rows, Call, i).field[field] != ABSENT)
-			return;
-	for (size_t i = 0; i < rows->len; i++)
-		g_array_index(rows, Call, i).field[field] = ABSENT;
+	if (!next_row(tables->frame_rows, row, error))
+		return false;
+	for (CallField field = CALL_FIRST_MEASURED; field < CALL_FIELDS; field++)
+		if (row->field[CALL_FRAME] == ABSENT || !(tables->frame_fields & CALL_BIT(field)))
+			row->field[field] = ABSENT;
+	return true;
 }
 
 static void
-report_frame(MetricTables *tables, Frame *frame)
+report_frame(MetricTables *tables, const Call *row, int64_t next_start_ns, Frame *frame)
 {
 	static const CallField without_column[] = { CALL_GPU_START, CALL_VSIZE_START,
 						    CALL_VSIZE_CHANGE, CALL_RSS_START,
 						    CALL_RSS_CHANGE };
-	const Call *row = &g_array_index(tables->frame_rows, Call, frame->frame);
-	int64_t next_start_ns =
-		frame->frame + 1 < tables->frame_rows->len ? row[1].field[CALL_CPU_START] : ABSENT;
 
 	frame->start_ns = row->field[CALL_CPU_START];
 	frame->cpu_ns = row->field[CALL_CPU];
@@ -331,24 +350,26 @@ report_frame(MetricTables *tables, Frame *frame)
 }
 
 /* The table of frames has one row more than were rendered: what followed the last swap. */
-static void
-add_frames(MetricTables *tables, int64_t rendered)
+static bool
+add_frames(MetricTables *tables, int64_t rendered, GError **error)
 {
-	int64_t rows = tables->frame_rows->len;
+	int64_t rows = (int64_t)(spool_size(tables->frame_rows) / sizeof(Call));
+	Call next;
 
-	for (CallField field = CALL_FIRST_MEASURED; field < CALL_FIELDS; field++)
-		forget_if_all_zero(tables->frame_rows, field);
-	for (int64_t number = 0; number < MIN(MAX(rows, tables->frame_ends), MAX_FRAMES + 1);
-	     number++) {
+	if (!spool_rewind(tables->frame_rows, error) || !next_frame_row(tables, &next, error))
+		return false;
+	for (int64_t number = 0; number < MAX(rows, tables->frame_ends); number++) {
 		Frame frame = frame_blank(number);
+		const Call row = next;
 
-		if (number < rows) {
-			frame.partial = number == rows - 1 && number >= tables->frame_ends &&
-					(rendered == ABSENT || number >= rendered);
-			report_frame(tables, &frame);
-		}
+		if (!next_frame_row(tables, &next, error))
+			return false;
+		frame.partial = number == rows - 1 && number >= tables->frame_ends &&
+				(rendered == ABSENT || number >= rendered);
+		report_frame(tables, &row, next.field[CALL_CPU_START], &frame);
 		capture_add_frame(tables->capture, &frame);
 	}
+	return true;
 }
 
 /* A mean makes sense for counts and for ratios alike; a clock's has none. */
@@ -373,7 +394,8 @@ summarise_counters(MetricTables *tables)
 bool
 metric_tables_finish(MetricTables *tables, int64_t frames, GError **error)
 {
-	add_frames(tables, frames);
+	if (!add_frames(tables, frames, error))
+		return false;
 	summarise_counters(tables);
 	return !tables->call_tables || join_calls_and_draws(tables, error);
 }
@@ -384,7 +406,7 @@ metric_tables_mode(const MetricTables *tables)
 	bool calls = tables->call_tables == 2 || (tables->call_tables == 1 && !tables->only_draws);
 	bool draws = tables->call_tables > (size_t)calls;
 
-	const char *mode = intern_printf("%s%s%s", tables->frame_rows->len ? "+pframes" : "",
+	const char *mode = intern_printf("%s%s%s", spool_size(tables->frame_rows) ? "+pframes" : "",
 					 calls ? "+pcalls" : "", draws ? "+pdrawcalls" : "");
 
 	return *mode ? mode + 1 : "pframes";

@@ -100,7 +100,7 @@ add_trace(Reading *reading, const char *name, json_object *test, const GArray *t
 		capture_degrade(capture,
 				same_text(result, "incomplete") ? STATUS_INCOMPLETE : STATUS_FAILED,
 				"piglit's result for %s is '%.40s'", workload, result);
-	else if (!capture->frames->len)
+	else if (!capture->frame_count)
 		capture_degrade(capture, STATUS_FAILED, "%s gave no frame times", workload);
 	return reading_add(reading, g_steal_pointer(&capture), error);
 }

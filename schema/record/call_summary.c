@@ -16,6 +16,7 @@ G_STATIC_ASSERT(MAX_FUNCTIONS < 1 << FUNCTION_BITS);
 static const CallField clock_fields[CALL_CLOCKS] = { CALL_CPU, CALL_GPU };
 
 typedef struct {
+	int64_t frame;
 	int64_t calls, draws, pixels;
 	int64_t time_ns[CALL_CLOCKS];
 	int64_t first_start_ns, last_end_ns;
@@ -26,7 +27,8 @@ struct CallSummariser {
 	GHashTable *pairs;	     /* key -> Group */
 	Group *recent[RECENT_PAIRS]; /* spares the hash table nearly every look-up */
 	bool too_many_pairs;
-	GArray *frames;	  /* FrameSums */
+	Spool *frames;	  /* FrameSums, in order; a frame without calls may lack them */
+	FrameSums frame;  /* the latest, which is not among them yet */
 	int stretch_bits; /* a stretch has two to this many frames */
 	XXH3_state_t *sequence;
 	size_t function_count;
@@ -100,6 +102,18 @@ groups_get(GHashTable *groups, int64_t key)
 	return group;
 }
 
+static FrameSums
+no_sums(int64_t frame)
+{
+	return (FrameSums){
+		.frame = frame,
+		.pixels = ABSENT,
+		.time_ns = { ABSENT, ABSENT },
+		.first_start_ns = ABSENT,
+		.last_end_ns = ABSENT,
+	};
+}
+
 CallSummariser *
 call_summariser_new(int64_t longest_ns)
 {
@@ -107,7 +121,8 @@ call_summariser_new(int64_t longest_ns)
 
 	summariser->longest_allowed_ns = longest_possible_call(longest_ns);
 	summariser->pairs = groups_new();
-	summariser->frames = g_array_new(FALSE, FALSE, sizeof(FrameSums));
+	summariser->frames = spool_new();
+	summariser->frame = no_sums(0);
 	summariser->sequence = XXH3_createState();
 	XXH3_128bits_reset(summariser->sequence);
 	return summariser;
@@ -119,7 +134,7 @@ call_summariser_free(CallSummariser *summariser)
 	if (!summariser)
 		return;
 	g_hash_table_unref(summariser->pairs);
-	g_array_unref(summariser->frames);
+	spool_free(summariser->frames);
 	XXH3_freeState(summariser->sequence);
 	g_free(summariser);
 }
@@ -137,21 +152,6 @@ pair_of(CallSummariser *summariser, const CallBlock *block, size_t row)
 			(*recent)->draws = is_draw(block->functions[function]);
 	}
 	return *recent;
-}
-
-static FrameSums *
-sums_of_frame(GArray *frames, int64_t frame)
-{
-	static const FrameSums empty = {
-		.pixels = ABSENT,
-		.time_ns = { ABSENT, ABSENT },
-		.first_start_ns = ABSENT,
-		.last_end_ns = ABSENT,
-	};
-
-	while (frames->len <= frame)
-		g_array_append_val(frames, empty);
-	return &g_array_index(frames, FrameSums, frame);
 }
 
 static inline void
@@ -258,13 +258,17 @@ call_summariser_add(CallSummariser *summariser, const CallBlock *block)
 	summariser->too_many_pairs |= g_hash_table_size(summariser->pairs) > MAX_PAIRS;
 	for (size_t row = 0; row < block->rows && !summariser->too_many_pairs;) {
 		int64_t number = frames[row];
-		FrameSums sums = *sums_of_frame(summariser->frames, number);
+		FrameSums sums = summariser->frame;
 
+		if (number != sums.frame) {
+			spool_write(summariser->frames, &summariser->frame, sizeof(FrameSums));
+			sums = no_sums(number);
+		}
 		while (number > 0 && stretch_of(summariser, number) >= STRETCHES)
 			lengthen_stretches(summariser);
 		for (; row < block->rows && frames[row] == number; row++)
 			add_call(summariser, block, row, &sums);
-		*sums_of_frame(summariser->frames, number) = sums;
+		summariser->frame = sums;
 	}
 	for (size_t i = 0; i < G_N_ELEMENTS(identity); i++)
 		XXH3_128bits_update(summariser->sequence, block->column[identity[i]],
@@ -426,7 +430,7 @@ record_groups(const CallSummariser *summariser, const char *const *names, Captur
 	for (const GList *link = functions; link; link = link->next)
 		record_group(capture, link->data);
 	record_features(capture, pairs, functions, INT64_C(1) << summariser->stretch_bits,
-			summariser->frames->len);
+			summariser->frame.frame + 1);
 	capture_measure(capture, "cpu_cost_ns", costs[CALL_CLOCK_CPU]);
 	capture_measure(capture, "gpu_cost_ns", costs[CALL_CLOCK_GPU]);
 	capture_measure(capture, "calls", (double)capture->call_count);
@@ -440,35 +444,58 @@ fill_if_absent(int64_t *field, int64_t value, bool measured)
 		*field = value;
 }
 
-/* Without a clock for the swaps, a frame lasts from the end of one's last call to the next's. */
-static void
-fill_frames(CallSummariser *summariser, Capture *capture)
-{
-	bool timed = was_measured(capture, CALL_CPU_START);
-	int64_t start_ns = sums_of_frame(summariser->frames, 0)->first_start_ns;
+typedef struct {
+	const Capture *capture;
+	Spool *sums;
+	FrameSums next;	  /* the latest that was read */
+	int64_t start_ns; /* where the frame before ended */
+} FrameFilling;
 
-	if (summariser->frames->len > capture->frames->len) {
-		Frame tail = frame_blank(capture->frames->len);
+/* Without a clock for the swaps, a frame lasts from the end of one's last call to the next's. */
+static bool
+fill_frame(Frame *frame, void *data, GError **error)
+{
+	FrameFilling *filling = data;
+	const Capture *capture = filling->capture;
+	bool timed = was_measured(capture, CALL_CPU_START);
+
+	while (filling->next.frame < frame->frame && !spool_at_end(filling->sums))
+		if (!spool_read(filling->sums, &filling->next, sizeof(FrameSums), error))
+			return false;
+
+	FrameSums sums =
+		filling->next.frame == frame->frame ? filling->next : no_sums(frame->frame);
+	int64_t start_ns = frame->frame == 0 ? sums.first_start_ns : filling->start_ns;
+
+	frame->calls = sums.calls;
+	frame->draws = sums.draws;
+	fill_if_absent(&frame->cpu_ns, sums.time_ns[CALL_CLOCK_CPU],
+		       was_measured(capture, CALL_CPU));
+	fill_if_absent(&frame->gpu_ns, sums.time_ns[CALL_CLOCK_GPU],
+		       was_measured(capture, CALL_GPU));
+	fill_if_absent(&frame->pixels, sums.pixels, was_measured(capture, CALL_PIXELS));
+	fill_if_absent(&frame->start_ns, start_ns, timed);
+	if (start_ns != ABSENT && sums.last_end_ns != ABSENT)
+		fill_if_absent(&frame->duration_ns, sums.last_end_ns - start_ns, timed);
+	filling->start_ns = sums.last_end_ns;
+	return true;
+}
+
+static bool
+fill_frames(CallSummariser *summariser, Capture *capture, GError **error)
+{
+	FrameFilling filling = { capture, summariser->frames, no_sums(-1), ABSENT };
+
+	if (summariser->frame.frame >= capture->frame_count) {
+		Frame tail = frame_blank(capture->frame_count);
 
 		tail.partial = true;
-		capture_add_frame(capture, &tail);
+		if (!capture_add_frame(capture, &tail))
+			return fail_from(error, ERROR_INPUT, g_steal_pointer(&capture->error));
 	}
-	for (size_t i = 0; i < capture->frames->len; i++) {
-		Frame *frame = &g_array_index(capture->frames, Frame, i);
-		const FrameSums *sums = sums_of_frame(summariser->frames, (int64_t)i);
-
-		frame->calls = sums->calls;
-		frame->draws = sums->draws;
-		fill_if_absent(&frame->cpu_ns, sums->time_ns[CALL_CLOCK_CPU],
-			       was_measured(capture, CALL_CPU));
-		fill_if_absent(&frame->gpu_ns, sums->time_ns[CALL_CLOCK_GPU],
-			       was_measured(capture, CALL_GPU));
-		fill_if_absent(&frame->pixels, sums->pixels, was_measured(capture, CALL_PIXELS));
-		fill_if_absent(&frame->start_ns, start_ns, timed);
-		if (start_ns != ABSENT && sums->last_end_ns != ABSENT)
-			fill_if_absent(&frame->duration_ns, sums->last_end_ns - start_ns, timed);
-		start_ns = sums->last_end_ns;
-	}
+	spool_write(summariser->frames, &summariser->frame, sizeof(FrameSums));
+	return spool_rewind(summariser->frames, error) &&
+	       capture_revise_frames(capture, fill_frame, &filling, error);
 }
 
 bool
@@ -488,7 +515,8 @@ call_summariser_finish(CallSummariser *summariser, const char *const *functions,
 
 	capture->sequence_hash = texts_keep(&capture->texts, hash.digits);
 	record_groups(summariser, functions, capture);
-	fill_frames(summariser, capture);
+	if (!fill_frames(summariser, capture, error))
+		return false;
 	capture_diagnose(capture, "impossible_call_time", summariser->impossible,
 			 "impossible call times are left out of the summaries; call %" PRId64
 			 " took %.6g s",

@@ -35,7 +35,6 @@ capture_new(const char *format, Rank rank, const char *mode)
 	capture->mode = intern(mode);
 	capture->span_ns = capture->file_bytes = ABSENT;
 	capture->stream = intern("");
-	capture->frames = g_array_new(FALSE, FALSE, sizeof(Frame));
 	capture->measurements = g_array_new(FALSE, FALSE, sizeof(Measurement));
 	capture->diagnostics = g_array_new(FALSE, FALSE, sizeof(Diagnostic));
 	capture->spools = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)spool_free);
@@ -50,7 +49,6 @@ capture_free(Capture *capture)
 	call_writer_free(capture->calls);
 	g_clear_pointer(&capture->tags, g_array_unref);
 	g_clear_pointer(&capture->beginnings, g_array_unref);
-	g_clear_pointer(&capture->frames, g_array_unref);
 	g_clear_pointer(&capture->names, g_hash_table_unref);
 	g_array_unref(capture->measurements);
 	g_array_unref(capture->diagnostics);
@@ -144,8 +142,8 @@ capture_note_name(Capture *capture, const char *name)
 		     "more than %d distinct names, which is the limit", MAX_NAMES);
 }
 
-void
-capture_add(Capture *capture, const RecordType *type, const void *record)
+Spool *
+capture_spool(Capture *capture, const RecordType *type)
 {
 	Spool *spool = capture_records(capture, type);
 
@@ -153,38 +151,20 @@ capture_add(Capture *capture, const RecordType *type, const void *record)
 		spool = spool_new();
 		g_hash_table_insert(capture->spools, (RecordType *)type, spool);
 	}
+	return spool;
+}
+
+void
+capture_add(Capture *capture, const RecordType *type, const void *record)
+{
+	Spool *spool = capture_spool(capture, type);
+
 	for (const Column *column = type->columns; column->name && !capture->error; column++)
 		if (column->type == COLUMN_NAME)
 			capture_note_name(capture, G_STRUCT_MEMBER(const char *, record,
 								   (glong)column->offset));
 	if (!capture->error)
 		spool_write(spool, record, type->size);
-}
-
-Frame
-frame_blank(int64_t number)
-{
-	return (Frame){
-		.stream = "",
-		.frame = number,
-		.start_ns = ABSENT,
-		.duration_ns = ABSENT,
-		.cpu_ns = ABSENT,
-		.gpu_ns = ABSENT,
-		.calls = ABSENT,
-		.draws = ABSENT,
-		.pixels = ABSENT,
-	};
-}
-
-void
-capture_add_frame(Capture *capture, const Frame *frame)
-{
-	if (capture->frames->len < MAX_FRAMES)
-		g_array_append_vals(capture->frames, frame, 1);
-	else if (!capture->error)
-		fail(&capture->error, ERROR_INPUT, "more than %d frames, which is the limit",
-		     MAX_FRAMES);
 }
 
 void
@@ -217,14 +197,10 @@ capture_finish(Capture *capture, GError **error)
 		g_propagate_error(error, g_steal_pointer(&capture->error));
 		return false;
 	}
-	summarise_frames(capture);
-	if (!summarise_samples(capture, error))
+	if (!summarise_frames(capture, error) || !summarise_samples(capture, error))
 		return false;
-	add_all(capture, &frame_records, capture->frames);
 	add_all(capture, &measurement_records, capture->measurements);
 	add_all(capture, &diagnostic_records, capture->diagnostics);
-	capture->frame_count = capture->frames->len;
-	g_clear_pointer(&capture->frames, g_array_unref);
 	return true;
 }
 

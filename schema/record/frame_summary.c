@@ -1,15 +1,15 @@
 /* The measurements that a run gets from its frames, whatever their source. */
 #include "summary.h"
 
-#include "framehouse/stats.h"
-
 #include <inttypes.h>
 
-static int64_t
-time_of(const Frame *frame, size_t clock)
-{
-	return G_STRUCT_MEMBER(int64_t, frame, (glong)clock);
-}
+typedef struct {
+	Capture *capture;
+	SteadyFrames *steady;
+	int64_t frames_seen;
+	Frame first;
+	double cpu_total_ns, gpu_total_ns; /* NAN until a frame has such a time */
+} FrameSummary;
 
 static bool
 is_impossible(int64_t ns, int64_t longest_ns)
@@ -18,65 +18,43 @@ is_impossible(int64_t ns, int64_t longest_ns)
 }
 
 /* A sum over calls may exceed the replay, since the GPU overlaps them; a reported time may not. */
-static void
-mark_impossible_frames(Capture *capture)
+static bool
+has_impossible_time(const Capture *capture, const Frame *frame)
 {
 	int64_t longest_ns = capture->span_ns == ABSENT ? LONGEST_CALL_NS : capture->span_ns;
+	int64_t longest_work_ns = frame->calls > 0 ? INT64_MAX : longest_ns;
 
-	for (size_t i = 0; i < capture->frames->len; i++) {
-		Frame *frame = &g_array_index(capture->frames, Frame, i);
-		int64_t longest_work_ns = frame->calls > 0 ? INT64_MAX : longest_ns;
-
-		frame->impossible |= is_impossible(frame->duration_ns, longest_ns) ||
-				     is_impossible(frame->cpu_ns, longest_work_ns) ||
-				     is_impossible(frame->gpu_ns, longest_work_ns);
-		if (frame->impossible)
-			capture_diagnose(
-				capture, "impossible_frame_time", 1,
-				"frames with impossible times are left out of the summaries; the first is frame %" PRId64,
-				frame->frame);
-	}
+	return is_impossible(frame->duration_ns, longest_ns) ||
+	       is_impossible(frame->cpu_ns, longest_work_ns) ||
+	       is_impossible(frame->gpu_ns, longest_work_ns);
 }
 
-static FrameStatistics
-statistics_of(const Capture *capture, const GArray *frames, size_t clock, int64_t first_frame,
-	      bool with_partial)
+static void
+add_to_total(double *total_ns, int64_t ns)
 {
-	g_autoptr(GArray) times = reals_new();
-
-	for (size_t i = 0; i < frames->len; i++) {
-		const Frame *frame = &g_array_index(frames, Frame, i);
-
-		if (frame->frame >= first_frame && !frame->impossible &&
-		    (with_partial || !frame->partial) && time_of(frame, clock) != ABSENT &&
-		    same_text(frame->stream, capture->stream))
-			reals_add(times, (double)time_of(frame, clock));
-	}
-	return frame_statistics(times);
+	if (ns != ABSENT)
+		*total_ns = (isnan(*total_ns) ? 0 : *total_ns) + (double)ns;
 }
 
-void
-measure_steady_frames(Capture *capture, const GArray *frames, int64_t first_frame)
+static bool
+take_frame(Frame *frame, void *data, G_GNUC_UNUSED GError **error)
 {
-	FrameStatistics wall =
-		statistics_of(capture, frames, offsetof(Frame, duration_ns), first_frame, false);
-	FrameStatistics cpu =
-		statistics_of(capture, frames, offsetof(Frame, cpu_ns), first_frame, false);
-	FrameStatistics gpu =
-		statistics_of(capture, frames, offsetof(Frame, gpu_ns), first_frame, false);
+	FrameSummary *summary = data;
 
-	/* A replay's rate is glretrace's own figure, which covers loading too. */
-	if (!capture->has_startup)
-		capture_measure(capture, "fps", wall.fps);
-	capture_measure(capture, "frame_time_median_ns", wall.median_ns);
-	capture_measure(capture, "frame_time_p99_ns", wall.p99_ns);
-	capture_measure(capture, "low_1pct_fps", wall.low_1pct_fps);
-	capture_measure(capture, "low_01pct_fps", wall.low_01pct_fps);
-	capture_measure(capture, "stutter_pct", wall.stutter_pct);
-	capture_measure(capture, "frame_cpu_median_ns", cpu.median_ns);
-	capture_measure(capture, "frame_cpu_p99_ns", cpu.p99_ns);
-	capture_measure(capture, "frame_gpu_median_ns", gpu.median_ns);
-	capture_measure(capture, "frame_gpu_p99_ns", gpu.p99_ns);
+	frame->impossible |= has_impossible_time(summary->capture, frame);
+	if (!summary->frames_seen++)
+		summary->first = *frame;
+	if (frame->impossible) {
+		capture_diagnose(
+			summary->capture, "impossible_frame_time", 1,
+			"frames with impossible times are left out of the summaries; the first is frame %" PRId64,
+			frame->frame);
+	} else if (same_text(frame->stream, summary->capture->stream)) {
+		steady_frames_add(summary->steady, frame);
+		add_to_total(&summary->cpu_total_ns, frame->cpu_ns);
+		add_to_total(&summary->gpu_total_ns, frame->gpu_ns);
+	}
+	return true;
 }
 
 static void
@@ -87,28 +65,31 @@ measure_time(Capture *capture, const char *metric, int64_t ns)
 
 /* Totals and start-up mean something only for a replay, which does the same work every time. */
 static void
-measure_replay(Capture *capture)
+measure_replay(Capture *capture, const FrameSummary *summary)
 {
-	const GArray *frames = capture->frames;
-	const Frame *first = &g_array_index(frames, Frame, 0);
+	const Frame *first = &summary->first;
 
-	capture_measure(capture, "cpu_total_ns",
-			statistics_of(capture, frames, offsetof(Frame, cpu_ns), 0, true).total_ns);
-	capture_measure(capture, "gpu_total_ns",
-			statistics_of(capture, frames, offsetof(Frame, gpu_ns), 0, true).total_ns);
+	capture_measure(capture, "cpu_total_ns", summary->cpu_total_ns);
+	capture_measure(capture, "gpu_total_ns", summary->gpu_total_ns);
 	if (!first->impossible && !first->partial) {
 		measure_time(capture, "startup_ns", first->duration_ns);
 		measure_time(capture, "startup_cpu_ns", first->cpu_ns);
 	}
 }
 
-void
-summarise_frames(Capture *capture)
+bool
+summarise_frames(Capture *capture, GError **error)
 {
-	if (!capture->frames->len)
-		return;
-	mark_impossible_frames(capture);
-	measure_steady_frames(capture, capture->frames, capture->has_startup);
+	if (!capture->frame_count)
+		return true;
+
+	g_autoptr(SteadyFrames) steady = steady_frames_new(capture->has_startup);
+	FrameSummary summary = { capture, steady, .cpu_total_ns = NAN, .gpu_total_ns = NAN };
+
+	if (!capture_revise_frames(capture, take_frame, &summary, error) ||
+	    !steady_frames_measure(steady, capture, error))
+		return false;
 	if (capture->has_startup)
-		measure_replay(capture);
+		measure_replay(capture, &summary);
+	return true;
 }

@@ -23,10 +23,13 @@ void call_writer_free(CallWriter *writer);
 /* Packs what is left. The capture is given summaries only if asked. */
 bool call_writer_finish(CallWriter *writer, Capture *capture, bool with_summaries, GError **error);
 
+/* The spool for one type of record, made when it is first asked for. */
+Spool *capture_spool(Capture *capture, const RecordType *type);
+
 /* Says that an interned text will need an id in the table `names`. */
 void capture_note_name(Capture *capture, const char *name);
 
-void summarise_frames(Capture *capture);
+bool summarise_frames(Capture *capture, GError **error);
 
 bool summarise_samples(Capture *capture, GError **error);
 

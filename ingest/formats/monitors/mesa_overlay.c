@@ -63,7 +63,7 @@ add_window(Overlay *overlay, GError **error)
 	/* With fps_sampling_period=0 a row is a frame, except that the first is two. */
 	overlay->per_frame &= frames == 1 || log->rows == 1;
 	if (overlay->per_frame && frames == 1) {
-		Frame frame = frame_blank(log->capture->frames->len);
+		Frame frame = frame_blank(log->capture->frame_count);
 
 		frame.start_ns = round_to_integer(window.start);
 		frame.duration_ns = round_to_integer(window.duration);
@@ -90,10 +90,10 @@ read_overlay(Reading *reading, GError **error)
 		if (!add_window(&overlay, error))
 			return false;
 	capture->span_ns = round_to_integer(overlay.time);
-	if (overlay.per_frame && capture->frames->len) {
+	if (overlay.per_frame && capture->frame_count) {
 		capture->rank = RANK_FRAME_LOG;
 	} else {
-		g_array_set_size(capture->frames, 0);
+		capture_drop_frames(capture);
 		capture->rank = RANK_SAMPLED_FRAMES;
 		capture->mode = intern("mesa-overlay-sampled");
 		capture_measure(capture, "fps",

@@ -16,7 +16,7 @@ typedef struct {
 	const char *application, *pid;
 	int64_t frames;
 	double clock, interval; /* of its latest row */
-	size_t timed;		/* its latest frame with a duration, among all of the capture's */
+	int64_t timed;		/* its latest frame with a duration, among all of the capture's */
 	bool was_generated;	/* whether that one was */
 	double elapsed;		/* the sum of its frames, for a log without a clock */
 	Merger *samples;
@@ -132,8 +132,7 @@ count_present_once(const PresentMon *reader, const SwapChain *stream, Frame *fra
 	if (generated)
 		frame->duration_ns = ABSENT;
 	else if (stream->was_generated)
-		g_array_index(reader->log->capture->frames, Frame, stream->timed).duration_ns =
-			ABSENT;
+		capture_set_frame_duration(reader->log->capture, stream->timed, ABSENT);
 }
 
 static void
@@ -174,10 +173,11 @@ read_frame(PresentMon *reader, GError **error)
 		       log_value(log, reader->columns.gpu_busy));
 	count_present_once(reader, stream, &frame, generated);
 	if (frame.duration_ns != ABSENT) {
-		stream->timed = log->capture->frames->len;
+		stream->timed = log->capture->frame_count;
 		stream->was_generated = generated;
 	}
-	capture_add_frame(log->capture, &frame);
+	if (!capture_add_frame(log->capture, &frame))
+		return input_fail(log->sheet->input, error, "%s", log->capture->error->message);
 	capture_diagnose(log->capture, "generated_frames", generated,
 			 "generated frames have no CPU or GPU time");
 	reader->timed_by_display += is_timed_by_display(reader);
@@ -229,44 +229,65 @@ note_display_timing(const PresentMon *reader)
 			intern("between_presents_ns");
 }
 
-static void
-place_frames(const PresentMon *reader)
+/* What is known of the clock once every row has been seen. */
+typedef struct {
+	const PresentMon *reader;
+	double tick, origin, last_time;
+	double earliest, latest; /* that any frame so far covers */
+} Placing;
+
+static bool
+place_frame(Frame *frame, void *data, GError **error)
+{
+	Placing *placing = data;
+	const PresentMon *reader = placing->reader;
+	const PresentColumns *columns = &reader->columns;
+	Log *log = reader->log;
+
+	if (!log_next_kept_row(log))
+		return log_check(log, error);
+
+	SwapChain *stream = g_hash_table_lookup(reader->streams_by_name, frame->stream);
+	double time = (log_value(log, columns->clock) - placing->origin) * placing->tick;
+	Interval interval = { .duration = (double)MAX(frame->duration_ns, 0) };
+
+	/* No frame outlasts the log. A stream's first may be measured from nothing. */
+	double room = placing->last_time;
+
+	if (frame->frame == 0)
+		room = columns->clock_marks_start ? placing->last_time - time : time;
+	frame->impossible |= interval.duration > room + LONGEST_LEAD_NS;
+	if (frame->impossible)
+		interval.duration = 0;
+	interval.start = frame_start(reader, stream, time, interval.duration);
+	if (fabs(interval.start) > LONGEST_LOG_NS)
+		interval.start = NAN;
+	stream->elapsed += interval.duration;
+	frame->start_ns = round_to_integer(interval.start);
+	placing->earliest = fmin(placing->earliest, interval.start);
+	placing->latest =
+		fmax(fmax(placing->latest, stream->elapsed), interval.start + interval.duration);
+	if (columns->gpu_busy != NO_COLUMN && !log->channels[columns->gpu_busy].had_nonzero)
+		frame->gpu_ns = ABSENT;
+	merger_add_row(stream->samples, interval);
+	return true;
+}
+
+static bool
+place_frames(const PresentMon *reader, GError **error)
 {
 	Log *log = reader->log;
-	const PresentColumns *columns = &reader->columns;
-	double tick = tick_ns(reader),
-	       origin = columns->clock_is_absolute ? reader->least_clock : 0;
-	double last_time = (reader->greatest_clock - origin) * tick, earliest = 0, latest = 0;
+	Placing placing = { reader, tick_ns(reader),
+			    reader->columns.clock_is_absolute ? reader->least_clock : 0 };
 
+	placing.last_time = (reader->greatest_clock - placing.origin) * placing.tick;
 	log_rewind(log);
-	for (size_t i = 0; log_next_kept_row(log); i++) {
-		Frame *frame = &g_array_index(log->capture->frames, Frame, i);
-		SwapChain *stream = g_hash_table_lookup(reader->streams_by_name, frame->stream);
-		double time = (log_value(log, columns->clock) - origin) * tick;
-		Interval interval = { .duration = (double)MAX(frame->duration_ns, 0) };
-
-		/* No frame outlasts the log. A stream's first may be measured from nothing. */
-		double room = last_time;
-
-		if (frame->frame == 0)
-			room = columns->clock_marks_start ? last_time - time : time;
-		frame->impossible |= interval.duration > room + LONGEST_LEAD_NS;
-		if (frame->impossible)
-			interval.duration = 0;
-		interval.start = frame_start(reader, stream, time, interval.duration);
-		if (fabs(interval.start) > LONGEST_LOG_NS)
-			interval.start = NAN;
-		stream->elapsed += interval.duration;
-		frame->start_ns = round_to_integer(interval.start);
-		earliest = fmin(earliest, interval.start);
-		latest = fmax(fmax(latest, stream->elapsed), interval.start + interval.duration);
-		if (columns->gpu_busy != NO_COLUMN && !log->channels[columns->gpu_busy].had_nonzero)
-			frame->gpu_ns = ABSENT;
-		merger_add_row(stream->samples, interval);
-	}
+	if (!capture_revise_frames(log->capture, place_frame, &placing, error))
+		return false;
 	for (size_t i = 0; i < reader->streams->len; i++)
 		merger_flush(((SwapChain *)reader->streams->pdata[i])->samples);
-	log->capture->span_ns = round_to_integer(latest - earliest);
+	log->capture->span_ns = round_to_integer(placing.latest - placing.earliest);
+	return true;
 }
 
 static bool
@@ -361,8 +382,7 @@ read_presentmon(Reading *reading, GError **error)
 	if (!log_check(log, error) || !choose_stream(&reader, error))
 		return false;
 	note_display_timing(&reader);
-	place_frames(&reader);
-	return log_finish(log, error);
+	return place_frames(&reader, error) && log_finish(log, error);
 }
 
 const Format presentmon_format = { "PresentMon log", recognise, read_presentmon };
