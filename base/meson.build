@@ -19,4 +19,5 @@ sources += {'base': files(
   'stats/step_fit.c',
   'table.c',
   'text.c',
+  'work_queue.c',
 )}

@@ -149,7 +149,7 @@ show_download(int64_t done, G_GNUC_UNUSED int64_t size, void *data)
 {
 	const Download *download = data;
 
-	ingest_show_download(download->ingest, download->file->url, done);
+	ingest_show_progress(download->ingest, download->file->url, done);
 }
 
 static bool
@@ -158,10 +158,8 @@ take_file(const Harvesting *harvesting, const RemoteFile *file, GError **error)
 	Ingest *ingest = harvesting->ingest;
 	Download download = { ingest, file };
 
-	if (file->stored) {
-		ingest_report_present(ingest, file->url, file->size);
-		return true;
-	}
+	if (file->stored)
+		return ingest_report_present(ingest, file->url, file->size, error);
 
 	g_autoptr(Job) job =
 		job_start(harvesting->link, "fetch", VARIABLES({ "PLACE", file->path }), error);

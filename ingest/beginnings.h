@@ -6,8 +6,14 @@
 
 #include "format.h"
 
-/* Call this before anything is taken from the input. It gives the hash of the file's head. */
-bool beginnings_watch(const Reading *reading, Hash *head_hash, GError **error);
+/* Call this before anything is taken from the input. */
+bool beginnings_watch(Reading *reading, GError **error);
 
 /* Call this when the file has been read, and before its captures are given their hashes. */
-void beginnings_note(const Reading *reading, Hash head_hash);
+void beginnings_note(Reading *reading);
+
+/*
+ * For a file that was read before its turn, without knowing of those in @earlier. Sets @known to
+ * false if one of them is so like it that it must be read again to tell.
+ */
+bool beginnings_catch_up(Reading *reading, const Batch *earlier, bool *known, GError **error);

@@ -1,9 +1,11 @@
 /* What a reader is. ingest/formats/formats.c lists them all. */
 #pragma once
 
+#include "batch.h"
 #include "io/input.h"
 
 #include "framehouse/fetched.h"
+#include "framehouse/work_queue.h"
 
 /* The most runs that one file can give. */
 #define MAX_CAPTURES 2000000
@@ -11,9 +13,16 @@
 typedef struct {
 	Input *input;
 	const IngestOptions *options;
-	Store *store;	     /* where the file's beginning may be stored, or NULL */
+	Crew *crew;	     /* threads with which a reader may share its work, or NULL */
 	GPtrArray *captures; /* add to it with reading_add() */
 	GArray *description; /* tags, from a file that describes other captures and holds none */
+	char *skip_reason;   /* set if the file is empty or no capture */
+	bool recognised;
+
+	/* For beginnings.h. */
+	const Batch *earlier; /* the files before this one, or NULL */
+	GBytes *opening;
+	GPtrArray *head_hashes;
 } Reading;
 
 void reading_init(Reading *reading, const IngestOptions *options);
@@ -43,12 +52,8 @@ const char *advice_on_unknown(const char *head, size_t size, const IngestOptions
 /* Whether a line of @head matches a regular expression, in any letter case. */
 bool head_matches(const char *head, const char *pattern);
 
-/*
- * Reads the file that @source gives into @reading, whose input it sets meanwhile. @skip_reason is
- * set, and nothing read, if the file is empty or no capture; @known says if it was recognised.
- */
-bool read_source(Source *source, const char *name, Reading *reading, char **skip_reason,
-		 bool *known, GError **error);
+/* Reads the file that @source gives into @reading, whose input it sets meanwhile. */
+bool read_source(Source *source, const char *name, Reading *reading, GError **error);
 
 /* The same for a plain or compressed file, which is refused if it gives nothing. */
 bool read_file(const char *path, Reading *reading, GError **error);

@@ -5,9 +5,22 @@
 
 typedef struct {
 	Origin origin;
-	Texts texts; /* the origin's */
 	GPtrArray *captures;
 } HeldFile;
+
+Origin
+origin_copy(const Origin *origin)
+{
+	return (Origin){ g_strdup(origin->name), g_strdup(origin->relative_name), origin->named,
+			 origin->in_archive };
+}
+
+void
+origin_release(Origin *copy)
+{
+	g_free((char *)copy->name);
+	g_free((char *)copy->relative_name);
+}
 
 static void
 held_file_free(void *data)
@@ -15,7 +28,7 @@ held_file_free(void *data)
 	HeldFile *held = data;
 
 	g_ptr_array_unref(held->captures);
-	texts_release(&held->texts);
+	origin_release(&held->origin);
 	g_free(held);
 }
 
@@ -28,6 +41,8 @@ ingest_new(Store *store, const IngestOptions *options, const IngestObserver *obs
 	ingest->store = store;
 	ingest->options = *options;
 	ingest->observer = *observer;
+	ingest->crew = crew_new(options->jobs ? (size_t)options->jobs : g_get_num_processors());
+	ingest->batch = batch_new(ingest);
 	ingest->harvest = harvest_devices_new();
 	ingest->held_back = g_ptr_array_new_with_free_func(held_file_free);
 	ingest->one_run = g_ptr_array_new_with_free_func((GDestroyNotify)capture_free);
@@ -43,18 +58,13 @@ ingest_free(Ingest *ingest)
 	if (!ingest)
 		return;
 	g_clear_pointer(&ingest->layout, g_regex_unref);
+	crew_free(ingest->crew);
+	batch_free(ingest->batch);
 	harvest_devices_free(ingest->harvest);
 	g_ptr_array_unref(ingest->held_back);
 	g_clear_pointer(&ingest->one_run, g_ptr_array_unref);
 	g_hash_table_unref(ingest->metrics);
 	g_free(ingest);
-}
-
-static void
-report(const Ingest *ingest, IngestReport news)
-{
-	if (ingest->observer.report)
-		ingest->observer.report(&news, ingest->observer.data);
 }
 
 Store *
@@ -88,40 +98,51 @@ ingest_expect(Ingest *ingest, int64_t size)
 }
 
 void
-ingest_show_download(const Ingest *ingest, const char *name, int64_t bytes)
+ingest_show_progress(const Ingest *ingest, const char *name, int64_t bytes)
 {
 	if (ingest->observer.progress)
 		ingest->observer.progress(name, ingest->bytes_done + bytes, ingest->bytes_total,
 					  ingest->observer.data);
 }
 
-void
-ingest_report_present(Ingest *ingest, const char *name, int64_t size)
+bool
+ingest_report_present(Ingest *ingest, const char *name, int64_t size, GError **error)
 {
 	ingest->bytes_total -= size;
-	report(ingest, (IngestReport){ name, OUTCOME_PRESENT });
+	return batch_add_outcome(ingest->batch, name, OUTCOME_PRESENT, NULL, error);
+}
+
+char *
+refusal_of(const char *name, const GError *cause)
+{
+	if (g_str_has_prefix(cause->message, name))
+		return g_strdup(cause->message);
+	return g_strdup_printf("%s: %s", name, cause->message);
 }
 
 bool
 intake_refuse(Ingest *ingest, const char *name, GError *cause, GError **error)
 {
 	if (!error_is(cause, ERROR_INPUT)) {
+		/* The files before this one are good. */
+		batch_store(ingest->batch, NULL);
 		g_propagate_error(error, cause);
 		return false;
 	}
-	if (!g_str_has_prefix(cause->message, name))
-		g_prefix_error(&cause, "%s: ", name);
-	report(ingest, (IngestReport){ name, OUTCOME_REFUSED, cause->message, NULL });
+
+	g_autofree char *reason = refusal_of(name, cause);
+
 	g_error_free(cause);
-	return true;
+	return batch_add_outcome(ingest->batch, name, OUTCOME_REFUSED, reason, error);
 }
 
+/* Takes @runs. */
 static bool
 store_runs(Ingest *ingest, const char *name, GPtrArray *runs, GError **error)
 {
+	g_autoptr(GPtrArray) owned = runs;
 	const char *build_from = ingest->options.build_from;
 	GError *cause = NULL;
-	bool anything_new = false, done;
 
 	for (size_t i = 0; build_from && i < runs->len; i++) {
 		const Run *run = runs->pdata[i];
@@ -132,19 +153,7 @@ store_runs(Ingest *ingest, const char *name, GPtrArray *runs, GError **error)
 			return intake_refuse(ingest, name, cause, error);
 		}
 	}
-	if (ingest->options.dry_run)
-		done = store_match_runs(ingest->store, runs, &cause);
-	else
-		done = store_add_runs(ingest->store, runs, &cause);
-	if (!done)
-		return intake_refuse(ingest, name, cause, error);
-	for (size_t i = 0; i < runs->len; i++) {
-		warn_of_run(ingest, runs->pdata[i]);
-		anything_new |= run_adds_anything(runs->pdata[i]);
-	}
-	report(ingest,
-	       (IngestReport){ name, anything_new ? OUTCOME_STORED : OUTCOME_PRESENT, NULL, runs });
-	return true;
+	return batch_add_runs(ingest->batch, name, g_steal_pointer(&owned), error);
 }
 
 /* Empties @captures. */
@@ -177,42 +186,46 @@ store_captures(Ingest *ingest, const Origin *origin, GPtrArray *captures, GError
 			g_ptr_array_add(runs, run_of_captures(alone, &ingest->options));
 		}
 	}
-	return !runs->len || store_runs(ingest, origin->name, runs, error);
+	return !runs->len || store_runs(ingest, origin->name, g_steal_pointer(&runs), error);
 }
 
 bool
-intake_file(Ingest *ingest, Source *source, const Origin *origin, GError **error)
+intake_reading(Ingest *ingest, Reading *reading, const Origin *origin, GError **error)
 {
-	g_autofree char *skip_reason = NULL;
-	GError *cause = NULL;
-	g_auto(Reading) reading;
-	bool known;
+	harvest_take_description(ingest->harvest, reading);
+	if (reading->skip_reason) {
+		bool is_mistake = origin->named && !reading->recognised;
 
-	reading_init(&reading, &ingest->options);
-	reading.store = ingest->store;
-	if (!read_source(source, origin->name, &reading, &skip_reason, &known, &cause))
-		return intake_refuse(ingest, origin->name, cause, error);
-	harvest_take_description(ingest->harvest, &reading);
-	if (skip_reason) {
-		Outcome outcome = origin->named && !known ? OUTCOME_REFUSED : OUTCOME_SKIPPED;
-
-		report(ingest, (IngestReport){ origin->name, outcome, skip_reason, NULL });
-		return true;
+		return batch_add_outcome(ingest->batch, origin->name,
+					 is_mistake ? OUTCOME_REFUSED : OUTCOME_SKIPPED,
+					 reading->skip_reason, error);
 	}
-	if (!harvest_must_wait(ingest->harvest, reading.captures->pdata[0], origin->name,
+	if (!harvest_must_wait(ingest->harvest, reading->captures->pdata[0], origin->name,
 			       origin->in_archive))
-		return store_captures(ingest, origin, reading.captures, error);
+		return store_captures(ingest, origin, reading->captures, error);
 
-	HeldFile held = { *origin, .captures = g_steal_pointer(&reading.captures) };
+	HeldFile held = { origin_copy(origin), g_steal_pointer(&reading->captures) };
 
-	held.origin.name = texts_keep(&held.texts, origin->name);
-	held.origin.relative_name = texts_keep(&held.texts, origin->relative_name);
 	g_ptr_array_add(ingest->held_back, g_memdup2(&held, sizeof(held)));
 	return true;
 }
 
 bool
-intake_flush(Ingest *ingest, GError **error)
+intake_file(Ingest *ingest, Source *source, const Origin *origin, GError **error)
+{
+	GError *cause = NULL;
+	g_auto(Reading) reading;
+
+	reading_init(&reading, &ingest->options);
+	reading.crew = ingest->crew;
+	reading.earlier = ingest->batch;
+	if (!read_source(source, origin->name, &reading, &cause))
+		return intake_refuse(ingest, origin->name, cause, error);
+	return intake_reading(ingest, &reading, origin, error);
+}
+
+bool
+intake_release_held(Ingest *ingest, GError **error)
 {
 	for (size_t i = 0; i < ingest->held_back->len; i++) {
 		HeldFile *held = ingest->held_back->pdata[i];
@@ -224,20 +237,28 @@ intake_flush(Ingest *ingest, GError **error)
 	return true;
 }
 
+bool
+intake_flush(Ingest *ingest, GError **error)
+{
+	return intake_release_held(ingest, error) && batch_store(ingest->batch, error);
+}
+
 static bool
 store_one_run(Ingest *ingest, GError **error)
 {
-	g_autoptr(GPtrArray) runs = runs_new();
-
 	if (!ingest->one_run->len)
 		return true;
-	g_ptr_array_add(runs, run_of_captures(g_steal_pointer(&ingest->one_run), &ingest->options));
-	return store_runs(ingest, run_primary(runs->pdata[0])->name, runs, error);
+
+	Run *run = run_of_captures(g_steal_pointer(&ingest->one_run), &ingest->options);
+	GPtrArray *runs = runs_new();
+
+	g_ptr_array_add(runs, run);
+	return store_runs(ingest, run_primary(run)->name, runs, error);
 }
 
 bool
 ingest_finish(Ingest *ingest, GError **error)
 {
-	return intake_flush(ingest, error) && store_one_run(ingest, error) &&
-	       warn_of_directions(ingest, error);
+	return intake_release_held(ingest, error) && store_one_run(ingest, error) &&
+	       batch_store(ingest->batch, error) && warn_of_directions(ingest, error);
 }

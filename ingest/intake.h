@@ -9,6 +9,8 @@ struct Ingest {
 	IngestOptions options;
 	IngestObserver observer;
 	GRegex *layout;
+	Crew *crew;
+	Batch *batch;
 
 	const char *current_name;
 	int64_t bytes_done, bytes_total;
@@ -26,8 +28,21 @@ typedef struct {
 	bool in_archive;
 } Origin;
 
-/* Reads and stores a file that is neither compressed nor an archive. */
+/* A copy that owns its names. */
+Origin origin_copy(const Origin *origin);
+void origin_release(Origin *copy);
+
+/* Takes what a file gave. Call it in the order of the files. */
+bool intake_reading(Ingest *ingest, Reading *reading, const Origin *origin, GError **error);
+
+/* The same for a file that is still to be read, and is neither compressed nor an archive. */
 bool intake_file(Ingest *ingest, Source *source, const Origin *origin, GError **error);
+
+/* Takes the files that were held back, since nothing more will describe them. */
+bool intake_release_held(Ingest *ingest, GError **error);
+
+/* The message of @cause, starting with the file's @name. */
+char *refusal_of(const char *name, const GError *cause);
 
 void warn_of_run(Ingest *ingest, const Run *run);
 /* Names those metrics of all the runs so far whose direction is in doubt. */

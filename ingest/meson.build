@@ -1,4 +1,5 @@
 sources += {'ingest': files(
+  'batch.c',
   'beginnings.c',
   'build_list.c',
   'formats/document.c',
@@ -25,7 +26,9 @@ sources += {'ingest': files(
   'formats/sheet.c',
   'formats/sheet_numbers.c',
   'intake.c',
+  'io/folder.c',
   'io/input.c',
+  'io/read_ahead.c',
   'io/source.c',
   'io/trace_content.c',
   'io/unwrap.c',

@@ -50,9 +50,9 @@ static bool
 read_format(const Format *format, Reading *reading, GError **error)
 {
 	g_autoptr(GError) refusal = NULL;
-	Hash hash, head_hash;
+	Hash hash;
 
-	if (!beginnings_watch(reading, &head_hash, error))
+	if (!beginnings_watch(reading, error))
 		return false;
 	/* Damaged compressed data explains any nonsense that the reader met in it. */
 	if (!format->read(reading, &refusal)) {
@@ -62,7 +62,7 @@ read_format(const Format *format, Reading *reading, GError **error)
 	}
 	if (!input_finish(reading->input, &hash, error))
 		return false;
-	beginnings_note(reading, head_hash);
+	beginnings_note(reading);
 	identify_captures(reading, hash);
 	return true;
 }
@@ -80,8 +80,7 @@ why_unread(const char *name, const Format *format, const char *head, size_t size
 }
 
 bool
-read_source(Source *source, const char *name, Reading *reading, char **skip_reason, bool *known,
-	    GError **error)
+read_source(Source *source, const char *name, Reading *reading, GError **error)
 {
 	const char *encoding = reading->options->encoding;
 	g_autoptr(Source) converted = NULL;
@@ -107,36 +106,15 @@ read_source(Source *source, const char *name, Reading *reading, char **skip_reas
 
 	const Format *format = size ? find_format(head, size, reading->options) : NULL;
 
-	*known = format != NULL;
+	reading->recognised = format != NULL;
 	reading->input = input;
 
 	bool done = !format || !format->read || read_format(format, reading, error);
 
 	reading->input = NULL;
 	if (done && !reading->captures->len)
-		*skip_reason = why_unread(name, format, head, size, reading->options);
+		reading->skip_reason = why_unread(name, format, head, size, reading->options);
 	return done;
-}
-
-static bool
-read_wrapped(Source *source, const char *path, Reading *reading, int depth, GError **error)
-{
-	g_autofree char *skip_reason = NULL;
-	g_autoptr(Source) inner = NULL;
-	Wrapping wrapping;
-	bool known;
-
-	if (!source_wrapping(source, &wrapping, error))
-		return false;
-	if (wrapping != WRAPPING_NONE && wrapping != WRAPPING_ARCHIVE && depth < MAX_NESTING) {
-		inner = source_unwrap(source, wrapping, error);
-		return inner && read_wrapped(inner, path, reading, depth + 1, error);
-	}
-	if (!read_source(source, path, reading, &skip_reason, &known, error))
-		return false;
-	if (skip_reason && !reading->description)
-		return fail(error, ERROR_INPUT, "%s", skip_reason);
-	return true;
 }
 
 bool
@@ -148,9 +126,14 @@ read_file(const char *path, Reading *reading, GError **error)
 		return false;
 
 	g_autoptr(Source) source = source_from_descriptor(descriptor, NULL, NULL);
-	bool done = read_wrapped(source, path, reading, 0, error);
+	g_autoptr(GPtrArray) layers = source_layers_new();
+	Wrapping wrapping;
+	Source *content = source_decompress(source, layers, &wrapping, error);
+	bool done = content && read_source(content, path, reading, error);
 
 	close(descriptor);
+	if (done && reading->skip_reason && !reading->description)
+		return fail(error, ERROR_INPUT, "%s", reading->skip_reason);
 	return done;
 }
 
@@ -168,6 +151,9 @@ reading_release(Reading *reading)
 {
 	g_clear_pointer(&reading->captures, g_ptr_array_unref);
 	g_clear_pointer(&reading->description, g_array_unref);
+	g_clear_pointer(&reading->skip_reason, g_free);
+	g_clear_pointer(&reading->opening, g_bytes_unref);
+	g_clear_pointer(&reading->head_hashes, g_ptr_array_unref);
 }
 
 bool
@@ -186,13 +172,11 @@ GPtrArray *
 captures_of_descriptor(int descriptor, const char *name, GError **error)
 {
 	g_autoptr(Source) source = source_from_descriptor(descriptor, NULL, NULL);
-	g_autofree char *skip_reason = NULL;
 	const IngestOptions options = { 0 };
 	g_auto(Reading) reading;
-	bool known;
 
 	reading_init(&reading, &options);
-	if (descriptor >= 0 && !read_source(source, name, &reading, &skip_reason, &known, error))
+	if (descriptor >= 0 && !read_source(source, name, &reading, error))
 		return NULL;
 	return g_steal_pointer(&reading.captures);
 }

@@ -10,6 +10,8 @@ void __tsan_release(void *address);
 
 __typeof__(g_mutex_lock) __real_g_mutex_lock, __wrap_g_mutex_lock;
 __typeof__(g_mutex_unlock) __real_g_mutex_unlock, __wrap_g_mutex_unlock;
+__typeof__(g_cond_wait) __real_g_cond_wait, __wrap_g_cond_wait;
+__typeof__(g_cond_wait_until) __real_g_cond_wait_until, __wrap_g_cond_wait_until;
 __typeof__(g_async_queue_push) __real_g_async_queue_push, __wrap_g_async_queue_push;
 __typeof__(g_async_queue_pop) __real_g_async_queue_pop, __wrap_g_async_queue_pop;
 
@@ -25,6 +27,25 @@ __wrap_g_mutex_unlock(GMutex *mutex)
 {
 	__tsan_release(mutex);
 	__real_g_mutex_unlock(mutex);
+}
+
+void
+__wrap_g_cond_wait(GCond *condition, GMutex *mutex)
+{
+	__tsan_release(mutex);
+	__real_g_cond_wait(condition, mutex);
+	__tsan_acquire(mutex);
+}
+
+gboolean
+__wrap_g_cond_wait_until(GCond *condition, GMutex *mutex, gint64 deadline_us)
+{
+	__tsan_release(mutex);
+
+	gboolean signalled = __real_g_cond_wait_until(condition, mutex, deadline_us);
+
+	__tsan_acquire(mutex);
+	return signalled;
 }
 
 void

@@ -13,11 +13,14 @@ read_options(const Invocation *call, IngestOptions *options, GError **error)
 	options->process = option_text(call, "process");
 	options->columns = option_text(call, "columns");
 	if (!option_count(call, "run", &options->add_to, error) ||
+	    !option_count(call, "jobs", &options->jobs, error) ||
 	    !option_duration(call, "offset", NS_PER_SECOND, &options->clock_offset_ns, error) ||
 	    !option_duration(call, "period", NS_PER_SECOND / 1000, &options->period_ns, error))
 		return false;
 	if (options->period_ns < 0 || (option_given(call, "run") && !options->add_to))
 		return fail(error, ERROR_USAGE, "--run and --period take a value above zero");
+	if (option_given(call, "jobs") && (options->jobs < 1 || options->jobs > MAX_JOBS))
+		return fail(error, ERROR_USAGE, "--jobs takes a number from 1 to %d", MAX_JOBS);
 	if (options->columns && !*options->columns)
 		return fail(error, ERROR_USAGE,
 			    "--columns takes a list such as timestamp,power.draw");
@@ -132,6 +135,7 @@ const Command ingest_command = {
 			{ "columns", "LIST",
 			  "the --query-gpu of an nvidia-smi log without a header" },
 			{ "encoding", "NAME", "the encoding of text that is not UTF-8" },
+			{ "jobs", "N", "how many threads read; else one for each core" },
 			{ "dry-run", NULL, "show what would be stored, and store nothing" },
 			ACCESS_OPTIONS,
 			{ 0 },

@@ -15,16 +15,16 @@ bool is_harvest_record(const char *path);
 /* Counts a file that is still to come in the progress. False if the total would overflow. */
 bool ingest_expect(Ingest *ingest, int64_t size);
 
-/* Shows that so many bytes of such a file have arrived. */
-void ingest_show_download(const Ingest *ingest, const char *name, int64_t bytes);
+/* Shows that so many bytes of the file in hand have arrived. */
+void ingest_show_progress(const Ingest *ingest, const char *name, int64_t bytes);
 
 /* Reports that such a file is stored already, and will not come. */
-void ingest_report_present(Ingest *ingest, const char *name, int64_t size);
+bool ingest_report_present(Ingest *ingest, const char *name, int64_t size, GError **error);
 
 /* Reports @cause and returns true if it is the input's fault; otherwise passes it on. Takes it. */
 bool intake_refuse(Ingest *ingest, const char *name, GError *cause, GError **error);
 
-/* Stores the files that were held back. */
+/* Stores all files so far, also those that were held back. */
 bool intake_flush(Ingest *ingest, GError **error);
 
 /* The finished captures of a plain file. None if it is in no known format, or @descriptor is -1. */

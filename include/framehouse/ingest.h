@@ -3,6 +3,8 @@
 
 #include "framehouse/store.h"
 
+#define MAX_JOBS 256
+
 /* Texts need only live as long as the Ingest. */
 typedef struct {
 	Labels labels;
@@ -12,6 +14,7 @@ typedef struct {
 	int64_t add_to;		/* the stored run that takes every capture, or 0 */
 	bool one_run;
 	bool dry_run;
+	int64_t jobs; /* how many threads read; 0 for one on each core */
 
 	const char *encoding;	 /* of text files, if not UTF-8 */
 	int64_t clock_offset_ns; /* add to a capture's times to reach its run's clock */
@@ -52,7 +55,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ingest, ingest_free)
 
 /*
  * These take files, folders, archives and "-", or what can be read from a descriptor. Bad input is
- * reported and the rest goes on; only a failure of the store or of usage ends the work.
+ * reported and the rest goes on; only a failure of the store or of usage ends the work. Files are
+ * stored in batches, and reported in their order once that is done.
  */
 bool ingest_paths(Ingest *ingest, const char *const *paths, GError **error);
 
@@ -62,7 +66,7 @@ bool ingest_paths(Ingest *ingest, const char *const *paths, GError **error);
 bool ingest_descriptor(Ingest *ingest, int descriptor, const char *name, const char *relative_name,
 		       bool named, GError **error);
 
-/* Stores what was held back, such as the captures of --one-run. */
+/* Stores the last batch and what was held back, such as the captures of --one-run. */
 bool ingest_finish(Ingest *ingest, GError **error);
 
 /*

@@ -6,9 +6,7 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
-/* Small enough that what was just read and hashed is still in the cache when it is parsed. */
-#define READ_SIZE ((size_t)128 * 1024)
-#define BUFFER_SIZE (MAX_LINE_LENGTH + READ_SIZE)
+#define BUFFER_SIZE (MAX_LINE_LENGTH + SOURCE_READ_SIZE)
 
 struct Input {
 	Source *source;
@@ -64,8 +62,8 @@ fill(Input *input)
 	input->end -= input->start;
 	input->start = 0;
 
-	gssize got =
-		source_read(input->source, input->buffer + input->end, READ_SIZE, &input->error);
+	gssize got = source_read(input->source, input->buffer + input->end, SOURCE_READ_SIZE,
+				 &input->error);
 
 	if (got < 0)
 		g_prefix_error(&input->error, "%s: ", input->name);
@@ -122,6 +120,12 @@ input_buffered(const Input *input, size_t *size)
 {
 	*size = input->end - input->start;
 	return input->buffer + input->start;
+}
+
+GBytes *
+input_opening(const Input *input, size_t most)
+{
+	return g_bytes_new(input->buffer, MIN(most, input->end));
 }
 
 void

@@ -26,6 +26,9 @@ const char *input_name(const Input *input);
  */
 const char *input_buffered(const Input *input, size_t *size);
 
+/* Up to @most of the file's first bytes, with any byte order mark. Call it before any are taken. */
+GBytes *input_opening(const Input *input, size_t most);
+
 /* Takes buffered bytes that hold @lines whole lines. */
 void input_take(Input *input, size_t size, int64_t lines);
 

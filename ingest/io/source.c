@@ -34,20 +34,19 @@ open_file_or_stdin(const char *path, GError **error)
 	return open_file(path, error);
 }
 
-gssize
-source_read(Source *source, void *buffer, size_t size, GError **error)
+static const Source *
+bottom_of(const Source *source)
 {
-	const Source *bottom = source;
+	while (source->below)
+		source = source->below;
+	return source;
+}
 
-	if (source->ahead && source->ahead->len) {
-		size = MIN(size, source->ahead->len);
-		memcpy(buffer, source->ahead->data, size);
-		g_byte_array_remove_range(source->ahead, 0, (guint)size);
-		return (gssize)size;
-	}
-	while (bottom->below)
-		bottom = bottom->below;
-	if (source->bytes_read > EXPANSION_ALLOWANCE + MAX_EXPANSION * bottom->bytes_read) {
+static gssize
+read_new_bytes(Source *source, void *buffer, size_t size, GError **error)
+{
+	if (source->bytes_read >
+	    EXPANSION_ALLOWANCE + MAX_EXPANSION * bottom_of(source)->bytes_read) {
 		fail(error, ERROR_INPUT, "it expands more than %d times, which is the limit",
 		     MAX_EXPANSION);
 		return -1;
@@ -57,6 +56,63 @@ source_read(Source *source, void *buffer, size_t size, GError **error)
 
 	source->bytes_read += MAX(got, 0);
 	return got;
+}
+
+gssize
+source_read(Source *source, void *buffer, size_t size, GError **error)
+{
+	if (!source->ahead || source->ahead_taken == source->ahead->len)
+		return read_new_bytes(source, buffer, size, error);
+	size = MIN(size, source->ahead->len - source->ahead_taken);
+	memcpy(buffer, source->ahead->data + source->ahead_taken, size);
+	source->ahead_taken += size;
+	return (gssize)size;
+}
+
+bool
+source_peek(Source *source, size_t size, GError **error)
+{
+	gssize got = 1;
+
+	g_assert(source->ahead_taken == 0);
+	if (!source->ahead)
+		source->ahead = g_byte_array_new();
+	while (got > 0 && source->ahead->len < size) {
+		size_t have = source->ahead->len, step = have ? SOURCE_READ_SIZE : SIGNATURE_SIZE;
+
+		g_byte_array_set_size(source->ahead, (guint)(have + step));
+		got = read_new_bytes(source, source->ahead->data + have, step, error);
+		g_byte_array_set_size(source->ahead, (guint)(have + (size_t)MAX(got, 0)));
+	}
+	return got >= 0;
+}
+
+static gssize
+read_nothing(G_GNUC_UNUSED Source *source, G_GNUC_UNUSED void *buffer, G_GNUC_UNUSED size_t size,
+	     G_GNUC_UNUSED GError **error)
+{
+	return 0;
+}
+
+/* The limit on expansion goes on counting from the file on disk. */
+Source *
+source_detach(Source *source)
+{
+	Source detached = {
+		.read = read_nothing,
+		.ahead = g_steal_pointer(&source->ahead),
+		.depth = source->depth,
+		.bytes_read = bottom_of(source)->bytes_read,
+		.cut = source->cut,
+	};
+
+	return g_memdup2(&detached, sizeof(detached));
+}
+
+void
+source_rewind(Source *detached)
+{
+	detached->ahead_taken = 0;
 }
 
 void
@@ -87,14 +143,10 @@ source_wrapping(Source *source, Wrapping *wrapping, GError **error)
 		{ 0, "\x50\x2a\x4d\x18", WRAPPING_COMPRESSED }, /* pzstd's */
 	};
 	uint8_t head[SIGNATURE_SIZE] = { 0 };
-	size_t size = 0;
 
-	for (gssize got = 1; got > 0 && size < sizeof(head); size += (size_t)got)
-		if ((got = source_read(source, head + size, sizeof(head) - size, error)) < 0)
-			return false;
-	if (!source->ahead)
-		source->ahead = g_byte_array_new();
-	g_byte_array_prepend(source->ahead, head, (guint)size);
+	if (!source_peek(source, sizeof(head), error))
+		return false;
+	memcpy(head, source->ahead->data, MIN(sizeof(head), source->ahead->len));
 	*wrapping = WRAPPING_NONE;
 	for (size_t i = 0; i < G_N_ELEMENTS(signatures) && *wrapping == WRAPPING_NONE; i++)
 		if (memcmp(head + signatures[i].offset, signatures[i].bytes,

@@ -5,15 +5,13 @@
 
 #include "framehouse/fetched.h"
 
-#define READ_SIZE ((size_t)1 << 20)
-
 static bool
 drain(Source *source, ContentSink sink, void *data, GError **error)
 {
-	g_autofree char *buffer = g_malloc(READ_SIZE);
+	g_autofree char *buffer = g_malloc(SOURCE_READ_SIZE);
 	gssize count;
 
-	while ((count = source_read(source, buffer, READ_SIZE, error)) > 0)
+	while ((count = source_read(source, buffer, SOURCE_READ_SIZE, error)) > 0)
 		if (!sink(buffer, (size_t)count, data, error))
 			return false;
 	if (count < 0)
@@ -40,13 +38,13 @@ find_member(Source *archive, GError **error)
 }
 
 static bool
-unpack(Source *source, int depth, ContentSink sink, void *data, GError **error)
+unpack(Source *source, ContentSink sink, void *data, GError **error)
 {
 	Wrapping wrapping;
 
 	if (!source_wrapping(source, &wrapping, error))
 		return false;
-	if (wrapping == WRAPPING_NONE || depth == MAX_NESTING)
+	if (wrapping == WRAPPING_NONE)
 		return drain(source, sink, data, error);
 
 	g_autoptr(Source) inner = source_unwrap(source, wrapping, error);
@@ -55,7 +53,7 @@ unpack(Source *source, int depth, ContentSink sink, void *data, GError **error)
 		return false;
 	if (wrapping == WRAPPING_ARCHIVE && !find_member(inner, error))
 		return false;
-	return unpack(inner, depth + 1, sink, data, error);
+	return unpack(inner, sink, data, error);
 }
 
 bool
@@ -64,6 +62,6 @@ read_trace_content(int descriptor, bool packed, ContentSink sink, void *data, GE
 	g_autoptr(Source) source = source_from_descriptor(descriptor, NULL, NULL);
 
 	if (packed)
-		return unpack(source, 0, sink, data, error);
+		return unpack(source, sink, data, error);
 	return drain(source, sink, data, error);
 }

@@ -4,6 +4,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#define MAX_NESTING 8
+
 typedef struct {
 	Source base;
 	struct archive *archive;
@@ -79,6 +81,7 @@ source_next_member(Source *archive, const char **name, GError **error)
 	if (archive->cut)
 		return fail(error, ERROR_INPUT, "the archive is cut off");
 	g_clear_pointer(&archive->ahead, g_byte_array_unref);
+	archive->ahead_taken = 0;
 	while (!*name) {
 		int status = archive_read_next_header(self->archive, &entry);
 
@@ -94,12 +97,9 @@ source_next_member(Source *archive, const char **name, GError **error)
 	return true;
 }
 
-Source *
-source_unwrap(Source *below, Wrapping wrapping, GError **error)
+static Source *
+archive_source(Source *below, Wrapping wrapping, GError **error)
 {
-	if (wrapping == WRAPPING_GZIP)
-		return source_gunzip(below);
-
 	ArchiveSource *self = g_new0(ArchiveSource, 1);
 	g_autoptr(Source) source = &self->base;
 	const char *name;
@@ -123,4 +123,39 @@ source_unwrap(Source *below, Wrapping wrapping, GError **error)
 	if (wrapping == WRAPPING_COMPRESSED && !source_next_member(source, &name, error))
 		return NULL;
 	return g_steal_pointer(&source);
+}
+
+Source *
+source_unwrap(Source *below, Wrapping wrapping, GError **error)
+{
+	if (below->depth == MAX_NESTING) {
+		fail(error, ERROR_INPUT, "it is wrapped more than %d times, which is the limit",
+		     MAX_NESTING);
+		return NULL;
+	}
+
+	Source *inner = wrapping == WRAPPING_GZIP ? source_gunzip(below)
+						  : archive_source(below, wrapping, error);
+
+	if (inner)
+		inner->depth = below->depth + 1;
+	return inner;
+}
+
+GPtrArray *
+source_layers_new(void)
+{
+	return g_ptr_array_new_with_free_func((GDestroyNotify)source_free);
+}
+
+Source *
+source_decompress(Source *source, GPtrArray *layers, Wrapping *wrapping, GError **error)
+{
+	while (source && source_wrapping(source, wrapping, error)) {
+		if (*wrapping == WRAPPING_NONE || *wrapping == WRAPPING_ARCHIVE)
+			return source;
+		source = source_unwrap(source, *wrapping, error);
+		g_ptr_array_insert(layers, 0, source);
+	}
+	return NULL;
 }

@@ -1,17 +1,133 @@
-/* Finds the files in folders, and the captures inside compressed files and archives. */
-#include "../intake.h"
+/* Goes through files and the members of archives in order, while workers read those to come. */
+#include "../beginnings.h"
+#include "folder.h"
+#include "read_ahead.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
-static bool walk_source(Ingest *ingest, Source *source, const Origin *origin, int depth,
-			GError **error);
+/* Beyond one for each worker, so that they go on while a batch is stored. */
+#define SPARE_EARLY_FILES 32
+
+/* An archive can only be read in order, so a member waits in memory or is read in its turn. */
+#define LARGEST_EARLY_MEMBER ((size_t)1 << 20)
+
+#define PROGRESS_INTERVAL_US 100000
+
+static bool walk_source(Ingest *ingest, Source *source, const Origin *origin, GError **error);
+
+static void
+count_progress(int64_t bytes, void *data)
+{
+	Ingest *ingest = data;
+
+	ingest->bytes_done += bytes;
+	ingest_show_progress(ingest, ingest->current_name, 0);
+}
+
+bool
+ingest_descriptor(Ingest *ingest, int descriptor, const char *name, const char *relative_name,
+		  bool named, GError **error)
+{
+	g_autoptr(Source) source = source_from_descriptor(descriptor, count_progress, ingest);
+
+	ingest->current_name = name;
+	return walk_source(ingest, source, &(Origin){ name, relative_name, named, false }, error);
+}
+
+static bool
+walk_file(Ingest *ingest, const Origin *origin, int64_t size, GError **error)
+{
+	int64_t done_after = ingest->bytes_done + size;
+	GError *cause = NULL;
+	int descriptor = open_file_or_stdin(origin->name, &cause);
+
+	if (descriptor < 0)
+		return intake_refuse(ingest, origin->name, cause, error);
+
+	bool done = ingest_descriptor(ingest, descriptor, origin->name, origin->relative_name,
+				      origin->named, error);
+
+	close(descriptor);
+	ingest->bytes_done = MAX(ingest->bytes_done, done_after);
+	return done;
+}
+
+static bool
+read_in_turn(Ingest *ingest, EarlyFile *file, GError **error)
+{
+	if (!file->member)
+		return walk_file(ingest, &file->origin, file->size, error);
+	source_rewind(file->member);
+	return walk_source(ingest, file->member, &file->origin, error);
+}
+
+static bool
+take_early_file(Ingest *ingest, EarlyFile *file, GError **error)
+{
+	bool usable = file->failure != NULL;
+
+	if (file->was_read && !beginnings_catch_up(&file->reading, ingest->batch, &usable, error))
+		return false;
+	if (!usable)
+		return read_in_turn(ingest, file, error);
+	ingest->bytes_done += file->size;
+	ingest_show_progress(ingest, file->origin.name, 0);
+	if (file->failure)
+		return intake_refuse(ingest, file->origin.name, g_steal_pointer(&file->failure),
+				     error);
+	return intake_reading(ingest, &file->reading, &file->origin, error);
+}
+
+/* Takes the files that are being read ahead, until no more than @most are left. */
+static bool
+take_early_files(Ingest *ingest, WorkQueue *early, size_t most, GError **error)
+{
+	while (work_queue_length(early) > most) {
+		const EarlyFile *next = work_queue_oldest(early);
+
+		while (!work_queue_wait(early, PROGRESS_INTERVAL_US)) {
+			ingest_show_progress(ingest, next->origin.name, next->bytes_read);
+			if (!batch_store_if_due(ingest->batch, error))
+				return false;
+		}
+
+		g_autoptr(EarlyFile) file = work_queue_pop(early);
+
+		if (!take_early_file(ingest, file, error))
+			return false;
+	}
+	return true;
+}
+
+static bool
+read_ahead(Ingest *ingest, WorkQueue *early, EarlyFile *file, GError **error)
+{
+	work_queue_push(early, file);
+	return take_early_files(ingest, early, crew_size(ingest->crew) + SPARE_EARLY_FILES, error);
+}
+
+static bool
+walk_member(Ingest *ingest, WorkQueue *early, Source *archive, const Origin *member, GError **error)
+{
+	g_autoptr(GError) cause = NULL;
+
+	if (source_peek(archive, LARGEST_EARLY_MEMBER, &cause) &&
+	    archive->ahead->len < LARGEST_EARLY_MEMBER)
+		return read_ahead(ingest, early,
+				  early_file_new(ingest, member, source_detach(archive), 0), error);
+	if (!take_early_files(ingest, early, 0, error))
+		return false;
+	if (cause)
+		return intake_refuse(ingest, member->name, g_steal_pointer(&cause), error);
+	return walk_source(ingest, archive, member, error);
+}
 
 /* An archive that the user named is like a folder; one found in a folder is part of the path. */
 static bool
-walk_archive(Ingest *ingest, Source *archive, const Origin *origin, int depth, GError **error)
+walk_archive(Ingest *ingest, Source *archive, const Origin *origin, GError **error)
 {
-	GError *cause = NULL;
+	g_autoptr(WorkQueue) early = read_ahead_queue_new(ingest);
+	g_autoptr(GError) cause = NULL;
 	const char *member;
 
 	while (source_next_member(archive, &member, &cause) && member) {
@@ -23,140 +139,56 @@ walk_archive(Ingest *ingest, Source *archive, const Origin *origin, int depth, G
 				      : g_strconcat(origin->relative_name, "/", member, NULL);
 		Origin inner = { name, relative_name, .in_archive = true };
 
-		if (!walk_source(ingest, archive, &inner, depth, error))
+		if (!walk_member(ingest, early, archive, &inner, error))
 			return false;
 	}
-	if (cause && !intake_refuse(ingest, origin->name, cause, error))
+	if (!take_early_files(ingest, early, 0, error))
+		return false;
+	if (cause && !intake_refuse(ingest, origin->name, g_steal_pointer(&cause), error))
 		return false;
 	/* Held-back files wait for the end of the outermost archive. */
-	return origin->in_archive || intake_flush(ingest, error);
+	return origin->in_archive || intake_release_held(ingest, error);
 }
 
 static bool
-walk_source(Ingest *ingest, Source *source, const Origin *origin, int depth, GError **error)
+walk_source(Ingest *ingest, Source *source, const Origin *origin, GError **error)
 {
-	g_autoptr(Source) inner = NULL;
+	g_autoptr(GPtrArray) layers = source_layers_new();
 	GError *cause = NULL;
 	Wrapping wrapping;
+	Source *content = source_decompress(source, layers, &wrapping, &cause);
 
-	if (!source_wrapping(source, &wrapping, &cause))
+	if (!content)
 		return intake_refuse(ingest, origin->name, cause, error);
 	if (wrapping == WRAPPING_NONE)
-		return intake_file(ingest, source, origin, error);
-	if (depth == MAX_NESTING)
-		fail(&cause, ERROR_INPUT, "it is wrapped more than %d times, which is the limit",
-		     MAX_NESTING);
-	else
-		inner = source_unwrap(source, wrapping, &cause);
-	if (!inner)
+		return intake_file(ingest, content, origin, error);
+
+	g_autoptr(Source) archive = source_unwrap(content, wrapping, &cause);
+
+	if (!archive)
 		return intake_refuse(ingest, origin->name, cause, error);
-	if (wrapping == WRAPPING_ARCHIVE)
-		return walk_archive(ingest, inner, origin, depth + 1, error);
-	return walk_source(ingest, inner, origin, depth + 1, error);
-}
-
-static void
-count_progress(int64_t bytes, void *data)
-{
-	Ingest *ingest = data;
-
-	ingest->bytes_done += bytes;
-	if (ingest->observer.progress)
-		ingest->observer.progress(ingest->current_name, ingest->bytes_done,
-					  ingest->bytes_total, ingest->observer.data);
-}
-
-bool
-ingest_descriptor(Ingest *ingest, int descriptor, const char *name, const char *relative_name,
-		  bool named, GError **error)
-{
-	g_autoptr(Source) source = source_from_descriptor(descriptor, count_progress, ingest);
-
-	ingest->current_name = name;
-	return walk_source(ingest, source, &(Origin){ name, relative_name, named, false }, 0,
-			   error);
-}
-
-typedef struct {
-	char *path;
-	size_t folder_length; /* of the part that the user named */
-	bool named;
-	int64_t size;
-} FoundFile;
-
-static void
-found_file_release(void *data)
-{
-	g_free(((FoundFile *)data)->path);
-}
-
-static int
-compare_entries(const void *a, const void *b)
-{
-	return compare_versions(*(const char *const *)a, *(const char *const *)b);
-}
-
-/* Hidden names are passed over, and so are links to folders, which could form a loop. */
-static void
-find_files(GArray *files, const char *path, size_t folder_length, bool named)
-{
-	struct stat about = { 0 };
-	bool exists = same_text(path, "-") || stat(path, &about) == 0;
-
-	if (S_ISDIR(about.st_mode) && !named && g_file_test(path, G_FILE_TEST_IS_SYMLINK))
-		return;
-
-	g_autoptr(GDir) folder = S_ISDIR(about.st_mode) ? g_dir_open(path, 0, NULL) : NULL;
-	g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
-
-	if (!folder) {
-		/* What cannot be read is listed too, so that opening it reports the reason. */
-		if (named || !exists || S_ISDIR(about.st_mode) || S_ISREG(about.st_mode)) {
-			FoundFile file = { g_strdup(path), folder_length, named, about.st_size };
-
-			g_array_append_val(files, file);
-		}
-		return;
-	}
-	for (const char *entry; (entry = g_dir_read_name(folder));)
-		if (*entry != '.')
-			g_ptr_array_add(entries, g_strdup(entry));
-	g_ptr_array_sort(entries, compare_entries);
-	for (size_t i = 0; i < entries->len; i++) {
-		g_autofree char *child = g_build_filename(path, entries->pdata[i], NULL);
-
-		find_files(files, child,
-			   named ? strlen(child) - strlen(entries->pdata[i]) : folder_length,
-			   false);
-	}
+	return walk_archive(ingest, archive, origin, error);
 }
 
 static bool
-walk_file(Ingest *ingest, const FoundFile *file, GError **error)
+walk_found_file(Ingest *ingest, WorkQueue *early, const FoundFile *file, GError **error)
 {
-	int64_t done_after = ingest->bytes_done + file->size;
-	GError *cause = NULL;
-	int descriptor = open_file_or_stdin(file->path, &cause);
+	const Origin origin = { file->path, file->path + file->folder_length, file->named };
 
-	if (descriptor < 0)
-		return intake_refuse(ingest, file->path, cause, error);
-
-	bool done = ingest_descriptor(ingest, descriptor, file->path,
-				      file->path + file->folder_length, file->named, error);
-
-	close(descriptor);
-	ingest->bytes_done = MAX(ingest->bytes_done, done_after);
-	return done;
+	if (file->is_regular)
+		return read_ahead(ingest, early, early_file_new(ingest, &origin, NULL, file->size),
+				  error);
+	/* A pipe may take any time, so what came before it is stored first. */
+	return take_early_files(ingest, early, 0, error) && batch_store(ingest->batch, error) &&
+	       walk_file(ingest, &origin, file->size, error);
 }
 
 bool
 ingest_paths(Ingest *ingest, const char *const *paths, GError **error)
 {
-	g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(FoundFile));
+	g_autoptr(GArray) files = find_files(paths);
+	g_autoptr(WorkQueue) early = read_ahead_queue_new(ingest);
 
-	g_array_set_clear_func(files, found_file_release);
-	for (; *paths; paths++)
-		find_files(files, *paths, 0, true);
 	for (size_t i = 0; i < files->len; i++) {
 		const FoundFile *file = &g_array_index(files, FoundFile, i);
 
@@ -164,7 +196,7 @@ ingest_paths(Ingest *ingest, const char *const *paths, GError **error)
 		harvest_look_ahead(ingest->harvest, file->path);
 	}
 	for (size_t i = 0; i < files->len; i++)
-		if (!walk_file(ingest, &g_array_index(files, FoundFile, i), error))
+		if (!walk_found_file(ingest, early, &g_array_index(files, FoundFile, i), error))
 			return false;
-	return intake_flush(ingest, error);
+	return take_early_files(ingest, early, 0, error) && intake_flush(ingest, error);
 }
