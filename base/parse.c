@@ -1,10 +1,24 @@
 /* Numbers, durations and times from text. */
 #include "framehouse/base.h"
 
+#include <errno.h>
+
+/* g_ascii_string_to_signed() refuses good numbers now and then, when two threads start at once. */
 bool
 parse_integer(const char *text, int64_t *value)
 {
-	return g_ascii_string_to_signed(text, 10, ABSENT + 1, INT64_MAX, value, NULL);
+	char *end;
+
+	if (!g_ascii_isdigit(text[*text == '-' || *text == '+']))
+		return false;
+	errno = 0;
+
+	int64_t number = strtoll(text, &end, 10);
+
+	if (errno || *end || number == ABSENT)
+		return false;
+	*value = number;
+	return true;
 }
 
 /* Returns what follows the number, or NULL if there is none. */
