@@ -328,7 +328,11 @@ read_text(Reading *reading, GError **error)
 static bool
 recognise(const char *head, G_GNUC_UNUSED size_t size)
 {
-	return head_matches(head, "^(# tracer: |cpus=\\d+$)") ||
+	/* Every text file is asked, and a plain search rules most out much faster. */
+	if ((strstr(head, "tracer: ") || strstr(head, "cpus=")) &&
+	    head_matches(head, "^(# tracer: |cpus=\\d+$)"))
+		return true;
+	return strstr(head, "] ") &&
 	       head_matches(head,
 			    " \\[\\d{3,4}\\] +(\\S{4,8} +)?\\d+\\.\\d+: +(\\d+ +)?\\w[\\w:-]*: ");
 }
