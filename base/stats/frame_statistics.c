@@ -2,6 +2,7 @@
 
 #define STUTTER_FACTOR 2.5
 #define STUTTER_WINDOW 20
+#define MOST_TO_SORT 1000
 
 /* The time spent in frames that took much longer than the mean of those just before. */
 static double
@@ -37,6 +38,60 @@ low_rate(const GArray *sorted, size_t one_in)
 	return rate(slowest, total_ns);
 }
 
+/*
+ * Puts at @rank the value that sorting would, with none greater before it and none less after it.
+ * Those before @first must be the least. The pivots are random so that no file can make this
+ * quadratic.
+ */
+static void
+select_rank(GArray *reals, ptrdiff_t first, ptrdiff_t rank)
+{
+	double *values = reals_data(reals);
+
+	for (ptrdiff_t last = (ptrdiff_t)reals->len - 1; first < last;) {
+		double pivot = values[g_random_int_range((gint32)first, (gint32)last + 1)];
+		ptrdiff_t low = first, high = last;
+
+		while (low <= high) {
+			while (values[low] < pivot)
+				low++;
+			while (values[high] > pivot)
+				high--;
+			if (low <= high) {
+				double moved = values[low];
+
+				values[low++] = values[high];
+				values[high--] = moved;
+			}
+		}
+		if (rank > high)
+			first = low;
+		if (rank < low)
+			last = high;
+	}
+}
+
+/* Sorts only where the statistics look: around the median and the 90th percentile, and the top 1%.
+ */
+static void
+sort_where_needed(GArray *times)
+{
+	const double last = (double)times->len - 1;
+	const ptrdiff_t median = (ptrdiff_t)(0.5 * last), p90 = (ptrdiff_t)(0.9 * last),
+			p99 = (ptrdiff_t)(0.99 * last);
+
+	select_rank(times, 0, median);
+	select_rank(times, median + 1, median + 1);
+	select_rank(times, median + 1, p90);
+	select_rank(times, p90 + 1, p90 + 1);
+	select_rank(times, p90 + 1, p99);
+
+	g_autoptr(GArray) slowest = reals_slice(times, (size_t)p99, times->len);
+
+	reals_sort(slowest);
+	memcpy(reals_data(times) + p99, slowest->data, slowest->len * sizeof(double));
+}
+
 FrameStatistics
 frame_statistics(GArray *times_ns)
 {
@@ -45,7 +100,10 @@ frame_statistics(GArray *times_ns)
 
 	for (size_t i = 0; i < times_ns->len; i++)
 		total_ns += reals_data(times_ns)[i];
-	reals_sort(times_ns);
+	if (times_ns->len <= MOST_TO_SORT)
+		reals_sort(times_ns);
+	else
+		sort_where_needed(times_ns);
 	return (FrameStatistics){
 		.frames = times_ns->len,
 		.total_ns = total_ns,

@@ -41,7 +41,7 @@ typedef struct {
 	double stutter_pct;
 } FrameStatistics;
 
-/* Takes frame times in the order they were drawn, and sorts them. */
+/* Takes frame times in the order they were drawn, and reorders them. */
 FrameStatistics frame_statistics(GArray *times_ns);
 
 /*

@@ -6,6 +6,9 @@
 #include "engine.h"
 
 #include <inttypes.h>
+
+/* Nearly every value has eight bytes, which take less time to hash than a call does. */
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 static uint64_t

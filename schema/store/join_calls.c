@@ -75,38 +75,40 @@ join_window(StoredRun a, StoredRun b, int64_t first, int64_t last, JoinedCallVis
 	return true;
 }
 
-static Table *
-call_counts(StoredRun run, int64_t first, int64_t last, GError **error)
+/* Raises each of the @counts, which start at frame @first, to that frame's calls in @run. */
+static bool
+count_calls(StoredRun run, int64_t first, int64_t last, GArray *counts, GError **error)
 {
-	return store_query(run.store, "schema/store/merge:frames",
-			   BIND({ "run", integer_value(run.id) }, { "first", integer_value(first) },
-				{ "last", integer_value(last) }),
-			   error);
-}
+	g_autoptr(Cursor) cursor = store_stream(run.store, "schema/store/merge:frames",
+						BIND({ "run", integer_value(run.id) },
+						     { "first", integer_value(first) },
+						     { "last", integer_value(last) }),
+						error);
 
-static int64_t
-calls_in(const Table *frames, size_t row)
-{
-	return row < frames->rows ? table_integer(frames, row, "calls") : 0;
+	for (size_t place = 0; cursor && cursor_next(cursor); place++) {
+		if (place == counts->len)
+			integers_add(counts, 0);
+		g_array_index(counts, int64_t, place) =
+			MAX(integer_at(counts, place), value_integer(&cursor->row[2]));
+	}
+	return cursor && cursor_finish(cursor, error);
 }
 
 bool
 join_calls(StoredRun a, StoredRun b, int64_t first_frame, int64_t last_frame,
 	   JoinedCallVisitor visit, void *data, GError **error)
 {
-	g_autoptr(Table) frames_a = call_counts(a, first_frame, last_frame, error);
-	g_autoptr(Table) frames_b =
-		frames_a ? call_counts(b, first_frame, last_frame, error) : NULL;
-	g_autoptr(GError) failure = NULL;
+	g_autoptr(GArray) counts = integers_new();
 
-	if (!frames_b)
+	if (!count_calls(a, first_frame, last_frame, counts, error) ||
+	    !count_calls(b, first_frame, last_frame, counts, error))
 		return false;
 
-	size_t frames = MAX(frames_a->rows, frames_b->rows);
+	g_autoptr(GError) failure = NULL;
 
-	for (size_t first = 0, end = 0; first < frames; first = end) {
-		for (int64_t calls = 0; end < frames && calls < WINDOW_CALLS; end++)
-			calls += MAX(calls_in(frames_a, end), calls_in(frames_b, end));
+	for (size_t first = 0, end = 0; first < counts->len; first = end) {
+		for (int64_t calls = 0; end < counts->len && calls < WINDOW_CALLS; end++)
+			calls += integer_at(counts, end);
 		if (!join_window(a, b, first_frame + (int64_t)first, first_frame + (int64_t)end - 1,
 				 visit, data, &failure))
 			break;

@@ -111,24 +111,33 @@ detail_tables(const Store *store)
 	return tables;
 }
 
-static Value
-value_of(const void *record, const Column *column, GHashTable *name_ids)
+static void
+get_member(const void *record, const Column *column, GHashTable *name_ids, Value *value)
 {
 	const void *member = (const char *)record + column->offset;
+	const char *const *text = member;
+	const Chunk *chunk = member;
 
-	if (column->type == COLUMN_INTEGER)
-		return integer_value(*(const int64_t *)member);
-	if (column->type == COLUMN_REAL)
-		return real_value(*(const double *)member);
-	if (column->type == COLUMN_BYTES)
-		return bytes_value(((const Chunk *)member)->data, ((const Chunk *)member)->size);
-
-	const char *text = *(const char *const *)member;
-
-	if (column->type != COLUMN_NAME)
-		return text_value(text);
-	return integer_value(text ? (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(name_ids, text))
-				  : ABSENT);
+	switch (column->type) {
+	case COLUMN_INTEGER:
+		*value = integer_value(*(const int64_t *)member);
+		break;
+	case COLUMN_REAL:
+		*value = real_value(*(const double *)member);
+		break;
+	case COLUMN_TEXT:
+	case COLUMN_PROSE:
+		*value = text_value(*text);
+		break;
+	case COLUMN_NAME:
+		*value = integer_value(
+			*text ? (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(name_ids, *text))
+			      : ABSENT);
+		break;
+	case COLUMN_BYTES:
+		*value = bytes_value(chunk->data, chunk->size);
+		break;
+	}
 }
 
 static void
@@ -151,7 +160,7 @@ load_records(Loader *loader, const RecordType *type, int64_t run, const Capture 
 		if (type->numbered)
 			*cell++ = integer_value(position);
 		for (const Column *column = type->columns; column->name; column++)
-			*cell++ = value_of(record, column, name_ids);
+			get_member(record, column, name_ids, cell++);
 		loader_add(loader, row);
 	}
 }

@@ -75,21 +75,21 @@ merge_call(const NamedCall *cpu, const NamedCall *gpu, void *data, GError **erro
 static bool
 add_frames(Store *store, int64_t cpu_run, Capture *capture, GError **error)
 {
-	g_autoptr(Table) frames =
-		store_query(store, "schema/store/merge:frames",
-			    BIND({ "run", integer_value(cpu_run) }, { "first", integer_value(0) },
-				 { "last", integer_value(INT64_MAX) }),
-			    error);
+	g_autoptr(Cursor) cursor =
+		store_stream(store, "schema/store/merge:frames",
+			     BIND({ "run", integer_value(cpu_run) }, { "first", integer_value(0) },
+				  { "last", integer_value(INT64_MAX) }),
+			     error);
 
-	for (size_t row = 0; frames && row < frames->rows; row++) {
-		Frame frame = frame_blank(table_integer(frames, row, "frame"));
+	while (cursor && cursor_next(cursor)) {
+		Frame frame = frame_blank(value_integer(&cursor->row[0]));
 
-		frame.partial = table_integer(frames, row, "partial");
-		frame.start_ns = table_integer(frames, row, "start_ns");
-		frame.duration_ns = table_integer(frames, row, "duration_ns");
+		frame.partial = value_integer(&cursor->row[1]);
+		frame.start_ns = value_integer(&cursor->row[3]);
+		frame.duration_ns = value_integer(&cursor->row[4]);
 		capture_add_frame(capture, &frame);
 	}
-	return frames != NULL;
+	return cursor && cursor_finish(cursor, error);
 }
 
 static bool

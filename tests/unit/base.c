@@ -42,6 +42,39 @@ test_version_order(void)
 	}
 }
 
+/* Some numbers are negated long after they were written, and others as they are read. */
+static void
+test_spool_keeps_amendments(void)
+{
+	static const int64_t counts[] = { 10, 32768, 32769, 300000 };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+		g_autoptr(Spool) spool = spool_new();
+		int64_t read;
+
+		for (int64_t number = 0; number < counts[i]; number++) {
+			spool_write(spool, &number, sizeof(number));
+			if (number % 6 == 0)
+				spool_amend(spool, (size_t)number / 2 * 8,
+					    &(int64_t){ -number / 2 }, 8);
+		}
+		g_assert_true(spool_rewind(spool, NULL));
+		for (int64_t number = 0; number < counts[i]; number++) {
+			g_assert_true(spool_read(spool, &read, sizeof(read), NULL));
+			if (number % 3 == 1)
+				spool_amend(spool, (size_t)number * 8, &(int64_t){ -read }, 8);
+		}
+		g_assert_true(spool_rewind(spool, NULL));
+		for (int64_t number = 0; number < counts[i]; number++) {
+			bool amended =
+				number % 3 == 1 || (number % 3 == 0 && 2 * number < counts[i]);
+
+			g_assert_true(spool_read(spool, &read, sizeof(read), NULL));
+			g_assert_cmpint(read, ==, amended ? -number : number);
+		}
+	}
+}
+
 static void
 test_spool_gives_back_what_it_took(void)
 {
@@ -135,6 +168,34 @@ test_frame_statistics(void)
 }
 
 static void
+test_frame_statistics_of_many(void)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(5);
+
+	for (int round = 0; round < 200; round++) {
+		g_autoptr(GArray) times = reals_new();
+		int count = g_rand_int_range(random, 990, 3000), distinct = 1 << round % 16;
+		int slowest = (count + 99) / 100;
+		double slowest_ns = 0;
+
+		for (int frame = 0; frame < count; frame++)
+			reals_add(times, 1e6 + g_rand_int_range(random, 0, distinct));
+
+		g_autoptr(GArray) sorted = reals_slice(times, 0, times->len);
+		FrameStatistics statistics = frame_statistics(times);
+
+		reals_sort(sorted);
+		for (int frame = count - slowest; frame < count; frame++)
+			slowest_ns += reals_data(sorted)[frame];
+		g_assert_cmpfloat(statistics.median_ns, ==, quantile_of_sorted(sorted, 0.5));
+		g_assert_cmpfloat(statistics.p90_ns, ==, quantile_of_sorted(sorted, 0.9));
+		g_assert_cmpfloat(statistics.p99_ns, ==, quantile_of_sorted(sorted, 0.99));
+		g_assert_cmpfloat(statistics.max_ns, ==, reals_data(sorted)[count - 1]);
+		g_assert_cmpfloat(statistics.low_1pct_fps, ==, slowest * 1e9 / slowest_ns);
+	}
+}
+
+static void
 test_equal_sides_are_seldom_called_different(void)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(3);
@@ -165,10 +226,12 @@ main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/numbers", test_numbers);
 	g_test_add_func("/version-order", test_version_order);
-	g_test_add_func("/spool", test_spool_gives_back_what_it_took);
+	g_test_add_func("/spool/write", test_spool_gives_back_what_it_took);
+	g_test_add_func("/spool/amend", test_spool_keeps_amendments);
 	g_test_add_func("/sketch", test_sketch_keeps_its_error_bound);
 	g_test_add_func("/student", test_student);
-	g_test_add_func("/frame-statistics", test_frame_statistics);
+	g_test_add_func("/frame-statistics/few", test_frame_statistics);
+	g_test_add_func("/frame-statistics/many", test_frame_statistics_of_many);
 	g_test_add_func("/false-alarms", test_equal_sides_are_seldom_called_different);
 	return g_test_run();
 }

@@ -45,6 +45,15 @@ int sqlite_keep_waiting(void *store, int tries);
 bool sqlite_lock_file(SqliteStore *self, GError **error);
 
 void sqlite_append_placeholder(GString *sql, size_t number, ValueType type);
+
+/* Compiles @sql, or takes the statement that was kept for it. NULL on an error. */
+sqlite3_stmt *sqlite_take_statement(Store *store, const char *sql);
+/* Keeps a statement to be run again, and takes its @sql. Both may be NULL. */
+void sqlite_keep_statement(Store *store, char *sql, sqlite3_stmt *statement);
+
+/* @place is counted from 0. */
+bool sqlite_bind_value(sqlite3_stmt *statement, size_t place, const Value *value,
+		       sqlite3_destructor_type lifetime);
 bool sqlite_bind_values(sqlite3_stmt *statement, const Value *values, size_t count,
 			sqlite3_destructor_type lifetime);
 Cursor *sqlite_open_cursor(Store *store, const char *sql, const GArray *values, GError **error);

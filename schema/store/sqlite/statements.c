@@ -42,11 +42,18 @@ bind_value(sqlite3_stmt *statement, int number, const Value *value,
 }
 
 bool
+sqlite_bind_value(sqlite3_stmt *statement, size_t place, const Value *value,
+		  sqlite3_destructor_type lifetime)
+{
+	return bind_value(statement, (int)place + 1, value, lifetime) == SQLITE_OK;
+}
+
+bool
 sqlite_bind_values(sqlite3_stmt *statement, const Value *values, size_t count,
 		   sqlite3_destructor_type lifetime)
 {
 	for (size_t i = 0; i < count; i++)
-		if (bind_value(statement, (int)i + 1, &values[i], lifetime) != SQLITE_OK)
+		if (!sqlite_bind_value(statement, i, &values[i], lifetime))
 			return false;
 	return true;
 }
@@ -67,22 +74,35 @@ cursor_new(Store *store, sqlite3_stmt *statement)
 }
 
 /* Compiling a statement on a view can take longer than running it. */
-static sqlite3_stmt *
-prepare(SqliteStore *store, const char *sql)
+sqlite3_stmt *
+sqlite_take_statement(Store *store, const char *sql)
 {
+	SqliteStore *self = (SqliteStore *)store;
 	sqlite3_stmt *statement = NULL;
 	g_autofree char *key = NULL;
 
-	if (!g_hash_table_steal_extended(store->idle_statements, sql, (void **)&key,
+	if (!g_hash_table_steal_extended(self->idle_statements, sql, (void **)&key,
 					 (void **)&statement))
-		sqlite3_prepare_v2(store->db, sql, -1, &statement, NULL);
+		sqlite3_prepare_v2(self->db, sql, -1, &statement, NULL);
 	return statement;
+}
+
+void
+sqlite_keep_statement(Store *store, char *sql, sqlite3_stmt *statement)
+{
+	if (!statement) {
+		g_free(sql);
+		return;
+	}
+	sqlite3_reset(statement);
+	sqlite3_clear_bindings(statement);
+	g_hash_table_replace(((SqliteStore *)store)->idle_statements, sql, statement);
 }
 
 Cursor *
 sqlite_open_cursor(Store *store, const char *sql, const GArray *values, GError **error)
 {
-	sqlite3_stmt *statement = prepare((SqliteStore *)store, sql);
+	sqlite3_stmt *statement = sqlite_take_statement(store, sql);
 
 	if (!statement || !sqlite_bind_values(statement, (const Value *)(void *)values->data,
 					      values->len, SQLITE_TRANSIENT)) {
@@ -176,13 +196,9 @@ sqlite_close_cursor(Cursor *cursor)
 {
 	SqliteCursor *self = (SqliteCursor *)cursor;
 
-	if (self->own_sql) {
-		sqlite3_reset(self->statement);
-		sqlite3_clear_bindings(self->statement);
-		g_hash_table_replace(((SqliteStore *)cursor->store)->idle_statements, self->own_sql,
-				     self->statement);
-	} else {
+	if (self->own_sql)
+		sqlite_keep_statement(cursor->store, self->own_sql, self->statement);
+	else
 		sqlite3_finalize(self->statement);
-	}
 	g_free(self);
 }
