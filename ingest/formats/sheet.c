@@ -91,6 +91,32 @@ split_row(Sheet *sheet, char *at)
 	return SPLIT_TOO_WIDE;
 }
 
+/* Whether every byte is a separator or part of a cell, as in most logs: no quote, padding or NUL.
+ */
+static bool
+is_plain(const Sheet *sheet, const Line *line)
+{
+	return sheet->separator != ' ' &&
+	       strcspn(line->text, sheet->separator == '\t' ? "\" " : "\" \t") == line->length;
+}
+
+static Split
+split_plain_row(Sheet *sheet, char *at)
+{
+	const char separator = sheet->separator;
+
+	for (int width = 0; width < MAX_COLUMNS; *at++ = '\0') {
+		sheet->cells[width++] = at;
+		while (*at && *at != separator)
+			at++;
+		if (!*at) {
+			sheet->width = width;
+			return SPLIT_DONE;
+		}
+	}
+	return SPLIT_TOO_WIDE;
+}
+
 int
 sheet_filled_width(const Sheet *sheet)
 {
@@ -137,7 +163,9 @@ choose_separator(Sheet *sheet, const char *header)
 static const char *
 without_hash(const char *title)
 {
-	return title + strspn(title, "# ");
+	while (*title == '#' || *title == ' ')
+		title++;
+	return title;
 }
 
 static bool
@@ -256,7 +284,7 @@ static bool
 is_comment(const Sheet *sheet, const char *line)
 {
 	/* A table that was pasted from a bug report may keep its fence. */
-	if (g_str_has_prefix(line, "```"))
+	if (line[0] == '`' && g_str_has_prefix(line, "```"))
 		return true;
 	if (line[0] != '#' && (line[0] != '"' || line[1] != '#'))
 		return false;
@@ -285,8 +313,10 @@ sheet_next_row(Sheet *sheet)
 	Line line;
 
 	while (!sheet->error && input_next_line(sheet->input, &line)) {
+		bool plain = is_plain(sheet, &line);
+
 		/* A machine that loses power leaves zeros at the end of a log. */
-		if (line.ended && strlen(line.text) < line.length)
+		if (!plain && line.ended && strlen(line.text) < line.length)
 			return input_fail(sheet->input, &sheet->error, "the line has a NUL byte");
 		if (sheet->upper_header && same_text(line.text, sheet->upper_header))
 			continue;
@@ -294,11 +324,15 @@ sheet_next_row(Sheet *sheet)
 			add_note(sheet, line.text);
 			continue;
 		}
-		if (line.ended && strchr(line.text, '"') &&
+		if (!plain && line.ended && strchr(line.text, '"') &&
 		    ends_in_quotes(sheet, line.text, false) && !join_lines(sheet, &line))
 			return false;
 		sheet->ended = line.ended;
-		if (split_row(sheet, line.text) == SPLIT_TOO_WIDE)
+
+		Split split =
+			plain ? split_plain_row(sheet, line.text) : split_row(sheet, line.text);
+
+		if (split == SPLIT_TOO_WIDE)
 			return input_fail(sheet->input, &sheet->error,
 					  "more than %d columns, which is the limit", MAX_COLUMNS);
 		if (sheet_filled_width(sheet) && !repeats_header(sheet))
@@ -351,12 +385,6 @@ const char *
 sheet_title(const Sheet *sheet, int column)
 {
 	return column >= 0 && column < sheet_columns(sheet) ? sheet->titles->pdata[column] : "";
-}
-
-const char *
-sheet_text(const Sheet *sheet, int column)
-{
-	return column >= 0 && column < sheet->width ? sheet->cells[column] : "";
 }
 
 char *

@@ -66,7 +66,12 @@ bool sheet_has(const Sheet *sheet, const char *title);
 
 /* These give "" for a column that the header, or the row, does not have. */
 const char *sheet_title(const Sheet *sheet, int column);
-const char *sheet_text(const Sheet *sheet, int column);
+
+static inline const char *
+sheet_text(const Sheet *sheet, int column)
+{
+	return column >= 0 && column < sheet->width ? sheet->cells[column] : "";
+}
 
 /* The row's cells as one text again, for a message. */
 char *sheet_row_text(const Sheet *sheet);

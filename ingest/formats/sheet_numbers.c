@@ -31,6 +31,15 @@ shows_decimal_comma(const Sheet *sheet, const char *rows)
 	return head_matches(rows, pattern);
 }
 
+/* Returns their end. They may overflow, which their number shows. */
+static const char *
+append_digits(const char *at, uint64_t *digits)
+{
+	for (; *at >= '0' && *at <= '9'; at++)
+		*digits = *digits * 10 + (uint64_t)(*at - '0');
+	return at;
+}
+
 /*
  * Nearly every cell is a short decimal. Its digits and a power of ten are both exact in a double,
  * so their quotient is what strtod() would give, in a fifth of the time.
@@ -40,20 +49,17 @@ parse_short_decimal(const char *text, char mark, double *value)
 {
 	static const double powers[] = { 1,    1e1,  1e2,  1e3,	 1e4,  1e5,  1e6,  1e7,	 1e8, 1e9,
 					 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18 };
-	const char *first = text + (*text == '-'), *at = first, *point = NULL;
 	uint64_t digits = 0;
+	const char *first = text + (*text == '-'), *point = append_digits(first, &digits);
+	const bool has_mark = *point == mark;
+	const char *end = has_mark ? append_digits(point + 1, &digits) : point;
 
-	for (; *at && at - first < (ptrdiff_t)G_N_ELEMENTS(powers); at++) {
-		if (*at >= '0' && *at <= '9')
-			digits = digits * 10 + (uint64_t)(*at - '0');
-		else if (*at == mark && !point)
-			point = at;
-		else
-			return false;
-	}
-	if (*at || at - first == (point != NULL) || digits > UINT64_C(1) << 53)
+	if (*end || end - first == has_mark || end - first > (ptrdiff_t)G_N_ELEMENTS(powers) ||
+	    digits > UINT64_C(1) << 53)
 		return false;
-	*value = (double)digits / powers[point ? at - point - 1 : 0];
+	*value = (double)(int64_t)digits;
+	if (has_mark)
+		*value /= powers[end - point - 1];
 	*value = *text == '-' ? -*value : *value;
 	return true;
 }

@@ -1,10 +1,15 @@
-"""Ingesting a MangoHud log of a million frames."""
+"""Ingesting a MangoHud log of a million frames, beside DuckDB, and one at the limit."""
+import os
 import random
+import shutil
+import subprocess
 
 from harness import PROGRAM
 from harness.bench import measure, remove_database, report
 
 FRAMES = 1_000_000
+MOST_FRAMES = 10_000_000
+LOAD = "CREATE TABLE frames AS SELECT * FROM read_csv(getenv('LOG'), skip = 2, header = true)"
 HEADER = """os,cpu,gpu,ram,kernel,driver,cpuscheduler
 Debian GNU/Linux 12,Example CPU,Example GPU,32768000,6.1.0,4.6 Mesa 24.1.0,performance
 fps,frametime,cpu_load,cpu_power,gpu_load,cpu_temp,gpu_temp,gpu_core_clock,gpu_mem_clock,\
@@ -31,11 +36,26 @@ def write_log(path, frames):
             log.write(f"{1000 / frame_ms:g},{frame_ms:g},{sensors},{elapsed}\n")
 
 
-def ingest(folder, frames):
+def ingest(folder, frames, runs=5):
     log, database = folder / f"{frames}.csv", folder / f"{frames}.db"
     write_log(log, frames)
-    cost = measure([PROGRAM, "ingest", log], database, before=lambda: remove_database(database))
+    cost = measure([PROGRAM, "ingest", log], database, runs,
+                   before=lambda: remove_database(database))
     return cost, log, database
+
+
+def compare_with_duckdb(log, seconds):
+    if not shutil.which("duckdb"):
+        print("  DuckDB is absent, so there is no peer: install conda-forge's duckdb-cli")
+        return
+    database = log.with_suffix(".duckdb")
+    os.environ["LOG"] = str(log)
+    load = measure(["duckdb", database, LOAD], before=lambda: remove_database(database))
+    assert int(subprocess.check_output(["duckdb", "-csv", "-noheader", database,
+                                        "SELECT count(*) FROM frames"])) == FRAMES
+    report("DuckDB: read_csv", load.seconds, "s")
+    report("  against DuckDB", load.seconds / seconds, "times")
+    report("DuckDB: size", database.stat().st_size / 1e6, "MB")
 
 
 def run(folder):
@@ -48,3 +68,7 @@ def run(folder):
     report("time for a frame, over that in a log a quarter as long",
            cost.seconds / quarter.seconds / 4, "x", at_most=1.25)
     report("samples of that run", measure([PROGRAM, "samples", 1], database).seconds, "s")
+    compare_with_duckdb(log, cost.seconds)
+    most, _, _ = ingest(folder, MOST_FRAMES, runs=1)
+    report("ten million frames: time", most.seconds, "s")
+    report("ten million frames: memory", most.megabytes, "MB", at_most=300)

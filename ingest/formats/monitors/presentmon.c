@@ -27,6 +27,8 @@ typedef struct {
 	PresentColumns columns;
 	GPtrArray *streams;
 	GHashTable *streams_by_name;
+	GHashTable *streams_by_spelling; /* by the cells of their first row, which spares naming */
+	GString *spelling;		 /* of the current row */
 	double least_clock, greatest_clock;
 	GArray *ticks_ns;	  /* how long the clock's tick seems from each frame */
 	int64_t timed_by_display; /* rows */
@@ -61,13 +63,33 @@ stream_name(const PresentMon *reader)
 			     sheet_text(sheet, reader->columns.pid), digits);
 }
 
+static const char *
+spell_stream(const PresentMon *reader)
+{
+	const int columns[] = { reader->columns.application, reader->columns.pid,
+				reader->columns.swap_chain };
+
+	g_string_truncate(reader->spelling, 0);
+	for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
+		g_string_append(reader->spelling, sheet_text(reader->log->sheet, columns[i]));
+		g_string_append_c(reader->spelling, '\r'); /* no cell can hold one */
+	}
+	return reader->spelling->str;
+}
+
 static SwapChain *
 stream_of_row(PresentMon *reader, GError **error)
 {
 	const Sheet *sheet = reader->log->sheet;
-	const char *name = stream_name(reader);
-	SwapChain *stream = g_hash_table_lookup(reader->streams_by_name, name);
+	const char *spelling = spell_stream(reader);
+	SwapChain *stream = g_hash_table_lookup(reader->streams_by_spelling, spelling);
 
+	if (stream)
+		return stream;
+
+	const char *name = stream_name(reader);
+
+	stream = g_hash_table_lookup(reader->streams_by_name, name);
 	if (stream)
 		return stream;
 	if (reader->columns.pid != NO_COLUMN && !sheet_is_number(sheet, reader->columns.pid)) {
@@ -89,6 +111,7 @@ stream_of_row(PresentMon *reader, GError **error)
 	};
 	g_ptr_array_add(reader->streams, stream);
 	g_hash_table_insert(reader->streams_by_name, (char *)name, stream);
+	g_hash_table_insert(reader->streams_by_spelling, g_strdup(spelling), stream);
 	return stream;
 }
 
@@ -368,9 +391,21 @@ read_presentmon(Reading *reading, GError **error)
 
 	g_autoptr(GPtrArray) streams = g_ptr_array_new_with_free_func(stream_free);
 	g_autoptr(GHashTable) streams_by_name = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) streams_by_spelling =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GString) spelling = g_string_new(NULL);
 	g_autoptr(GArray) ticks_ns = reals_new();
-	PresentMon reader = { log,     present_map_columns(log), streams, streams_by_name, NAN, NAN,
-			      ticks_ns };
+	PresentMon reader = {
+		.log = log,
+		.columns = present_map_columns(log),
+		.streams = streams,
+		.streams_by_name = streams_by_name,
+		.streams_by_spelling = streams_by_spelling,
+		.spelling = spelling,
+		.least_clock = NAN,
+		.greatest_clock = NAN,
+		.ticks_ns = ticks_ns,
+	};
 
 	log->capture->rank = RANK_FRAME_LOG;
 	while (log_next_row(log)) {

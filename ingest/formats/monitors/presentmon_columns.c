@@ -148,7 +148,7 @@ present_is_generated(const Log *log, const PresentColumns *columns)
 					     "Unknown" };
 	const char *type = sheet_text(log->sheet, columns->frame_type);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(drawn); i++)
+	for (size_t i = 0; *type && i < G_N_ELEMENTS(drawn); i++)
 		if (g_ascii_strcasecmp(type, drawn[i]) == 0)
 			return false;
 	return !is_absent_text(type);

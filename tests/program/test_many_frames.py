@@ -1,0 +1,83 @@
+"""Frames wait on disk: many take little memory, can still be revised, and end at the limit."""
+import statistics
+import subprocess
+
+import pytest
+from pytest import approx
+
+from harness import PROGRAM
+from harness.bench import measure
+from harness.logs import MS, ingest, measurements
+
+FRAMES = 600_000
+RENDERED = f"Rendered {FRAMES} frames in 100000 secs, average of 12 fps\n"
+
+
+def frame_ms(frame):
+    return 5 + frame * 7919 % 1009 % 13
+
+
+# A header, the lines of a frame that lasts `ms` until `end` ms, and what follows the frames.
+SOURCES = {
+    "mangohud": ("fps,frametime,elapsed\n",
+                 lambda ms, end: f"{1000 // ms},{ms},{end * MS}\n", ""),
+    "presentmon": ("Application,ProcessID,SwapChainAddress,TimeInSeconds,MsBetweenPresents\n",
+                   lambda ms, end: f"a,1,0x1,{end / 1000},{ms}\n", ""),
+    "overlay": ("frame, frame_timing(us)\n", lambda ms, end: f"1, {ms * 1000}\n", ""),
+    "profile": ("# call no cpu_start cpu_dura program name\n",
+                lambda ms, end: f"call {end} {(end - 1) * MS} {MS} 0 glFlush\nframe_end\n",
+                RENDERED),
+    "table": ("#\tCPU Start\n", lambda ms, end: f"frame\t{(end - ms + 1) * MS}\n", RENDERED),
+}
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("engine, source", [
+    *(("sqlite", source) for source in SOURCES), ("postgres", "mangohud")])
+def test_many_frames_take_little_memory(request, engine, source):
+    warehouse = request.getfixturevalue(engine)
+    header, lines_of, trailer = SOURCES[source]
+    times = [frame_ms(frame) for frame in range(FRAMES)]
+    path = warehouse.folder / "frames.txt"
+    with open(path, "w") as file:
+        file.write(header)
+        end = 0
+        for ms in times:
+            end += ms
+            file.write(lines_of(ms, end))
+        file.write(trailer)
+    # The first command on a new file has a larger cache of pages.
+    warehouse.run("ingest", warehouse.write("first.csv", "metric,value\nt_ms,1\n"))
+    cost = measure([PROGRAM, "ingest", path], warehouse.location, runs=1)
+    assert cost.megabytes < 70  # as an array, the frames would add 53 MB
+    found = dict(warehouse.sql("SELECT metric, value FROM measurements WHERE run_id = 2"))
+    assert found["frame_time_median_ns"] == statistics.median(times) * MS
+    assert found["frame_time_p99_ns"] == sorted(times)[FRAMES * 99 // 100] * MS
+    assert warehouse.value("SELECT count(*) FROM frames") == FRAMES
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("header, line", [
+    ("# call no cpu_dura program name", "frame_end"),
+    ("#\tcall no\tprogram\tname\tCPU Duration", "frame_end"),
+    ("fps,frametime,elapsed", "100,10,0"),
+], ids=["profile", "table", "log"])
+def test_endless_frames_are_refused_at_the_limit(sqlite, header, line):
+    with subprocess.Popen(["sh", "-c", 'echo "$0"; exec yes "$1"', header, line],
+                          stdout=subprocess.PIPE) as endless:
+        with sqlite.start("ingest", "-", stdin=endless.stdout) as process:
+            assert "more than 10000000" in process.communicate(timeout=200)[1]
+    assert process.returncode == 3
+
+
+def test_a_frame_is_revised_long_after_it_was_read(sqlite):
+    """The program's own frame takes over the interval of the one generated from its present."""
+    others = 10_000
+    ingest(sqlite, "Application,ProcessID,SwapChainAddress,TimeInSeconds,MsBetweenPresents,"
+           "FrameType\ngame,1,0x1,1,20,Intel XeSS-FG\n"
+           + "".join(f"dwm.exe,2,0x2,{1 + n / 100},10,Application\n" for n in range(others))
+           + "game,1,0x1,1,20,Application\n")
+    assert sqlite.sql("SELECT frame, duration_ns FROM frames WHERE stream LIKE 'game%' "
+                      "ORDER BY frame") == [(0, None), (1, 20 * MS)]
+    assert measurements(sqlite)["fps"] == approx(50)
+    sqlite.run("verify")
