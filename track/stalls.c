@@ -289,7 +289,7 @@ p_value_of(const Stalls *stalls, const Stutter *stutter, RunSpan runs)
 		if (g_hash_table_add(programs, GSIZE_TO_POINTER(call->culprit.program)))
 			expected += coincidences(stalls, call, runs);
 	}
-	return fmin(1, exp(count * log(expected) - lgamma(count + 1)));
+	return fmin(1, exp(count * log(expected) - log_gamma(count + 1)));
 }
 
 static void

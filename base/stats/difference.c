@@ -7,25 +7,29 @@
 Estimate
 estimate_of(const GArray *values, Noise history)
 {
-	g_autoptr(GArray) logs = reals_new();
-	Estimate estimate = { mean_of(values), sqrt(variance_of(values)), values->len, 1, history };
-	bool constant = true;
+	const double *value = reals_data(values);
+	Estimate estimate = { value[0], values->len > 1 ? 0 : NAN, values->len, 1, history };
+	bool constant = true, positive = true;
 
 	for (size_t i = 0; i < values->len; i++) {
-		constant &= reals_data(values)[i] == reals_data(values)[0];
-		if (reals_data(values)[i] > 0)
-			reals_add(logs, log(reals_data(values)[i]));
+		constant &= value[i] == value[0];
+		positive &= value[i] > 0;
 	}
-	if (constant) {
-		estimate.mean = reals_data(values)[0];
-		estimate.deviation = values->len > 1 ? 0 : NAN;
-	} else if (logs->len == values->len) {
-		estimate.mean = exp(mean_of(logs));
-		estimate.deviation = sqrt(variance_of(logs));
-	} else {
+	if (constant)
+		return estimate;
+	if (!positive) {
+		estimate.mean = mean_of(values);
 		estimate.deviation =
-			estimate.mean != 0 ? estimate.deviation / fabs(estimate.mean) : NAN;
+			estimate.mean != 0 ? sqrt(variance_of(values)) / fabs(estimate.mean) : NAN;
+		return estimate;
 	}
+
+	g_autoptr(GArray) logs = reals_slice(values, 0, values->len);
+
+	for (size_t i = 0; i < logs->len; i++)
+		reals_data(logs)[i] = log(value[i]);
+	estimate.mean = exp(mean_of(logs));
+	estimate.deviation = sqrt(variance_of(logs));
 	return estimate;
 }
 

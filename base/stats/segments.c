@@ -112,18 +112,17 @@ best_segments(const GArray *values, double noise, double penalty)
 	}
 	for (int64_t end = values->len; end > 0;) {
 		end = best_starts[end - 1];
-		g_array_prepend_val(segments, end);
+		integers_add(segments, end);
 	}
+	integers_make_set(segments);
 	return segments;
 }
 
 double
 segment_median(const GArray *values, const GArray *segments, size_t segment)
 {
-	g_autoptr(GArray) part = reals_slice(values, segment_start(segments, segment),
-					     segment_start(segments, segment + 1));
-
-	return median_of(part);
+	return median_of_cells(reals_data(values) + segment_start(segments, segment),
+			       segment_length(segments, segment));
 }
 
 GArray *

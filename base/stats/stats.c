@@ -1,7 +1,9 @@
 /* Descriptive statistics and Student's distribution. */
-#include "framehouse/stats.h"
+#include "framehouse/inference.h"
+#include "framehouse/matrix.h"
 
-#define MOST_TO_INSERT 48
+#define MOST_TO_INSERT 12
+#define MOST_TO_MERGE_ON_STACK 512
 
 GArray *
 reals_new(void)
@@ -21,27 +23,10 @@ reals_slice(const GArray *reals, size_t first, size_t end)
 	return g_array_append_vals(reals_new(), reals_data(reals) + first, (guint)(end - first));
 }
 
-static int
-compare_reals(const void *a, const void *b)
+static void
+sort_by_inserting(double *values, size_t count)
 {
-	double x = *(const double *)a, y = *(const double *)b;
-
-	return COMPARE(x, y);
-}
-
-/*
- * The fits take the median of a few values very often, for which insertion is several times faster.
- */
-void
-reals_sort(GArray *reals)
-{
-	double *values = reals_data(reals);
-
-	if (reals->len > MOST_TO_INSERT) {
-		g_array_sort(reals, compare_reals);
-		return;
-	}
-	for (size_t i = 1; i < reals->len; i++) {
+	for (size_t i = 1; i < count; i++) {
 		double value = values[i];
 		size_t at = i;
 
@@ -51,17 +36,79 @@ reals_sort(GArray *reals)
 	}
 }
 
+/* @spare has room for half of the values. */
+static void
+sort_by_merging(double *values, size_t count, double *spare)
+{
+	if (count <= MOST_TO_INSERT) {
+		sort_by_inserting(values, count);
+		return;
+	}
+
+	size_t half = count / 2, left = 0, right = half;
+
+	sort_by_merging(values, half, spare);
+	sort_by_merging(values + half, count - half, spare);
+	memcpy(spare, values, half * sizeof(double));
+	/* Without a branch, since on noise half of the processor's guesses would be wrong. */
+	for (size_t to = 0; left < half && right < count; to++) {
+		double a = spare[left], b = values[right];
+		bool takes_right = b < a;
+
+		values[to] = b < a ? b : a;
+		right += takes_right;
+		left += !takes_right;
+	}
+	memcpy(values + right - half + left, spare + left, (half - left) * sizeof(double));
+}
+
+/* The fits spend much of their time here. A general sort, with a call to compare, takes far longer.
+ */
+void
+cells_sort(double *cells, size_t count)
+{
+	double on_stack[MOST_TO_MERGE_ON_STACK / 2];
+	g_autofree double *on_heap =
+		count > MOST_TO_MERGE_ON_STACK ? g_new(double, count / 2) : NULL;
+
+	sort_by_merging(cells, count, on_heap ? on_heap : on_stack);
+}
+
+void
+reals_sort(GArray *reals)
+{
+	cells_sort(reals_data(reals), reals->len);
+}
+
+double
+quantile_of_sorted_cells(const double *cells, size_t count, double fraction)
+{
+	if (!count)
+		return NAN;
+
+	double rank = fraction * (double)(count - 1);
+	size_t below = (size_t)rank, above = MIN(below + 1, count - 1);
+
+	return cells[below] + (rank - (double)below) * (cells[above] - cells[below]);
+}
+
 double
 quantile_of_sorted(const GArray *sorted, double fraction)
 {
-	if (!sorted->len)
-		return NAN;
+	return quantile_of_sorted_cells(reals_data(sorted), sorted->len, fraction);
+}
 
-	const double *values = reals_data(sorted);
-	double rank = fraction * (sorted->len - 1);
-	size_t below = (size_t)rank, above = MIN(below + 1, sorted->len - 1);
+double
+median_of_cells(const double *cells, size_t count)
+{
+	double on_stack[MOST_TO_MERGE_ON_STACK];
+	g_autofree double *on_heap = count > G_N_ELEMENTS(on_stack) ? g_new(double, count) : NULL;
+	double *sorted = on_heap ? on_heap : on_stack;
 
-	return values[below] + (rank - (double)below) * (values[above] - values[below]);
+	for (size_t i = 0; i < count; i++)
+		sorted[i] = cells[i];
+	cells_sort(sorted, count);
+	return quantile_of_sorted_cells(sorted, count, 0.5);
 }
 
 double
@@ -91,6 +138,14 @@ variance_of(const GArray *reals)
 	return reals->len > 1 ? squares / (reals->len - 1) : NAN;
 }
 
+double
+log_gamma(double x)
+{
+	int sign;
+
+	return lgamma_r(x, &sign);
+}
+
 /* The regularised incomplete beta function, from its continued fraction by Lentz's method. */
 static double
 incomplete_beta(double a, double b, double x)
@@ -116,8 +171,8 @@ incomplete_beta(double a, double b, double x)
 		if (fabs(c * d - 1) < 1e-13)
 			break;
 	}
-	return exp(lgamma(a + b) - lgamma(a) - lgamma(b) + a * log(x) + b * log1p(-x)) / a /
-	       fraction;
+	return exp(log_gamma(a + b) - log_gamma(a) - log_gamma(b) + a * log(x) + b * log1p(-x)) /
+	       a / fraction;
 }
 
 double
@@ -135,13 +190,13 @@ student_p_value(double t, double freedom)
 static double
 student_density(double t, double freedom)
 {
-	return exp(lgamma((freedom + 1) / 2) - lgamma(freedom / 2) -
+	return exp(log_gamma((freedom + 1) / 2) - log_gamma(freedom / 2) -
 		   (freedom + 1) / 2 * log1p(t * t / freedom)) /
 	       sqrt(freedom * G_PI);
 }
 
-double
-student_critical_value(double p, double freedom)
+static double
+solve_for_critical_value(double p, double freedom)
 {
 	double t = 0;
 
@@ -156,4 +211,20 @@ student_critical_value(double p, double freedom)
 			break;
 	}
 	return t;
+}
+
+/* Solving takes a dozen p-values, and all the tests along a series ask the same. */
+double
+student_critical_value(double p, double freedom)
+{
+	static _Thread_local struct {
+		double p, freedom, t;
+	} last = { .p = NAN };
+
+	if (p != last.p || freedom != last.freedom) {
+		last.p = p;
+		last.freedom = freedom;
+		last.t = solve_for_critical_value(p, freedom);
+	}
+	return last.t;
 }

@@ -128,6 +128,15 @@ standard_error(const Fitting *fitting)
 	return fmax(median_of(errors), LEAST_NOISE);
 }
 
+static bool
+has_repetitions(const Fitting *fitting)
+{
+	for (size_t i = 0; i < fitting->count; i++)
+		if (((const GArray *)fitting->runs->pdata[i])->len > 1)
+			return true;
+	return false;
+}
+
 /*
  * The median suits outliers, the mean plain noise, and an extreme a device with two clock states.
  */
@@ -138,7 +147,7 @@ choose_centre(Fitting *fitting)
 
 	fitting->centres = centres_of(fitting->runs, CENTRE_MEDIAN);
 	fitting->least_noise = error;
-	if (fitting->count < BUILDS_TO_CHOOSE_CENTRE)
+	if (fitting->count < BUILDS_TO_CHOOSE_CENTRE || !has_repetitions(fitting))
 		return;
 
 	double quietest = successive_noise(fitting->centres);
@@ -223,31 +232,66 @@ steps_new(void)
 	return g_array_new(FALSE, FALSE, sizeof(Step));
 }
 
-/* The first later step that leaves no more than @share of the one at @index undoes it. */
-static void
-find_undoing(GArray *steps, size_t index, double share)
+/*
+ * @records are the later steps that go further one way than all before them, the furthest first.
+ * Only such a one can be the first that leaves no more than @share of @step, and so undoes it.
+ */
+static size_t
+first_undoing(const Step *step, const GPtrArray *records, double share)
 {
-	Step *step = &g_array_index(steps, Step, index);
+	size_t low = 0, high = records->len;
 
-	for (size_t i = index + 1; i < steps->len && !step->undone_at; i++) {
-		const Step *later = &g_array_index(steps, Step, i);
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		const Step *later = records->pdata[middle];
 
 		if ((later->after - step->before) / (step->after - step->before) <= share)
-			step->undone_at = later->at;
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low ? ((const Step *)records->pdata[low - 1])->at : 0;
+}
+
+/* @sign is 1 for the records of the highest levels, and -1 for the lowest. */
+static void
+add_earlier_record(GPtrArray *records, Step *step, double sign)
+{
+	while (records->len &&
+	       sign * ((const Step *)records->pdata[records->len - 1])->after <= sign * step->after)
+		g_ptr_array_remove_index(records, records->len - 1);
+	g_ptr_array_add(records, step);
+}
+
+static double
+share_that_may_stay(const Step *step, double threshold_pct)
+{
+	double under_threshold =
+		fabs(step->before / (step->after - step->before)) * threshold_pct / 100;
+
+	return fmin(0.5, fmax(under_threshold, NOISES_TO_UNDO / step->clarity));
+}
+
+static void
+undo_steps(GArray *steps, bool exact, double threshold_pct)
+{
+	g_autoptr(GPtrArray) lowest = g_ptr_array_new(), highest = g_ptr_array_new();
+
+	for (size_t i = steps->len; i-- > 0;) {
+		Step *step = &g_array_index(steps, Step, i);
+
+		step->undone_at =
+			first_undoing(step, step->after < step->before ? highest : lowest,
+				      exact ? 0 : share_that_may_stay(step, threshold_pct));
+		add_earlier_record(lowest, step, -1);
+		add_earlier_record(highest, step, 1);
 	}
 }
 
 void
 find_undoings(GArray *steps, double threshold_pct)
 {
-	for (size_t i = 0; i < steps->len; i++) {
-		const Step *step = &g_array_index(steps, Step, i);
-		double under_threshold =
-			fabs(step->before / (step->after - step->before)) * threshold_pct / 100;
-		double within_noise = NOISES_TO_UNDO / step->clarity;
-
-		find_undoing(steps, i, fmin(0.5, fmax(under_threshold, within_noise)));
-	}
+	undo_steps(steps, false, threshold_pct);
 }
 
 /* Splits the scatter of the builds' means around their levels into that of runs and of builds. */
@@ -315,7 +359,6 @@ fit_exact_steps(const GPtrArray *builds)
 			       fmax(fabs(step.before), fabs(step.after)) / LEAST_NOISE;
 		g_array_append_val(fit.steps, step);
 	}
-	for (size_t i = 0; i < fit.steps->len; i++)
-		find_undoing(fit.steps, i, 0);
+	undo_steps(fit.steps, true, 0);
 	return fit;
 }
