@@ -1,5 +1,43 @@
-/* What the fits of all devices on a branch share. */
+/* What the fits of all branches share, and those of all devices on one branch. */
 #include "fitting.h"
+
+static void
+add_metrics(Catalogue *catalogue, const Table *metrics)
+{
+	for (size_t row = 0; row < metrics->rows; row++) {
+		Metric metric = metric_of_row(metrics, row);
+
+		g_hash_table_insert(catalogue->metrics,
+				    (char *)intern(table_text(metrics, row, "name")),
+				    g_memdup2(&metric, sizeof(metric)));
+	}
+}
+
+Catalogue *
+catalogue_read(Store *store, GError **error)
+{
+	g_autoptr(Table) metrics = store_query(store, "track/policy:metrics", NULL, error);
+	int64_t setups;
+
+	if (!metrics ||
+	    !store_query_integer(store, "track/branch:count_setups", NULL, &setups, error))
+		return NULL;
+
+	Catalogue *catalogue = g_new(Catalogue, 1);
+
+	*catalogue = (Catalogue){ g_hash_table_new_full(NULL, NULL, NULL, g_free), setups };
+	add_metrics(catalogue, metrics);
+	return catalogue;
+}
+
+void
+catalogue_free(Catalogue *catalogue)
+{
+	if (!catalogue)
+		return;
+	g_hash_table_unref(catalogue->metrics);
+	g_free(catalogue);
+}
 
 static void
 add_builds(Branch *branch, const Table *builds)
@@ -16,20 +54,9 @@ add_builds(Branch *branch, const Table *builds)
 	}
 }
 
-static void
-add_metrics(Branch *branch, const Table *metrics)
-{
-	for (size_t row = 0; row < metrics->rows; row++) {
-		Metric metric = metric_of_row(metrics, row);
-
-		g_hash_table_insert(branch->metrics,
-				    (char *)intern(table_text(metrics, row, "name")),
-				    g_memdup2(&metric, sizeof(metric)));
-	}
-}
-
 Branch *
-branch_read(Store *store, const Table *policy, const char *name, GError **error)
+branch_read(Store *store, const Table *policy, const Catalogue *catalogue, const char *name,
+	    GError **error)
 {
 	g_autoptr(Table) builds = store_query(store, "track/branch:placed_builds",
 					      BIND({ "branch", text_value(name) }), error);
@@ -37,24 +64,18 @@ branch_read(Store *store, const Table *policy, const char *name, GError **error)
 	if (!builds)
 		return NULL;
 
-	g_autoptr(Table) metrics = store_query(store, "track/policy:metrics", NULL, error);
-
-	if (!metrics)
-		return NULL;
-
 	Branch *branch = g_new(Branch, 1);
 
 	*branch = (Branch){
 		.store = store,
 		.policy = policy,
+		.catalogue = catalogue,
 		.name = name,
 		.builds = g_array_new(FALSE, FALSE, sizeof(PlacedBuild)),
 		.places_by_id = g_hash_table_new(NULL, NULL),
 		.places_by_name = g_hash_table_new(g_str_hash, g_str_equal),
-		.metrics = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 	};
 	add_builds(branch, builds);
-	add_metrics(branch, metrics);
 	return branch;
 }
 
@@ -66,7 +87,6 @@ branch_free(Branch *branch)
 	g_array_unref(branch->builds);
 	g_hash_table_unref(branch->places_by_id);
 	g_hash_table_unref(branch->places_by_name);
-	g_hash_table_unref(branch->metrics);
 	g_free(branch);
 }
 
@@ -88,4 +108,27 @@ size_t
 place_of_name(const Branch *branch, const char *build)
 {
 	return look_up_place(branch->places_by_name, build);
+}
+
+void
+unite_places(GArray *places, const GArray *others)
+{
+	g_autoptr(GArray) lacking = integers_new();
+
+	for (size_t i = 0; i < others->len; i++)
+		if (!integers_contain(places, integer_at(others, i)))
+			integers_add(lacking, integer_at(others, i));
+
+	/* Merges from the end, so that only what follows the first new place is moved. */
+	size_t own = places->len, left = lacking->len;
+
+	g_array_set_size(places, places->len + lacking->len);
+	while (left) {
+		size_t to = own + left - 1;
+
+		if (own && integer_at(places, own - 1) > integer_at(lacking, left - 1))
+			g_array_index(places, int64_t, to) = integer_at(places, --own);
+		else
+			g_array_index(places, int64_t, to) = integer_at(lacking, --left);
+	}
 }

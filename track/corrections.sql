@@ -13,5 +13,4 @@ WHERE p.build_id = n.build_id AND p.p_value <= :reach / n.tests
 ORDER BY p.build_id, p.p_value
 
 -- name: forget
-DELETE FROM corrected_tests
-WHERE build_id IN :builds OR build_id NOT IN (SELECT id FROM build_records)
+DELETE FROM corrected_tests WHERE build_id IN :builds

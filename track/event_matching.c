@@ -20,14 +20,56 @@ events_new(void)
 	return g_ptr_array_new_with_free_func(event_free);
 }
 
-/* Builds that are not in @places do not count, so a bisection does not split an event. */
-static size_t
-builds_apart(const GArray *places, size_t one, size_t other)
-{
-	size_t a = integers_count_below(places, (int64_t)one),
-	       b = integers_count_below(places, (int64_t)other);
+/*
+ * Finds, among many things that each have a place, those near to another. Builds that are not in
+ * @places do not count, so a bisection does not split an event.
+ */
+typedef struct {
+	const GArray *places;
+	GHashTable *by_build; /* for each index in those, the indexes of its things */
+} PlaceIndex;
 
-	return a > b ? a - b : b - a;
+static PlaceIndex
+place_index_new(const GArray *places)
+{
+	return (PlaceIndex){ places, g_hash_table_new_full(NULL, NULL, NULL,
+							   (GDestroyNotify)g_array_unref) };
+}
+
+static void
+place_index_release(PlaceIndex *index)
+{
+	g_hash_table_unref(index->by_build);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PlaceIndex, place_index_release)
+
+static void
+place_index_add(PlaceIndex *index, size_t place, size_t thing)
+{
+	void *build = GSIZE_TO_POINTER(integers_count_below(index->places, (int64_t)place));
+
+	if (!g_hash_table_contains(index->by_build, build))
+		g_hash_table_insert(index->by_build, build, integers_new());
+	integers_add(g_hash_table_lookup(index->by_build, build), (int64_t)thing);
+}
+
+/* The things that are from @least to @most builds apart from @place, ascending. */
+static GArray *
+things_near(const PlaceIndex *index, size_t place, size_t least, size_t most)
+{
+	size_t own = integers_count_below(index->places, (int64_t)place);
+	GArray *near = integers_new();
+
+	for (size_t build = own - MIN(own, most); build <= own + most; build++) {
+		const GArray *things =
+			g_hash_table_lookup(index->by_build, GSIZE_TO_POINTER(build));
+
+		if (things && MAX(build, own) - MIN(build, own) >= least)
+			g_array_append_vals(near, things->data, things->len);
+	}
+	integers_make_set(near);
+	return near;
 }
 
 /* The step that should lead comes first: the weightiest in calls, or else the clearest. */
@@ -63,9 +105,9 @@ can_join(const Event *event, const FoundStep *step, size_t distance)
 	return step->direction == event->direction;
 }
 
-/* Takes the steps from @leader on that are not @grouped yet, the nearest of each series. */
+/* Takes @leader and the steps near it that are not @grouped yet, the nearest of each series. */
 static Event *
-gather_event(Setup *setup, size_t leader, bool *grouped)
+gather_event(Setup *setup, const PlaceIndex *index, size_t leader, bool *grouped)
 {
 	FoundStep *steps = &g_array_index(setup->steps, FoundStep, 0);
 	Event *event = g_new(Event, 1);
@@ -76,10 +118,12 @@ gather_event(Setup *setup, size_t leader, bool *grouped)
 			  .previous_place = steps[leader].previous_place,
 			  .steps = g_ptr_array_new() };
 	for (size_t distance = 0; distance <= SAME_EVENT_DISTANCE; distance++) {
-		for (size_t i = leader; i < setup->steps->len; i++) {
-			if (grouped[i] ||
-			    builds_apart(setup->places, steps[i].place, event->place) != distance ||
-			    !can_join(event, &steps[i], distance))
+		g_autoptr(GArray) near = things_near(index, event->place, distance, distance);
+
+		for (size_t j = 0; j < near->len; j++) {
+			size_t i = (size_t)integer_at(near, j);
+
+			if (grouped[i] || !can_join(event, &steps[i], distance))
 				continue;
 			g_ptr_array_add(event->steps, &steps[i]);
 			grouped[i] = true;
@@ -92,24 +136,28 @@ GPtrArray *
 group_steps(Setup *setup)
 {
 	g_autofree bool *grouped = g_new0(bool, setup->steps->len);
+	g_auto(PlaceIndex) index = place_index_new(setup->places);
 	GPtrArray *events = events_new();
 
 	g_array_sort(setup->steps, compare_steps);
 	for (size_t i = 0; i < setup->steps->len; i++)
+		place_index_add(&index, g_array_index(setup->steps, FoundStep, i).place, i);
+	for (size_t i = 0; i < setup->steps->len; i++)
 		if (!grouped[i])
-			g_ptr_array_add(events, gather_event(setup, i, grouped));
+			g_ptr_array_add(events, gather_event(setup, &index, i, grouped));
 	g_ptr_array_sort(events, compare_events);
 	return events;
 }
 
 static void
-take_stored(Event *event, GArray *stored, const GArray *places, size_t distance)
+take_stored(Event *event, GArray *stored, const PlaceIndex *index, size_t distance)
 {
-	for (size_t i = 0; i < stored->len && !event->id; i++) {
-		StoredEvent *candidate = &g_array_index(stored, StoredEvent, i);
+	g_autoptr(GArray) near = things_near(index, event->place, distance, distance);
 
-		if (candidate->is_taken || candidate->direction != event->direction ||
-		    builds_apart(places, candidate->place, event->place) != distance)
+	for (size_t i = 0; i < near->len && !event->id; i++) {
+		StoredEvent *candidate = &g_array_index(stored, StoredEvent, integer_at(near, i));
+
+		if (candidate->is_taken || candidate->direction != event->direction)
 			continue;
 		candidate->is_taken = true;
 		event->id = candidate->id;
@@ -120,9 +168,13 @@ take_stored(Event *event, GArray *stored, const GArray *places, size_t distance)
 void
 match_events(GPtrArray *events, GArray *stored, const GArray *places)
 {
+	g_auto(PlaceIndex) index = place_index_new(places);
+
+	for (size_t i = 0; i < stored->len; i++)
+		place_index_add(&index, g_array_index(stored, StoredEvent, i).place, i);
 	for (size_t distance = 0; distance <= FURTHEST_MOVE; distance++)
 		for (size_t i = 0; i < events->len; i++)
-			take_stored(events->pdata[i], stored, places, distance);
+			take_stored(events->pdata[i], stored, &index, distance);
 }
 
 GPtrArray *
@@ -151,10 +203,9 @@ size_of(const FoundStep *step)
 
 /* A slower machine does not change a count, or one function alone. */
 static bool
-is_explained_by(const Event *event, const Setup *setup, const DeviceShift *shift)
+is_explained_by(const Event *event, const DeviceShift *shift)
 {
-	if (event->direction != direction_of(shift->size, BETTER_LOWER) ||
-	    builds_apart(setup->places, event->place, shift->place) > SAME_EVENT_DISTANCE)
+	if (event->direction != direction_of(shift->size, BETTER_LOWER))
 		return false;
 	for (size_t i = 0; i < event->steps->len; i++) {
 		const FoundStep *step = event->steps->pdata[i];
@@ -171,13 +222,20 @@ is_explained_by(const Event *event, const Setup *setup, const DeviceShift *shift
 void
 yield_to_device(GPtrArray *events, const Setup *setup, const GArray *shifts, GPtrArray *of_device)
 {
+	g_auto(PlaceIndex) index = place_index_new(setup->places);
+
+	for (size_t i = 0; i < shifts->len; i++)
+		place_index_add(&index, g_array_index(shifts, DeviceShift, i).place, i);
 	for (guint i = events->len; i-- > 0;) {
 		const Event *event = events->pdata[i];
+		g_autoptr(GArray) near = things_near(&index, event->place, 0, SAME_EVENT_DISTANCE);
 
-		for (size_t j = 0; j < shifts->len && !event->is_triaged; j++) {
-			if (!is_explained_by(event, setup, &g_array_index(shifts, DeviceShift, j)))
+		for (size_t j = 0; j < near->len && !event->is_triaged; j++) {
+			size_t shift = (size_t)integer_at(near, j);
+
+			if (!is_explained_by(event, &g_array_index(shifts, DeviceShift, shift)))
 				continue;
-			g_ptr_array_extend(((Event *)of_device->pdata[j])->steps, event->steps,
+			g_ptr_array_extend(((Event *)of_device->pdata[shift])->steps, event->steps,
 					   NULL, NULL);
 			g_ptr_array_remove_index(events, i);
 			break;

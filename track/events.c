@@ -21,15 +21,14 @@ place_of_stored(const Branch *branch, const Table *rows, size_t row)
 	return place;
 }
 
+/* @rows come by setup, with those of the whole device, whose @setup is ABSENT, first. */
 static GArray *
-stored_events_of(const Branch *branch, const Table *rows, int64_t setup)
+stored_events_of(const Branch *branch, const Table *rows, const GArray *setup_of_row, int64_t setup)
 {
 	GArray *stored = g_array_new(FALSE, FALSE, sizeof(StoredEvent));
 
-	for (size_t row = 0; row < rows->rows; row++) {
-		if (table_integer(rows, row, "setup_id") != setup)
-			continue;
-
+	for (size_t row = integers_count_below(setup_of_row, setup);
+	     row < rows->rows && integer_at(setup_of_row, row) == setup; row++) {
 		StoredEvent event = {
 			.id = table_integer(rows, row, "id"),
 			.direction = direction_from_name(table_text(rows, row, "direction")),
@@ -44,12 +43,8 @@ stored_events_of(const Branch *branch, const Table *rows, int64_t setup)
 }
 
 static bool
-has_moved(const Branch *branch, const Table *rows, const Event *event)
+has_moved(const Branch *branch, const Table *rows, size_t row, const Event *event)
 {
-	size_t row = 0;
-
-	while (table_integer(rows, row, "id") != event->id)
-		row++;
 	return place_of_name(branch, table_text(rows, row, "build")) != event->place ||
 	       place_of_name(branch, table_text(rows, row, "previous_build")) !=
 		       event->previous_place;
@@ -94,13 +89,16 @@ store_events(const Branch *branch, const char *device, const Table *stored, cons
 	     GError **error)
 {
 	g_autoptr(GPtrArray) fresh = g_ptr_array_new();
+	g_autoptr(GArray) ids = table_integers(stored, "id");
+	g_autoptr(GHashTable) rows = integers_index(ids);
 
 	for (size_t i = 0; i < events->len; i++) {
 		Event *event = events->pdata[i];
 
 		if (!event->id)
 			g_ptr_array_add(fresh, event);
-		else if (has_moved(branch, stored, event) && !move_event(branch, event, error))
+		else if (has_moved(branch, stored, index_of_integer(rows, event->id), event) &&
+			 !move_event(branch, event, error))
 			return false;
 	}
 	return !fresh->len || add_events(branch, device, fresh, error);
@@ -131,22 +129,10 @@ store_steps(const Branch *branch, const GPtrArray *events, GError **error)
 	return store_load_table(branch->store, "steps", rows, error);
 }
 
-static GPtrArray *
-events_of_setup(const Branch *branch, const Table *rows, Setup *setup)
-{
-	g_autoptr(GArray) stored = stored_events_of(branch, rows, setup->id);
-	GPtrArray *events = group_steps(setup);
-
-	match_events(events, stored, setup->places);
-	return events;
-}
-
 /* A shift whose steps all have causes of their own is no event. */
 static void
-settle_device_events(const Branch *branch, const Table *rows, const GPtrArray *setups,
-		     GPtrArray *events)
+settle_device_events(GArray *stored, const GPtrArray *setups, GPtrArray *events)
 {
-	g_autoptr(GArray) stored = stored_events_of(branch, rows, ABSENT);
 	g_autoptr(GArray) places = integers_new();
 
 	for (guint i = events->len; i-- > 0;) {
@@ -157,12 +143,8 @@ settle_device_events(const Branch *branch, const Table *rows, const GPtrArray *s
 		else
 			g_ptr_array_remove_index(events, i);
 	}
-	for (size_t i = 0; i < setups->len && events->len; i++) {
-		const Setup *setup = setups->pdata[i];
-
-		g_array_append_vals(places, setup->places->data, setup->places->len);
-	}
-	integers_make_set(places);
+	for (size_t i = 0; i < setups->len && events->len; i++)
+		unite_places(places, ((const Setup *)setups->pdata[i])->places);
 	match_events(events, stored, places);
 }
 
@@ -178,18 +160,24 @@ write_steps(const Branch *branch, GPtrArray *setups, const GArray *shifts, GErro
 
 	if (!rows)
 		return false;
+
+	g_autoptr(GArray) setup_of_row = table_integers(rows, "setup_id");
+	g_autoptr(GArray) stored_of_device = stored_events_of(branch, rows, setup_of_row, ABSENT);
+
 	for (size_t i = 0; i < setups->len; i++) {
 		Setup *setup = setups->pdata[i];
 
 		if (!setup->steps->len)
 			continue;
 
-		GPtrArray *of_setup = events_of_setup(branch, rows, setup);
+		g_autoptr(GArray) stored = stored_events_of(branch, rows, setup_of_row, setup->id);
+		GPtrArray *of_setup = group_steps(setup);
 
+		match_events(of_setup, stored, setup->places);
 		yield_to_device(of_setup, setup, shifts, of_device);
 		g_ptr_array_extend_and_steal(events, of_setup);
 	}
-	settle_device_events(branch, rows, setups, of_device);
+	settle_device_events(stored_of_device, setups, of_device);
 	g_ptr_array_extend_and_steal(events, g_steal_pointer(&of_device));
 	return store_events(branch, device, rows, events, error) &&
 	       store_steps(branch, events, error);

@@ -7,7 +7,7 @@ LEFT JOIN triaged_events AS t ON t.id = e.id
 WHERE e.branch = :branch
   AND (e.setup_id IN (SELECT id FROM setups WHERE device = :device)
        OR (e.setup_id IS NULL AND e.device = :device))
-ORDER BY triaged DESC, e.id
+ORDER BY e.setup_id NULLS FIRST, triaged DESC, e.id
 
 -- name: move
 UPDATE events SET build = :build, previous_build = :previous_build WHERE id = :id

@@ -54,13 +54,13 @@ call_series_new(const CallFitting *fitting, const Culprit *culprit, const char *
 	series->culprit = *culprit;
 	series->fit = (Fit){ steps_new(), NO_HISTORY };
 	for (size_t build = 0; build < fitting->places->len; build++) {
-		GArray *runs = reals_slice(values, (size_t)integer_at(fitting->runs.builds, build),
-					   (size_t)integer_at(fitting->runs.builds, build + 1));
+		RunSpan runs = runs_of_builds(&fitting->runs, (BuildSpan){ build, build + 1 });
 
-		reals_sort(runs);
-		g_ptr_array_add(series->builds, runs);
-		integers_add(series->places, integer_at(fitting->places, build));
+		for (size_t run = runs.first; run < runs.end; run++)
+			series_add(series, (size_t)integer_at(fitting->places, build),
+				   reals_data(values)[run]);
 	}
+	series_sort(series);
 	return series;
 }
 
@@ -146,7 +146,7 @@ level_before(const Series *series, size_t at)
 	g_autoptr(GArray) medians = reals_new();
 
 	for (size_t build = MAX(first, at - MIN(at, 5)); build < at; build++)
-		reals_add(medians, quantile_of_sorted(series->builds->pdata[build], 0.5));
+		reals_add(medians, median_of_point(series, build));
 	return median_of(medians);
 }
 
@@ -345,7 +345,7 @@ add_stutter_steps(Series *series, const GArray *onsets)
 
 		Step step = { .at = onset->at,
 			      .before = level_before(series, onset->at),
-			      .after = quantile_of_sorted(series->builds->pdata[onset->at], 0.5),
+			      .after = median_of_point(series, onset->at),
 			      .p_value = onset->stutter.p_value };
 
 		/* What a test of a normal variable with this p-value would have found, roughly. */

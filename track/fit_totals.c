@@ -15,8 +15,8 @@
 static bool
 is_noisy_and_positive(const Series *series)
 {
-	for (size_t i = 0; i < series->builds->len; i++)
-		if (reals_data(series->builds->pdata[i])[0] <= 0)
+	for (size_t i = 0; i < series->values->len; i++)
+		if (reals_data(series->values)[i] <= 0)
 			return false;
 	return series_is_judged(series) && !series->criteria.exact;
 }
@@ -89,8 +89,7 @@ grid_of(Series *const *members, size_t count)
 	Grid grid = { integers_new() };
 
 	for (size_t i = 0; i < count; i++)
-		g_array_append_vals(grid.places, members[i]->places->data, members[i]->places->len);
-	integers_make_set(grid.places);
+		unite_places(grid.places, members[i]->places);
 	grid.values = matrix_new(count, grid.places->len);
 	for (size_t i = 0; i < count; i++) {
 		const Series *series = members[i];
@@ -98,10 +97,9 @@ grid_of(Series *const *members, size_t count)
 
 		for (size_t column = 0; column < grid.places->len; column++)
 			row[column] = NAN;
-		for (size_t point = 0; point < series->builds->len; point++)
+		for (size_t point = 0; point < series->places->len; point++)
 			row[column_of_point(&grid, series, point)] =
-				sign_of_worse(series) *
-				log(quantile_of_sorted(series->builds->pdata[point], 0.5));
+				sign_of_worse(series) * log(median_of_point(series, point));
 	}
 	return grid;
 }
@@ -119,7 +117,7 @@ lean_on_each_other(Series *const *members, size_t count)
 		if (isnan(row[0]))
 			continue;
 		series->shared = reals_new();
-		for (size_t point = 0; point < series->builds->len; point++)
+		for (size_t point = 0; point < series->places->len; point++)
 			reals_add(series->shared,
 				  sign_of_worse(series) *
 					  row[column_of_point(&grid, series, point)]);
@@ -213,11 +211,13 @@ find_device_shifts(const GPtrArray *leads, GArray *found)
 static Fit
 fit_alone(const Series *series, const GArray *given)
 {
-	FitRequest request = { series->builds, series->criteria.threshold_pct, 1, series->shared,
-			       given };
+	g_autoptr(GPtrArray) builds = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+	FitRequest request = { builds, series->criteria.threshold_pct, 1, series->shared, given };
 
+	for (size_t point = 0; point < series->places->len; point++)
+		g_ptr_array_add(builds, values_of_point(series, point));
 	if (series->criteria.exact)
-		return fit_exact_steps(series->builds);
+		return fit_exact_steps(builds);
 	if (series->setup->has_calls)
 		request.caution = REPLAY_CAUTION;
 	else if (series->shared)
@@ -233,7 +233,7 @@ level_between(const Series *series, size_t first, size_t end)
 
 	for (size_t i = integers_count_below(series->places, (int64_t)first);
 	     i < integers_count_below(series->places, (int64_t)end); i++)
-		reals_add(medians, quantile_of_sorted(series->builds->pdata[i], 0.5));
+		reals_add(medians, median_of_point(series, i));
 	return sign_of_worse(series) * log(median_of(medians));
 }
 

@@ -13,22 +13,36 @@ typedef struct {
 	const char *name; /* interned */
 } PlacedBuild;
 
+/* What is the same for all branches, and so is read once. */
+typedef struct {
+	GHashTable *metrics; /* interned name -> Metric */
+	int64_t setups;	     /* how many the warehouse has */
+} Catalogue;
+
+Catalogue *catalogue_read(Store *store, GError **error);
+void catalogue_free(Catalogue *catalogue);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalogue, catalogue_free)
+
 typedef struct {
 	Store *store;
 	const Table *policy;
+	const Catalogue *catalogue;
 	const char *name;
 	GArray *builds;		  /* PlacedBuild, by place */
 	GHashTable *places_by_id; /* each holds the place plus one */
 	GHashTable *places_by_name;
-	GHashTable *metrics; /* interned name -> Metric */
 } Branch;
 
-Branch *branch_read(Store *store, const Table *policy, const char *name, GError **error);
+Branch *branch_read(Store *store, const Table *policy, const Catalogue *catalogue, const char *name,
+		    GError **error);
 void branch_free(Branch *branch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Branch, branch_free)
 
 size_t place_of_id(const Branch *branch, int64_t build);
 size_t place_of_name(const Branch *branch, const char *build);
+
+/* Adds @others to @places. Both are ascending, and have no repeats. */
+void unite_places(GArray *places, const GArray *others);
 
 static inline const PlacedBuild *
 build_at(const Branch *branch, size_t place)
@@ -56,8 +70,9 @@ typedef struct {
 	Culprit culprit;
 	double whole_ns; /* with a culprit: the time of all calls on its clock and in its phase */
 	bool leads;	 /* it speaks for its setup in the series of the device */
-	GArray *places;
-	GPtrArray *builds;	/* for each place, an array of its runs' values, sorted */
+	GArray *places;	 /* one for each point */
+	GArray *values;	 /* of the runs, by point and then ascending */
+	GArray *starts;	 /* where each point's are in those, and then their number */
 	GArray *shared, *given; /* as in a FitRequest */
 	Fit fit;
 	int64_t kept_id; /* of its stored row, if that and its points are still right; else 0 */
@@ -66,6 +81,9 @@ typedef struct {
 /* A series of @setup with no values yet. */
 Series *series_new(const Setup *setup, const char *metric, Treatment treatment);
 void series_free(Series *series);
+/* Values must come by ascending place. Once all have, series_sort() puts each point's in order. */
+void series_add(Series *series, size_t place, double value);
+void series_sort(Series *series);
 /* Whether its steps are changes for the worse or the better. */
 bool series_is_judged(const Series *series);
 
@@ -74,6 +92,9 @@ place_of_point(const Series *series, size_t point)
 {
 	return (size_t)integer_at(series->places, point);
 }
+
+GArray *values_of_point(const Series *series, size_t point);
+double median_of_point(const Series *series, size_t point);
 
 /* The metrics by which a setup that has calls takes part in the fit of its device. */
 bool is_cost_metric(const char *metric);
@@ -95,11 +116,12 @@ typedef struct {
 	double size; /* a logarithm, positive for the worse */
 } DeviceShift;
 
+/* Gives each of @setups its series of totals, by name, with the values of their runs. */
+bool read_series(const Branch *branch, const GPtrArray *setups, GError **error);
+
 /* These take the Setups of one device, in this order. */
 
-/* Gives each its series of totals, with the values of their runs. */
-bool read_series(const Branch *branch, GPtrArray *setups, GError **error);
-/* Fits those, and gives an array of DeviceShift. */
+/* Fits the totals, and gives an array of DeviceShift. It does not use the store. */
 GArray *fit_totals(const GPtrArray *setups);
 /* Adds a fitted series for each function or program that has a step. */
 bool fit_calls(const Branch *branch, Setup *setup, GError **error);

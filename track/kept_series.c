@@ -24,13 +24,23 @@ has_same_steps(const Branch *branch, const Series *series, const Table *stored, 
 	return true;
 }
 
+static int
+compare_with_series(const void *metric, const void *series)
+{
+	return strcmp(metric, (*(Series *const *)series)->metric);
+}
+
+/* A setup that is not touched has only its totals, which are by name. */
 static Series *
 find_series(const Setup *setup, const char *metric)
 {
-	for (size_t i = 0; i < setup->series->len; i++)
-		if (same_text(((const Series *)setup->series->pdata[i])->metric, metric))
-			return setup->series->pdata[i];
-	return NULL;
+	if (!setup->series->len)
+		return NULL;
+
+	Series **found = bsearch(metric, setup->series->pdata, setup->series->len, sizeof(Series *),
+				 compare_with_series);
+
+	return found ? *found : NULL;
 }
 
 static GHashTable *
@@ -54,6 +64,10 @@ find_kept_series(const Branch *branch, const GPtrArray *setups, GArray *ids, GEr
 {
 	g_autoptr(GArray) untouched = integers_new();
 	g_autoptr(GHashTable) by_id = index_untouched(setups, untouched);
+
+	if (!untouched->len)
+		return true;
+
 	g_autoptr(Table) stored = store_query(branch->store, "track/write_series:stored_steps",
 					      BIND({ "setups", integer_list_value(untouched) },
 						   { "branch", text_value(branch->name) }),

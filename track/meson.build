@@ -15,6 +15,7 @@ sources += {'track': files(
   'kept_series.c',
   'policy.c',
   'policy_file.c',
+  'read_series.c',
   'refit.c',
   'series.c',
   'stalls.c',

@@ -149,7 +149,7 @@ bool
 write_policy(Store *store, const Table *policy, GError **error)
 {
 	return write_rules(store, policy, error) && describe_metrics(store, policy, true, error) &&
-	       unfit_branch(store, NULL, error);
+	       unfit_all_branches(store, error);
 }
 
 bool

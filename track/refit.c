@@ -5,6 +5,16 @@
  */
 #include "fitting.h"
 
+/* Several devices are read in one pass, up to so many points. Each takes about 40 bytes. */
+#define POINTS_AT_ONCE 1000000
+/* Fewer are fitted sooner than a thread is started. */
+#define POINTS_FOR_A_THREAD 500
+
+typedef struct {
+	GPtrArray *setups;
+	GArray *shifts; /* once its totals are fitted */
+} Device;
+
 static Setup *
 setup_of_row(const Table *setups, size_t row)
 {
@@ -36,47 +46,154 @@ setup_free(void *data)
 	g_free(setup);
 }
 
-static bool
-refit_device(const Branch *branch, GPtrArray *setups, GError **error)
+static void
+device_release(void *data)
 {
-	if (!read_series(branch, setups, error))
-		return false;
+	Device *device = data;
 
-	g_autoptr(GArray) shifts = fit_totals(setups);
+	g_clear_pointer(&device->setups, g_ptr_array_unref);
+	g_clear_pointer(&device->shifts, g_array_unref);
+}
 
-	for (size_t i = 0; i < setups->len; i++) {
-		Setup *setup = setups->pdata[i];
+static Device *
+device_at(const GArray *devices, size_t index)
+{
+	return &g_array_index(devices, Device, index);
+}
+
+/* Those that have an unfitted setup on the branch. */
+static GArray *
+read_devices(const Branch *branch, GError **error)
+{
+	g_autoptr(Table) rows = store_query(branch->store, "track/refit:setups",
+					    BIND({ "branch", text_value(branch->name) }), error);
+
+	if (!rows)
+		return NULL;
+
+	GArray *devices = g_array_new(FALSE, FALSE, sizeof(Device));
+
+	g_array_set_clear_func(devices, device_release);
+	for (size_t first = 0, end; first < rows->rows; first = end) {
+		Device device = { g_ptr_array_new_with_free_func(setup_free) };
+
+		end = table_end_of_group(rows, first, "device");
+		for (size_t row = first; row < end; row++)
+			g_ptr_array_add(device.setups, setup_of_row(rows, row));
+		g_array_append_val(devices, device);
+	}
+	return devices;
+}
+
+static size_t
+most_points(const Branch *branch, size_t setups)
+{
+	return setups * branch->builds->len * g_hash_table_size(branch->catalogue->metrics);
+}
+
+/*
+ * Reads the series of one device or more from @next on, and advances that. A build's runs are
+ * stored together, so a pass for each device would read the same pages again and again.
+ */
+static bool
+read_more_series(const Branch *branch, const GArray *devices, size_t *next, GError **error)
+{
+	g_autoptr(GPtrArray) setups = g_ptr_array_new();
+
+	for (; *next < devices->len; ++*next) {
+		GPtrArray *more = device_at(devices, *next)->setups;
+
+		if (setups->len && most_points(branch, setups->len + more->len) > POINTS_AT_ONCE)
+			break;
+		g_ptr_array_extend(setups, more, NULL, NULL);
+	}
+	return read_series(branch, setups, error);
+}
+
+/* A thread's function. */
+static void *
+fit_device_totals(void *data)
+{
+	Device *device = data;
+
+	device->shifts = fit_totals(device->setups);
+	return NULL;
+}
+
+/* Does all that needs the store, and frees the device's series. */
+static bool
+finish_device(const Branch *branch, Device *device, GError **error)
+{
+	for (size_t i = 0; i < device->setups->len; i++) {
+		Setup *setup = device->setups->pdata[i];
 
 		if (setup->has_calls && setup->is_whole && !fit_calls(branch, setup, error))
 			return false;
 	}
-	return write_series(branch, setups, error) && write_steps(branch, setups, shifts, error);
+	if (!write_series(branch, device->setups, error) ||
+	    !write_steps(branch, device->setups, device->shifts, error))
+		return false;
+	device_release(device);
+	return true;
+}
+
+/* Fits the totals of @device while the one before it, if any, is finished. */
+static bool
+fit_beside_previous(const Branch *branch, Device *device, Device *previous, GError **error)
+{
+	if (!previous || device->setups->len * branch->builds->len < POINTS_FOR_A_THREAD) {
+		fit_device_totals(device);
+		return !previous || finish_device(branch, previous, error);
+	}
+
+	GThread *fitter = g_thread_new("fitter", fit_device_totals, device);
+	bool finished = finish_device(branch, previous, error);
+
+	g_thread_join(fitter);
+	return finished;
+}
+
+static bool
+refit_devices(const Branch *branch, GError **error)
+{
+	g_autoptr(GArray) devices = read_devices(branch, error);
+	Device *previous = NULL;
+
+	if (!devices)
+		return false;
+	for (size_t i = 0, unread = 0; i < devices->len; i++) {
+		if (i == unread && !read_more_series(branch, devices, &unread, error))
+			return false;
+		if (!fit_beside_previous(branch, device_at(devices, i), previous, error))
+			return false;
+		previous = device_at(devices, i);
+	}
+	return !previous || finish_device(branch, previous, error);
+}
+
+static bool
+refit_branch(const Branch *branch, GError **error)
+{
+	g_autoptr(GArray) builds = integers_new();
+
+	for (size_t place = 0; place < branch->builds->len; place++)
+		integers_add(builds, build_at(branch, place)->id);
+	return refit_devices(branch, error) && correct_tests(branch->store, builds, error);
 }
 
 bool
-refit_branch(Store *store, const Table *policy, const char *name, GError **error)
+refit_branches(Store *store, const Table *policy, const Table *branches, GError **error)
 {
-	g_autoptr(Branch) branch = branch_read(store, policy, name, error);
+	g_autoptr(Catalogue) catalogue = catalogue_read(store, error);
 
-	if (!branch)
+	if (!catalogue)
 		return false;
+	for (size_t row = 0; row < branches->rows; row++) {
+		g_autoptr(Branch) branch = branch_read(store, policy, catalogue,
+						       table_text(branches, row, "branch"), error);
 
-	g_autoptr(Table) rows = store_query(store, "track/refit:setups",
-					    BIND({ "branch", text_value(name) }), error);
-	g_autoptr(GArray) builds = integers_new();
-
-	if (!rows)
-		return false;
-	for (size_t first = 0, end; first < rows->rows; first = end) {
-		g_autoptr(GPtrArray) setups = g_ptr_array_new_with_free_func(setup_free);
-
-		end = table_end_of_group(rows, first, "device");
-		for (size_t row = first; row < end; row++)
-			g_ptr_array_add(setups, setup_of_row(rows, row));
-		if (!refit_device(branch, setups, error))
+		if (!branch || !refit_branch(branch, error))
 			return false;
 	}
-	for (size_t place = 0; place < branch->builds->len; place++)
-		integers_add(builds, build_at(branch, place)->id);
-	return correct_tests(store, builds, error);
+	return true;
 }

@@ -16,6 +16,12 @@ unfit_branch(Store *store, const char *branch, GError **error)
 }
 
 bool
+unfit_all_branches(Store *store, GError **error)
+{
+	return store_execute(store, "track/update:unfit_all_branches", NULL, error);
+}
+
+bool
 track_count_unfitted(Store *store, int64_t *setups, GError **error)
 {
 	return store_query_integer(store, "track/update:count_unfitted", NULL, setups, error);
@@ -31,21 +37,17 @@ fit_branches(Store *store, const Table *branches, GError **error)
 	for (size_t row = 0; row < branches->rows; row++)
 		if (!order_builds(store, table_text(branches, row, "branch"), error))
 			return false;
-	if (!apply_warmup(store, policy, error) || !apply_policy_to_metrics(store, policy, error))
-		return false;
-	for (size_t row = 0; row < branches->rows; row++)
-		if (!refit_branch(store, policy, table_text(branches, row, "branch"), error))
-			return false;
-	return true;
+	return apply_warmup(store, policy, error) &&
+	       apply_policy_to_metrics(store, policy, error) &&
+	       refit_branches(store, policy, branches, error);
 }
 
 bool
 track_update(Store *store, GError **error)
 {
 	static const char *const afterwards[] = {
-		"track/update:forget_unfitted",
-		"track/update:forget_unused_setups",
-		"track/update:forget_unused_events",
+		"track/update:forget_unfitted",	     "track/update:forget_unused_setups",
+		"track/update:forget_unused_events", "track/update:forget_unused_corrections",
 		"track/update:note_first_method",
 	};
 	g_autoptr(Transaction) transaction = store_begin_write(store, error);
@@ -104,7 +106,7 @@ track_refit_all(Store *store, const RefitObserver *observer, GError **error)
 	g_autoptr(Transaction) transaction = store_begin_write(store, error);
 
 	return transaction && describe_metrics_afresh(store, error) &&
-	       unfit_branch(store, NULL, error) && track_update(store, error) &&
+	       unfit_all_branches(store, error) && track_update(store, error) &&
 	       store_execute(store, "track/update:note_method",
 			     BIND({ "method", integer_value(FIT_METHOD) }), error) &&
 	       transaction_commit(transaction, error);

@@ -5,8 +5,9 @@
 
 /* Gives a branch's builds their positions. If any changed their order, its setups are unfitted. */
 bool order_builds(Store *store, const char *branch, GError **error);
-/* Lists in `unfitted` every setup of a branch or, with NULL, of all. */
+/* Lists in `unfitted` every setup of a branch, or of all. */
 bool unfit_branch(Store *store, const char *branch, GError **error);
+bool unfit_all_branches(Store *store, GError **error);
 
 /* These change only the tables, and leave the fitting to track_update(). */
 bool write_build_order(Store *store, const char *branch, BuildOrder order, const Table *listed,
@@ -22,8 +23,8 @@ bool describe_metrics_afresh(Store *store, GError **error);
 /* Measures again those runs of unfitted setups that were measured with another warm-up. */
 bool apply_warmup(Store *store, const Table *policy, GError **error);
 
-/* Derives the series, steps and events of a branch's unfitted setups from their runs. */
-bool refit_branch(Store *store, const Table *policy, const char *name, GError **error);
+/* Derives the series, steps and events of the unfitted setups of @branches from their runs. */
+bool refit_branches(Store *store, const Table *policy, const Table *branches, GError **error);
 /* Corrects the tests of each of @builds (ids) for their number, and stores the verdicts. */
 bool correct_tests(Store *store, const GArray *builds, GError **error);
 

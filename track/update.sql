@@ -21,7 +21,15 @@ INSERT INTO unfitted_setups (branch, setup_id)
 SELECT DISTINCT b.branch, r.setup_id
 FROM build_records AS b
 JOIN run_records AS r ON r.build_id = b.id
-WHERE (:branch IS NULL OR b.branch = :branch)
+WHERE b.branch = :branch
+ON CONFLICT DO NOTHING
+
+-- name: unfit_all_branches
+INSERT INTO unfitted_setups (branch, setup_id)
+SELECT DISTINCT b.branch, r.setup_id
+FROM build_records AS b
+JOIN run_records AS r ON r.build_id = b.id
+WHERE TRUE
 ON CONFLICT DO NOTHING
 
 -- name: forget_unfitted
@@ -33,3 +41,7 @@ DELETE FROM setups WHERE NOT EXISTS (SELECT 1 FROM run_records WHERE setup_id = 
 -- name: forget_unused_events
 DELETE FROM events
 WHERE setup_id NOT IN (SELECT id FROM setups) OR device NOT IN (SELECT device FROM setups)
+
+-- name: forget_unused_corrections
+DELETE FROM corrected_tests
+WHERE NOT EXISTS (SELECT 1 FROM build_records WHERE id = corrected_tests.build_id)

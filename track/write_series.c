@@ -1,8 +1,12 @@
 /* Stores fitted series: their noise, and a point for each build. */
 #include "fitting.h"
 
+#include "framehouse/matrix.h"
+
 /* A level is the median of at most so many builds, and so follows slow drift. */
 #define LEVEL_BUILDS 12
+/* A row that waits to be stored takes 300 bytes. */
+#define POINTS_AT_ONCE 8192
 
 #define SERIES_COLUMNS                                                                             \
 	"id setup_id branch metric threshold_pct ignored run_noise build_noise freedom leads function program clock phase"
@@ -16,6 +20,16 @@ typedef struct {
 	GHashTable *call_metrics; /* the set of their names */
 } Rows;
 
+static void
+rows_release(Rows *rows)
+{
+	table_free(rows->series);
+	table_free(rows->points);
+	g_hash_table_unref(rows->call_metrics);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rows, rows_release)
+
 static int64_t
 build_of_point(const Rows *rows, const Series *series, size_t point)
 {
@@ -25,9 +39,7 @@ build_of_point(const Rows *rows, const Series *series, size_t point)
 static double
 trailing_level(const GArray *means, size_t builds)
 {
-	g_autoptr(GArray) latest = reals_slice(means, means->len - builds, means->len);
-
-	return median_of(latest);
+	return median_of_cells(reals_data(means) + means->len - builds, builds);
 }
 
 static void
@@ -40,8 +52,9 @@ add_points(Rows *rows, const Series *series, const GArray *restarts)
 	/* The series of a function is there because it has a step, which would bias a test. */
 	bool is_tested = series_is_judged(series) && !series->culprit.function;
 
-	for (size_t i = 0; i < series->builds->len; i++) {
-		Estimate estimate = estimate_of(series->builds->pdata[i], series->fit.noise);
+	for (size_t i = 0; i < series->places->len; i++) {
+		g_autoptr(GArray) values = values_of_point(series, i);
+		Estimate estimate = estimate_of(values, series->fit.noise);
 		Difference change = plain_difference(NAN, NAN);
 		Verdict verdict = VERDICT_NONE;
 
@@ -63,8 +76,8 @@ add_points(Rows *rows, const Series *series, const GArray *restarts)
 			      ROW(integer_value(rows->last_id),
 				  integer_value(build_of_point(rows, series, i)),
 				  integer_value(estimate.runs),
-				  real_value(quantile_of_sorted(series->builds->pdata[i], 0.5)),
-				  real_value(estimate.mean), real_value(estimate.deviation),
+				  real_value(median_of_point(series, i)), real_value(estimate.mean),
+				  real_value(estimate.deviation),
 				  real_value(trailing_level(means, level_builds)),
 				  integer_value((int64_t)level_builds),
 				  integer_value(i ? build_of_point(rows, series, i - 1) : ABSENT),
@@ -121,8 +134,17 @@ add_record(Rows *rows, const Setup *setup, const Series *series)
 		g_hash_table_add(rows->call_metrics, (char *)series->metric);
 }
 
-static void
-add_series(Rows *rows, Setup *setup, const Series *series, const GArray *restarts)
+static bool
+store_points(Rows *rows, GError **error)
+{
+	g_autoptr(Table) points = rows->points;
+
+	rows->points = table_new(POINT_COLUMNS);
+	return store_load_table(rows->branch->store, "series_points", points, error);
+}
+
+static bool
+add_series(Rows *rows, Setup *setup, const Series *series, const GArray *restarts, GError **error)
 {
 	if (!series->kept_id) {
 		add_record(rows, setup, series);
@@ -130,6 +152,7 @@ add_series(Rows *rows, Setup *setup, const Series *series, const GArray *restart
 	}
 	if (series_is_judged(series))
 		add_steps(rows, series, setup->steps);
+	return rows->points->rows < POINTS_AT_ONCE || store_points(rows, error);
 }
 
 /* A series that is kept loses its steps all the same, since their sizes and events may change. */
@@ -222,24 +245,29 @@ write_setup(Rows *rows, Setup *setup, GError **error)
 
 	if (!setup->is_whole && !take_stored_steps(rows->branch, setup, error))
 		return false;
-	for (size_t i = 0; i < setup->series->len; i++)
-		if (((const Series *)setup->series->pdata[i])->culprit.function)
-			add_series(rows, setup, setup->series->pdata[i], none);
+	for (size_t i = 0; i < setup->series->len; i++) {
+		const Series *series = setup->series->pdata[i];
+
+		if (series->culprit.function && !add_series(rows, setup, series, none, error))
+			return false;
+	}
 
 	g_autoptr(GArray) restarts = places_of_call_steps(setup);
 
-	for (size_t i = 0; i < setup->series->len; i++)
-		if (!((const Series *)setup->series->pdata[i])->culprit.function)
-			add_series(rows, setup, setup->series->pdata[i], restarts);
+	for (size_t i = 0; i < setup->series->len; i++) {
+		const Series *series = setup->series->pdata[i];
+
+		if (!series->culprit.function && !add_series(rows, setup, series, restarts, error))
+			return false;
+	}
 	return true;
 }
 
 bool
 write_series(const Branch *branch, GPtrArray *setups, GError **error)
 {
-	g_autoptr(Table) series = table_new(SERIES_COLUMNS), points = table_new(POINT_COLUMNS);
-	g_autoptr(GHashTable) call_metrics = g_hash_table_new(NULL, NULL);
-	Rows rows = { branch, 0, series, points, call_metrics };
+	g_auto(Rows) rows = { branch, 0, table_new(SERIES_COLUMNS), table_new(POINT_COLUMNS),
+			      g_hash_table_new(NULL, NULL) };
 
 	if (!forget_series(branch, setups, error) ||
 	    !store_query_integer(branch->store, "track/write_series:last_id", NULL, &rows.last_id,
@@ -248,9 +276,9 @@ write_series(const Branch *branch, GPtrArray *setups, GError **error)
 	for (size_t i = 0; i < setups->len; i++)
 		if (!write_setup(&rows, setups->pdata[i], error))
 			return false;
-	if (g_hash_table_size(call_metrics) &&
-	    !store_describe_metrics(branch->store, call_metrics, error))
+	if (g_hash_table_size(rows.call_metrics) &&
+	    !store_describe_metrics(branch->store, rows.call_metrics, error))
 		return false;
-	return store_load_table(branch->store, "series_records", series, error) &&
-	       store_load_table(branch->store, "series_points", points, error);
+	return store_load_table(branch->store, "series_records", rows.series, error) &&
+	       store_points(&rows, error);
 }
