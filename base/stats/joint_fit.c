@@ -22,15 +22,19 @@
 #define UNEVEN_SLOWNESS 0.1
 /* The share of a step that the fastest runs of its sides must show. */
 #define LEAST_SHARE_IN_FLOOR 0.7
+/* A step is taken out of its own block's builds one by one, and of each later block at once. */
+#define BLOCK_BUILDS 256
 
 struct JointFit {
 	size_t suspects, fitted;
 	GArray *builds;
 	Contrasts contrasts;
-	Matrix *overlaps;	     /* suspect by suspect: not 0 if they share a feature */
-	Matrix *rests;		     /* suspect by build: the median contrast, less all steps */
-	double *run_noise;	     /* for each suspect; 0 without repetitions */
-	double *noise;		     /* for each suspect: that of a build's median */
+	Matrix *overlaps;  /* suspect by suspect: not 0 if they share a feature */
+	Matrix *rests;	   /* suspect by build: the median contrast, less the steps of its block */
+	Matrix *carried;   /* suspect by block: the steps of the blocks before it */
+	Matrix *cuts;	   /* suspect by build: how many steps there share a feature with it */
+	double *run_noise; /* for each suspect; 0 without repetitions */
+	double *noise;	   /* for each suspect: that of a build's median */
 	double usual_variance_share; /* the mean of variance_share() over the fitted builds */
 	GArray *slowness;	     /* for each build */
 	Matrix *side_slowness;	     /* first build by length less 1: the median of a side */
@@ -58,11 +62,22 @@ runs_of_build(const JointFit *fit, size_t suspect, size_t build)
 				   (guint)segment_length(fit->builds, build));
 }
 
+/* A build's median contrast, less all steps. */
+static double
+rest_at(const JointFit *fit, size_t suspect, size_t build)
+{
+	return matrix_row(fit->rests, suspect)[build] -
+	       matrix_row(fit->carried, suspect)[build / BLOCK_BUILDS];
+}
+
 static GArray *
 rests_between(const JointFit *fit, size_t suspect, size_t first, size_t end)
 {
-	return g_array_append_vals(reals_new(), matrix_row(fit->rests, suspect) + first,
-				   (guint)(end - first));
+	GArray *rests = g_array_set_size(reals_new(), (guint)(end - first));
+
+	for (size_t build = first; build < end; build++)
+		reals_data(rests)[build - first] = rest_at(fit, suspect, build);
+	return rests;
 }
 
 /* The variance that its runs' scatter leaves in a build's median, as a share of one run's. */
@@ -90,11 +105,13 @@ summarise_builds(JointFit *fit, size_t suspect)
 	g_autoptr(GArray) differences = reals_new();
 
 	for (size_t build = 0; build < segment_count(fit->builds); build++) {
-		g_autoptr(GArray) runs = runs_of_build(fit, suspect, build);
+		const double *runs = matrix_row(fit->contrasts.values, suspect) +
+				     segment_start(fit->builds, build);
+		size_t count = segment_length(fit->builds, build);
 
-		for (size_t i = 1; i < runs->len; i++)
-			reals_add(differences, reals_data(runs)[i] - reals_data(runs)[i - 1]);
-		matrix_row(fit->rests, suspect)[build] = median_of(runs);
+		for (size_t i = 1; i < count; i++)
+			reals_add(differences, runs[i] - runs[i - 1]);
+		matrix_row(fit->rests, suspect)[build] = median_of_cells(runs, count);
 	}
 	fit->run_noise[suspect] = robust_deviation(differences) / G_SQRT2;
 }
@@ -102,9 +119,7 @@ summarise_builds(JointFit *fit, size_t suspect)
 static double
 median_slowness(const JointFit *fit, size_t first, size_t end)
 {
-	g_autoptr(GArray) values = reals_slice(fit->slowness, first, end);
-
-	return median_of(values);
+	return median_of_cells(reals_data(fit->slowness) + first, end - first);
 }
 
 /* The same sides are asked for again for each suspect and each pass. */
@@ -143,13 +158,20 @@ variance_from_slowness(const JointFit *fit, size_t first, size_t at, size_t end)
 static void
 take_out(JointFit *fit, const JointStep *step, double sign)
 {
+	const size_t next_block = step->at / BLOCK_BUILDS + 1;
+	const size_t end = MIN(next_block * BLOCK_BUILDS, fit->rests->columns);
+
 	for (size_t suspect = 0; suspect < fit->suspects; suspect++) {
 		double effect = sign * step->size *
 				matrix_row(fit->contrasts.leaks, suspect)[step->suspect];
 		double *rest = matrix_row(fit->rests, suspect);
 
-		for (size_t build = step->at; build < fit->rests->columns; build++)
+		for (size_t build = step->at; build < end; build++)
 			rest[build] -= effect;
+		for (size_t block = next_block; block < fit->carried->columns; block++)
+			matrix_row(fit->carried, suspect)[block] += effect;
+		if (matrix_row(fit->overlaps, suspect)[step->suspect] != 0)
+			matrix_row(fit->cuts, suspect)[step->at] += sign;
 	}
 }
 
@@ -191,16 +213,14 @@ typedef struct {
 static Window
 between_steps(const JointFit *fit, size_t suspect, size_t at, Window window)
 {
-	for (size_t i = 0; i < fit->steps->len; i++) {
-		const JointStep *step = step_at(fit, i);
+	const double *cuts = matrix_row(fit->cuts, suspect);
 
-		if (matrix_row(fit->overlaps, suspect)[step->suspect] == 0)
-			continue;
-		if (step->at < at)
-			window.first = MAX(window.first, step->at);
-		if (step->at > at)
-			window.end = MIN(window.end, step->at);
-	}
+	for (size_t build = window.first; build < at; build++)
+		if (cuts[build] > 0)
+			window.first = build;
+	for (size_t build = at + 1; build < window.end; build++)
+		if (cuts[build] > 0)
+			window.end = build;
 	return window;
 }
 
@@ -322,15 +342,14 @@ static void
 settle_step(JointFit *fit, JointStep *step)
 {
 	const Window sides = sides_of(fit, step->suspect, step->at, (Window){ 0, fit->fitted });
-	const double *rests = matrix_row(fit->rests, step->suspect);
 	double level = level_between(fit, step->suspect, sides.first, sides.end);
 	size_t at = step->at;
 
 	if (at - sides.first > SHORTEST_SEGMENT &&
-	    fabs((rests[at - 1] - level) / step->size - 1) < 0.25)
+	    fabs((rest_at(fit, step->suspect, at - 1) - level) / step->size - 1) < 0.25)
 		at--;
 	else if (sides.end - at > SHORTEST_SEGMENT &&
-		 fabs((rests[at] - level) / step->size + 1) < 0.25)
+		 fabs((rest_at(fit, step->suspect, at) - level) / step->size + 1) < 0.25)
 		at++;
 	if (has_step(fit->steps, step->suspect, at))
 		return;
@@ -409,8 +428,7 @@ floor_between(const JointFit *fit, size_t suspect, size_t first, size_t end)
 		g_autoptr(GArray) runs = runs_of_build(fit, suspect, build);
 		double median = median_of(runs);
 
-		lowest = fmin(lowest, matrix_row(fit->rests, suspect)[build] + reals_data(runs)[0] -
-					      median);
+		lowest = fmin(lowest, rest_at(fit, suspect, build) + reals_data(runs)[0] - median);
 	}
 	return lowest;
 }
@@ -497,7 +515,7 @@ JointFit *
 fit_jointly(const Panel *panel, size_t fitted)
 {
 	JointFit *fit = g_new(JointFit, 1);
-	size_t suspects = panel->suspects->rows;
+	size_t suspects = panel->suspects->rows, builds = segment_count(panel->builds);
 
 	*fit = (JointFit){
 		.suspects = suspects,
@@ -505,7 +523,9 @@ fit_jointly(const Panel *panel, size_t fitted)
 		.builds = g_array_copy((GArray *)panel->builds),
 		.contrasts = contrasts_of(panel),
 		.overlaps = matrix_row_products(panel->suspects, panel->suspects),
-		.rests = matrix_new(suspects, segment_count(panel->builds)),
+		.rests = matrix_new(suspects, builds),
+		.carried = matrix_new(suspects, builds / BLOCK_BUILDS + 1),
+		.cuts = matrix_new(suspects, builds),
 		.run_noise = g_new0(double, suspects),
 		.noise = g_new0(double, suspects),
 		.slowness = reals_new(),
@@ -514,7 +534,7 @@ fit_jointly(const Panel *panel, size_t fitted)
 	fit->usual_variance_share = mean_variance_share(fit, 0, fitted);
 	for (size_t suspect = 0; suspect < suspects; suspect++)
 		summarise_builds(fit, suspect);
-	for (size_t build = 0; build < segment_count(fit->builds); build++)
+	for (size_t build = 0; build < builds; build++)
 		reals_add(fit->slowness,
 			  segment_median(fit->contrasts.slowness, fit->builds, build));
 	fit->side_slowness = slowness_of_sides(fit);
@@ -532,6 +552,8 @@ joint_fit_free(JointFit *fit)
 	g_free(fit->contrasts.leaks);
 	g_free(fit->overlaps);
 	g_free(fit->rests);
+	g_free(fit->carried);
+	g_free(fit->cuts);
 	g_free(fit->run_noise);
 	g_free(fit->noise);
 	g_array_unref(fit->slowness);
@@ -585,8 +607,7 @@ variance_of_excursions(const JointFit *fit, size_t suspect, double size)
 		g_autoptr(GArray) runs = runs_of_build(fit, suspect, build);
 
 		if (build < fit->fitted)
-			of_builds +=
-				capped_square(matrix_row(fit->rests, suspect)[build] - level, size);
+			of_builds += capped_square(rest_at(fit, suspect, build) - level, size);
 		for (size_t i = 1; i < runs->len; i++)
 			of_runs +=
 				capped_square(reals_data(runs)[i] - reals_data(runs)[i - 1], size) /
@@ -610,8 +631,7 @@ change_in_last(const JointFit *fit, size_t suspect, size_t base_builds)
 	double shared = fmax(pow(fit->noise[suspect], 2) - of_runs * fit->usual_variance_share, 0);
 	double repetitions = (double)(segment_start(fit->builds, last + 1) - (last + 1));
 	JointChange change = {
-		.size = matrix_row(fit->rests, suspect)[last] -
-			level_between(fit, suspect, base.first, last),
+		.size = rest_at(fit, suspect, last) - level_between(fit, suspect, base.first, last),
 		.error = sqrt(of_base + fmax(shared + of_runs * variance_share(fit, last),
 					     pow(LEAST_BUILD_NOISE, 2))),
 		.least_error = last >= BUILDS_TO_LEND_NOISE ? sqrt(of_base + shared) : 0,

@@ -11,7 +11,7 @@ matrix_new(size_t rows, size_t columns)
 }
 
 static GArray *
-known_cells(const double *first, size_t count, size_t stride)
+known_cells_apart(const double *first, size_t count, size_t stride)
 {
 	GArray *values = g_array_sized_new(FALSE, FALSE, sizeof(double), (guint)count);
 	guint known = 0;
@@ -24,15 +24,21 @@ known_cells(const double *first, size_t count, size_t stride)
 }
 
 GArray *
+known_cells(const double *cells, size_t count)
+{
+	return known_cells_apart(cells, count, 1);
+}
+
+GArray *
 matrix_row_values(const Matrix *matrix, size_t row)
 {
-	return known_cells(matrix_row(matrix, row), matrix->columns, 1);
+	return known_cells(matrix_row(matrix, row), matrix->columns);
 }
 
 GArray *
 matrix_column_values(const Matrix *matrix, size_t column)
 {
-	return known_cells(&matrix->cells[column], matrix->rows, matrix->columns);
+	return known_cells_apart(&matrix->cells[column], matrix->rows, matrix->columns);
 }
 
 double

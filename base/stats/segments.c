@@ -40,10 +40,10 @@ robust_deviation(const GArray *values)
 double
 successive_noise(const GArray *values)
 {
-	g_autoptr(GArray) differences = reals_new();
+	g_autoptr(GArray) differences = g_array_set_size(reals_new(), MAX(values->len, 1) - 1);
 
-	for (size_t i = 1; i < values->len; i++)
-		reals_add(differences, reals_data(values)[i] - reals_data(values)[i - 1]);
+	for (size_t i = 0; i < differences->len; i++)
+		reals_data(differences)[i] = reals_data(values)[i + 1] - reals_data(values)[i];
 	return robust_deviation(differences) / G_SQRT2;
 }
 
@@ -80,35 +80,96 @@ candidate_levels(const GArray *values, double noise)
 	}
 }
 
-/* Dynamic programming: the best fit that ends on a level either stayed on it or stepped to it. */
+/* The best fit so far that ends on some level. */
+typedef struct {
+	double cost;
+	int64_t start; /* of its last segment */
+} Ending;
+
+/*
+ * The endings of all levels. Those far from the latest values are all the same, and only the others
+ * are kept, so that a series which drifts over many levels costs no more than a flat one.
+ */
+typedef struct {
+	const GArray *levels;
+	Ending *near; /* by level; valid from @first up to @end */
+	size_t first, end;
+	Ending far;
+} Endings;
+
+static void
+keep_endings_within(Endings *endings, double lowest, double highest)
+{
+	const double *levels = reals_data(endings->levels);
+
+	while (endings->first > 0 && levels[endings->first - 1] >= lowest)
+		endings->near[--endings->first] = endings->far;
+	while (endings->end < endings->levels->len && levels[endings->end] <= highest)
+		endings->near[endings->end++] = endings->far;
+}
+
+static bool
+is_far(const Endings *endings, size_t level)
+{
+	return endings->near[level].cost == endings->far.cost &&
+	       endings->near[level].start == endings->far.start;
+}
+
+static void
+drop_far_endings(Endings *endings)
+{
+	while (endings->first < endings->end && is_far(endings, endings->first))
+		endings->first++;
+	while (endings->first < endings->end && is_far(endings, endings->end - 1))
+		endings->end--;
+}
+
+/* The best fit that ends on a level either stayed on it or stepped to it. */
+static Ending
+extend(Ending staying, Ending stepping, double residual)
+{
+	Ending ending = stepping.cost < staying.cost ? stepping : staying;
+
+	ending.cost += MIN(residual * residual, RESIDUAL_CAP * RESIDUAL_CAP);
+	return ending;
+}
+
+/* Gives the best of them. */
+static Ending
+extend_endings(Endings *endings, Ending stepping, double value, double noise)
+{
+	const double *levels = reals_data(endings->levels);
+	const double reach = 1.01 * RESIDUAL_CAP * noise; /* with room for rounding */
+
+	keep_endings_within(endings, value - reach, value + reach);
+	endings->far = extend(endings->far, stepping, RESIDUAL_CAP);
+
+	Ending best = endings->far;
+
+	for (size_t i = endings->first; i < endings->end; i++) {
+		endings->near[i] = extend(endings->near[i], stepping, (value - levels[i]) / noise);
+		if (endings->near[i].cost < best.cost)
+			best = endings->near[i];
+	}
+	drop_far_endings(endings);
+	return best;
+}
+
+/* Dynamic programming. */
 GArray *
 best_segments(const GArray *values, double noise, double penalty)
 {
 	g_autoptr(GArray) levels = candidate_levels(values, noise);
-	g_autofree double *costs = g_new0(double, levels->len);
-	g_autofree int64_t *starts = g_new0(int64_t, levels->len);
-	g_autofree int64_t *best_starts = g_new0(int64_t, values->len);
+	g_autofree Ending *near = g_new(Ending, levels->len);
+	g_autofree int64_t *best_starts = g_new(int64_t, values->len);
+	Endings endings = { levels, near };
 	GArray *segments = integers_of_one(values->len);
-	double best = 0;
+	Ending best = { 0 };
 
 	for (size_t i = 0; i < values->len; i++) {
-		double stepping = best + penalty;
-
-		best = INFINITY;
-		for (size_t level = 0; level < levels->len; level++) {
-			double residual =
-				(reals_data(values)[i] - reals_data(levels)[level]) / noise;
-
-			if (stepping < costs[level]) {
-				costs[level] = stepping;
-				starts[level] = (int64_t)i;
-			}
-			costs[level] += MIN(residual * residual, RESIDUAL_CAP * RESIDUAL_CAP);
-			if (costs[level] < best) {
-				best = costs[level];
-				best_starts[i] = starts[level];
-			}
-		}
+		best = extend_endings(&endings, (Ending){ best.cost + penalty, (int64_t)i },
+				      reals_data(values)[i], noise);
+		best_starts[i] = best.start;
 	}
 	for (int64_t end = values->len; end > 0;) {
 		end = best_starts[end - 1];

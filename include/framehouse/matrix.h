@@ -19,6 +19,7 @@ matrix_row(const Matrix *matrix, size_t row)
 }
 
 /* These copy the cells that are not NAN. */
+GArray *known_cells(const double *cells, size_t count);
 GArray *matrix_row_values(const Matrix *matrix, size_t row);
 GArray *matrix_column_values(const Matrix *matrix, size_t column);
 
