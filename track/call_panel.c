@@ -35,8 +35,9 @@ enum {
 /* One feature through all the runs. */
 typedef struct {
 	Culprit culprit;
-	Matrix *logs; /* aspect by run */
-	GArray *shares;
+	Matrix *logs;	       /* aspect by run */
+	size_t known[ASPECTS]; /* how many runs have each */
+	GArray *shares;	       /* sorted, once all are read */
 	double greatest_share_pct;
 	double calls;
 	int64_t stretch_frames;
@@ -160,6 +161,16 @@ add_row(Feature *feature, size_t run, const Value *row)
 		MAX(feature->stretch_frames, value_integer(&row[CELL_STRETCH_FRAMES]));
 }
 
+static void
+finish_feature(Feature *feature)
+{
+	reals_sort(feature->shares);
+	for (size_t aspect = 0; aspect < ASPECTS; aspect++)
+		for (size_t run = 0; run < feature->logs->columns; run++)
+			if (!isnan(matrix_row(feature->logs, aspect)[run]))
+				feature->known[aspect]++;
+}
+
 /* By the greatest share, so that a pair which was cheap until the last build is followed. */
 static int
 compare_features(const void *a, const void *b)
@@ -241,6 +252,8 @@ call_features_read(Store *store, const RunSeries *runs, GError **error)
 			cursor->row);
 	if (!cursor_finish(cursor, error))
 		return NULL;
+	for (size_t i = 0; i < features->all->len; i++)
+		finish_feature(features->all->pdata[i]);
 	choose_compared(features);
 	return g_steal_pointer(&features);
 }
@@ -255,26 +268,21 @@ share_of_calls(const Feature *feature, Aspect aspect)
 		return 1;
 	if (aspect == ASPECT_HIGH)
 		return 0.5;
-	for (Aspect each = ASPECT_FIRST_STRETCH; each < ASPECTS; each++) {
-		g_autoptr(GArray) known = matrix_row_values(feature->logs, each);
-
-		stretches += known->len > 0;
-	}
+	for (Aspect each = ASPECT_FIRST_STRETCH; each < ASPECTS; each++)
+		stretches += feature->known[each] > 0;
 	return 1 / (double)stretches;
 }
 
 static Suspect
 suspect_of(const CallPanel *panel, const Feature *feature)
 {
-	const double *all = matrix_row(feature->logs, panel->aspect);
-	g_autoptr(GArray) logs = reals_new();
+	g_autoptr(GArray) logs =
+		known_cells(matrix_row(feature->logs, panel->aspect) + panel->typical.first,
+			    panel->typical.end - panel->typical.first);
 	double part = share_of_calls(feature, panel->aspect);
 
-	for (size_t run = panel->typical.first; run < panel->typical.end; run++)
-		if (!isnan(all[run]))
-			reals_add(logs, all[run]);
 	return (Suspect){ feature->culprit, part * feature->calls * exp(median_of(logs)),
-			  part * median_of(feature->shares) };
+			  part * quantile_of_sorted(feature->shares, 0.5) };
 }
 
 /* How much of a change in @culprit a feature shows: all of it, or that of its calls which are. */
@@ -333,12 +341,8 @@ columns_of(const CallFeatures *features, CallClock clock, Aspect aspect)
 	for (size_t i = 0; i < features->all->len; i++) {
 		Feature *feature = features->all->pdata[i];
 
-		if (!feature->is_compared || feature->culprit.clock != clock)
-			continue;
-
-		g_autoptr(GArray) known = matrix_row_values(feature->logs, aspect);
-
-		if (known->len >= LEAST_PRESENCE * (double)features->runs)
+		if (feature->is_compared && feature->culprit.clock == clock &&
+		    (double)feature->known[aspect] >= LEAST_PRESENCE * (double)features->runs)
 			g_ptr_array_add(columns, feature);
 	}
 	return columns;

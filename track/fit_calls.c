@@ -7,6 +7,8 @@
 /* So many are enough for the other end of a change that was undone within so many builds. */
 #define LEAST_Z_OF_OTHER_END 3
 #define LONGEST_PULSE 4
+/* A step needs two builds on each side. */
+#define LEAST_BUILDS 4
 #define MOST_STUTTER_P 1e-4
 /* A stutter's calls stall in so many builds running. */
 #define BUILDS_WITH_STUTTER 2
@@ -25,6 +27,7 @@ typedef struct {
 	GArray *explained; /* the builds, counted among those, that have a step so far; sorted */
 	CallFeatures *features;
 	AspectFit aspects[CALL_CLOCKS][ASPECTS];
+	int aspects_taken; /* by the threads that fit them; atomic */
 } CallFitting;
 
 static void
@@ -209,25 +212,32 @@ compare_clarity(const void *a, const void *b)
 		       greatest_clarity(*(Series *const *)a));
 }
 
-/* A thread's function. It must not use the store. */
+static AspectFit
+fit_aspect(const CallFitting *fitting, CallClock clock, Aspect aspect)
+{
+	const RunSpan all = { 0, fitting->runs.ids->len };
+	CallPanel *panel = call_panel_new(fitting->features, clock, aspect, all);
+
+	if (!panel)
+		return (AspectFit){ 0 };
+
+	const Panel values = { panel->runs, fitting->runs.builds, panel->loadings };
+
+	return (AspectFit){ panel, fit_jointly(&values, fitting->places->len) };
+}
+
+/* A thread's function, which fits those that no other has taken. It must not use the store. */
 static void *
 fit_aspects(void *data)
 {
 	CallFitting *fitting = data;
-	const RunSpan all = { 0, fitting->runs.ids->len };
 
-	for (CallClock clock = 0; clock < CALL_CLOCKS; clock++) {
-		for (Aspect aspect = 0; aspect < ASPECTS; aspect++) {
-			CallPanel *panel = call_panel_new(fitting->features, clock, aspect, all);
+	for (int next;
+	     (next = g_atomic_int_add(&fitting->aspects_taken, 1)) < CALL_CLOCKS * ASPECTS;) {
+		CallClock clock = (CallClock)(next / ASPECTS);
+		Aspect aspect = (Aspect)(next % ASPECTS);
 
-			if (!panel)
-				continue;
-
-			const Panel values = { panel->runs, fitting->runs.builds, panel->loadings };
-
-			fitting->aspects[clock][aspect] =
-				(AspectFit){ panel, fit_jointly(&values, fitting->places->len) };
-		}
+		fitting->aspects[clock][aspect] = fit_aspect(fitting, clock, aspect);
 	}
 	return NULL;
 }
@@ -486,19 +496,21 @@ fit_calls(const Branch *branch, Setup *setup, GError **error)
 	g_auto(CallFitting) fitting = { branch, setup, run_series_new(), integers_new(),
 					integers_new() };
 
+	if (branch->builds->len < LEAST_BUILDS)
+		return true;
 	if (!read_runs(&fitting, error))
 		return false;
-	/* A step needs two builds on each side. */
-	if (fitting.places->len < 4)
+	if (fitting.places->len < LEAST_BUILDS)
 		return true;
 	fitting.features = call_features_read(branch->store, &fitting.runs, error);
 	if (!fitting.features)
 		return false;
 
-	/* Reading the stalls takes about as long as the fits, which do not need them. */
+	/* The fits do not need the stalls, so this thread joins in once it has read those. */
 	GThread *fitter = g_thread_new("fitter", fit_aspects, &fitting);
 	g_autoptr(Stalls) stalls = stalls_read(branch->store, &fitting.runs, error);
 
+	fit_aspects(&fitting);
 	g_thread_join(fitter);
 	if (!stalls)
 		return false;

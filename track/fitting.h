@@ -62,6 +62,14 @@ typedef struct {
 	GArray *steps;	   /* FoundStep, of all its series */
 } Setup;
 
+/* What series_points has of a build beyond its runs. */
+typedef struct {
+	double mean, deviation, level;
+	int level_builds;
+	Verdict verdict; /* on its change from the build before, as are the rest */
+	double low_pct, high_pct, p_value;
+} Point;
+
 typedef struct {
 	const Setup *setup;
 	const char *metric; /* interned */
@@ -75,6 +83,7 @@ typedef struct {
 	GArray *starts;	 /* where each point's are in those, and then their number */
 	GArray *shared, *given; /* as in a FitRequest */
 	Fit fit;
+	Point *points;	 /* if they were made ahead */
 	int64_t kept_id; /* of its stored row, if that and its points are still right; else 0 */
 } Series;
 
@@ -93,8 +102,12 @@ place_of_point(const Series *series, size_t point)
 	return (size_t)integer_at(series->places, point);
 }
 
+size_t runs_of_point(const Series *series, size_t point);
 GArray *values_of_point(const Series *series, size_t point);
 double median_of_point(const Series *series, size_t point);
+
+/* Of a fitted series. Besides its steps, the places in @restarts, if any, start a new level. */
+Point *points_of(const Series *series, const GArray *restarts);
 
 /* The metrics by which a setup that has calls takes part in the fit of its device. */
 bool is_cost_metric(const char *metric);
@@ -123,6 +136,8 @@ bool read_series(const Branch *branch, const GPtrArray *setups, GError **error);
 
 /* Fits the totals, and gives an array of DeviceShift. It does not use the store. */
 GArray *fit_totals(const GPtrArray *setups);
+/* Spares write_series() some work, at the cost of memory. It does not use the store either. */
+void make_points_ahead(const GPtrArray *setups);
 /* Adds a fitted series for each function or program that has a step. */
 bool fit_calls(const Branch *branch, Setup *setup, GError **error);
 /* Finds the series whose stored points need not be written again. */

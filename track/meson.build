@@ -13,6 +13,7 @@ sources += {'track': files(
   'fit_calls.c',
   'fit_totals.c',
   'kept_series.c',
+  'points.c',
   'policy.c',
   'policy_file.c',
   'read_series.c',

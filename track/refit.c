@@ -112,11 +112,12 @@ read_more_series(const Branch *branch, const GArray *devices, size_t *next, GErr
 
 /* A thread's function. */
 static void *
-fit_device_totals(void *data)
+fit_ahead(void *data)
 {
 	Device *device = data;
 
 	device->shifts = fit_totals(device->setups);
+	make_points_ahead(device->setups);
 	return NULL;
 }
 
@@ -142,11 +143,11 @@ static bool
 fit_beside_previous(const Branch *branch, Device *device, Device *previous, GError **error)
 {
 	if (!previous || device->setups->len * branch->builds->len < POINTS_FOR_A_THREAD) {
-		fit_device_totals(device);
+		device->shifts = fit_totals(device->setups);
 		return !previous || finish_device(branch, previous, error);
 	}
 
-	GThread *fitter = g_thread_new("fitter", fit_device_totals, device);
+	GThread *fitter = g_thread_new("fitter", fit_ahead, device);
 	bool finished = finish_device(branch, previous, error);
 
 	g_thread_join(fitter);
@@ -154,7 +155,7 @@ fit_beside_previous(const Branch *branch, Device *device, Device *previous, GErr
 }
 
 static bool
-refit_devices(const Branch *branch, GError **error)
+refit_branch(const Branch *branch, GError **error)
 {
 	g_autoptr(GArray) devices = read_devices(branch, error);
 	Device *previous = NULL;
@@ -171,20 +172,11 @@ refit_devices(const Branch *branch, GError **error)
 	return !previous || finish_device(branch, previous, error);
 }
 
-static bool
-refit_branch(const Branch *branch, GError **error)
-{
-	g_autoptr(GArray) builds = integers_new();
-
-	for (size_t place = 0; place < branch->builds->len; place++)
-		integers_add(builds, build_at(branch, place)->id);
-	return refit_devices(branch, error) && correct_tests(branch->store, builds, error);
-}
-
 bool
 refit_branches(Store *store, const Table *policy, const Table *branches, GError **error)
 {
 	g_autoptr(Catalogue) catalogue = catalogue_read(store, error);
+	g_autoptr(GArray) builds = integers_new();
 
 	if (!catalogue)
 		return false;
@@ -194,6 +186,8 @@ refit_branches(Store *store, const Table *policy, const Table *branches, GError 
 
 		if (!branch || !refit_branch(branch, error))
 			return false;
+		for (size_t place = 0; place < branch->builds->len; place++)
+			integers_add(builds, build_at(branch, place)->id);
 	}
-	return true;
+	return correct_tests(store, builds, error);
 }

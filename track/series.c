@@ -31,6 +31,7 @@ series_free(Series *series)
 	g_clear_pointer(&series->fit.steps, g_array_unref);
 	g_clear_pointer(&series->shared, g_array_unref);
 	g_clear_pointer(&series->given, g_array_unref);
+	g_free(series->points);
 	g_free(series);
 }
 
@@ -54,7 +55,7 @@ start_of_point(const Series *series, size_t point)
 	return (size_t)integer_at(series->starts, point);
 }
 
-static size_t
+size_t
 runs_of_point(const Series *series, size_t point)
 {
 	return start_of_point(series, point + 1) - start_of_point(series, point);

@@ -1,10 +1,6 @@
 /* Stores fitted series: their noise, and a point for each build. */
 #include "fitting.h"
 
-#include "framehouse/matrix.h"
-
-/* A level is the median of at most so many builds, and so follows slow drift. */
-#define LEVEL_BUILDS 12
 /* A row that waits to be stored takes 300 bytes. */
 #define POINTS_AT_ONCE 8192
 
@@ -36,54 +32,25 @@ build_of_point(const Rows *rows, const Series *series, size_t point)
 	return build_at(rows->branch, place_of_point(series, point))->id;
 }
 
-static double
-trailing_level(const GArray *means, size_t builds)
-{
-	return median_of_cells(reals_data(means) + means->len - builds, builds);
-}
-
 static void
 add_points(Rows *rows, const Series *series, const GArray *restarts)
 {
-	const GArray *steps = series->fit.steps;
-	g_autoptr(GArray) means = reals_new();
-	size_t segment_start = 0, next_step = 0;
-	Estimate previous = { 0 };
-	/* The series of a function is there because it has a step, which would bias a test. */
-	bool is_tested = series_is_judged(series) && !series->culprit.function;
+	g_autofree Point *made = series->points ? NULL : points_of(series, restarts);
 
 	for (size_t i = 0; i < series->places->len; i++) {
-		g_autoptr(GArray) values = values_of_point(series, i);
-		Estimate estimate = estimate_of(values, series->fit.noise);
-		Difference change = plain_difference(NAN, NAN);
-		Verdict verdict = VERDICT_NONE;
-
-		if (i > 0 && is_tested) {
-			change = test_difference(&series->criteria, &previous, &estimate);
-			verdict = verdict_of(&series->criteria, &change, 1);
-		}
-		if (next_step < steps->len && g_array_index(steps, Step, next_step).at == i) {
-			segment_start = i;
-			next_step++;
-		}
-		if (integers_contain(restarts, integer_at(series->places, i)))
-			segment_start = i;
-		reals_add(means, estimate.mean);
-
-		size_t level_builds = MIN(i + 1 - segment_start, LEVEL_BUILDS);
+		const Point *point = made ? &made[i] : &series->points[i];
 
 		table_add_row(rows->points,
 			      ROW(integer_value(rows->last_id),
 				  integer_value(build_of_point(rows, series, i)),
-				  integer_value(estimate.runs),
-				  real_value(median_of_point(series, i)), real_value(estimate.mean),
-				  real_value(estimate.deviation),
-				  real_value(trailing_level(means, level_builds)),
-				  integer_value((int64_t)level_builds),
+				  integer_value((int64_t)runs_of_point(series, i)),
+				  real_value(median_of_point(series, i)), real_value(point->mean),
+				  real_value(point->deviation), real_value(point->level),
+				  integer_value(point->level_builds),
 				  integer_value(i ? build_of_point(rows, series, i - 1) : ABSENT),
-				  real_value(change.low_pct), real_value(change.high_pct),
-				  real_value(change.p_value), text_value(verdict_name(verdict))));
-		previous = estimate;
+				  real_value(point->low_pct), real_value(point->high_pct),
+				  real_value(point->p_value),
+				  text_value(verdict_name(point->verdict))));
 	}
 }
 
@@ -155,6 +122,13 @@ add_series(Rows *rows, Setup *setup, const Series *series, const GArray *restart
 	return rows->points->rows < POINTS_AT_ONCE || store_points(rows, error);
 }
 
+static bool
+forget_of_series(const Branch *branch, const char *statement, const GArray *ids, GError **error)
+{
+	return !ids->len || store_execute(branch->store, statement,
+					  BIND({ "series", integer_list_value(ids) }), error);
+}
+
 /* A series that is kept loses its steps all the same, since their sizes and events may change. */
 static bool
 forget_series(const Branch *branch, const GPtrArray *setups, GError **error)
@@ -177,12 +151,10 @@ forget_series(const Branch *branch, const GPtrArray *setups, GError **error)
 
 	g_autoptr(GArray) ids = table_integers(old, "id");
 
-	if (!store_execute(branch->store, "track/write_series:forget_points",
-			   BIND({ "series", integer_list_value(ids) }), error))
+	if (!forget_of_series(branch, "track/write_series:forget_points", ids, error))
 		return false;
 	g_array_append_vals(ids, kept->data, kept->len);
-	return store_execute(branch->store, "track/write_series:forget_steps",
-			     BIND({ "series", integer_list_value(ids) }), error);
+	return forget_of_series(branch, "track/write_series:forget_steps", ids, error);
 }
 
 /* The steps of the series that stay are taken out as well, because their events may change. */
@@ -218,8 +190,7 @@ take_stored_steps(const Branch *branch, Setup *setup, GError **error)
 
 	g_autoptr(GArray) series = table_integers(rows, "series_id");
 
-	return !rows->rows || store_execute(branch->store, "track/write_series:forget_steps",
-					    BIND({ "series", integer_list_value(series) }), error);
+	return forget_of_series(branch, "track/write_series:forget_steps", series, error);
 }
 
 /*
@@ -241,14 +212,12 @@ places_of_call_steps(const Setup *setup)
 static bool
 write_setup(Rows *rows, Setup *setup, GError **error)
 {
-	g_autoptr(GArray) none = integers_new();
-
 	if (!setup->is_whole && !take_stored_steps(rows->branch, setup, error))
 		return false;
 	for (size_t i = 0; i < setup->series->len; i++) {
 		const Series *series = setup->series->pdata[i];
 
-		if (series->culprit.function && !add_series(rows, setup, series, none, error))
+		if (series->culprit.function && !add_series(rows, setup, series, NULL, error))
 			return false;
 	}
 
