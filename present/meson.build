@@ -17,6 +17,7 @@ sources += {'present': files(
   'render/regressions.c',
   'render/render.c',
   'render/run_layouts.c',
+  'report/batches.c',
   'report/details.c',
   'report/parts.c',
   'report/report.c',

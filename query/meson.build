@@ -1,5 +1,6 @@
 sources += {'query': files(
   'canned/canned.c',
+  'compare/batch.c',
   'compare/breakdown.c',
   'compare/check.c',
   'compare/compare.c',
@@ -39,6 +40,7 @@ embedded_files += [
   'query/canned/problems.sql',
   'query/canned/slowest-calls.sql',
   'query/canned/startup.sql',
+  'query/compare/batch.sql',
   'query/compare/breakdown.sql',
   'query/compare/check.sql',
   'query/compare/comparison.sql',

@@ -65,6 +65,23 @@ Comparison *query_compare(const Selection *base, const Selection *other, const c
 /* Its rows and remarks. A metric of several setups also gets the geometric mean of their ratios. */
 Table *comparison_table(const Comparison *comparison);
 
+/* Two builds of one setup, by their ids. */
+typedef struct {
+	int64_t setup, base_build, build;
+} BuildPair;
+
+/* What it takes to compare many of those, read with as few statements as for one. */
+typedef struct ComparisonBatch ComparisonBatch;
+
+ComparisonBatch *comparison_batch_new(Store *store, const BuildPair *pairs, size_t count,
+				      GError **error);
+void comparison_batch_free(ComparisonBatch *batch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ComparisonBatch, comparison_batch_free)
+
+/* As query_compare() of @base and @other, which select the sides of @pair, one of the batch's. */
+Comparison *comparison_batch_compare(ComparisonBatch *batch, BuildPair pair, const Selection *base,
+				     const Selection *other, GError **error);
+
 typedef enum {
 	CHECK_PASSED,
 	CHECK_UNDECIDED,  /* nothing is worse, but something is in doubt */

@@ -68,7 +68,7 @@ add_figure(GString *html, const char *name, Figure *(*plot)(const PlotRequest *,
 static bool
 holds(const Table *contents, const char *what)
 {
-	return table_integer(contents, 0, what) > 0;
+	return contents->rows && table_integer(contents, 0, what) > 0;
 }
 
 /* Samples and requests may be on a shard. If that is down, the page and @remarks say so. */
@@ -99,23 +99,22 @@ add_detail(GString *html, const Selection *run, bool has_traces, Table *remarks,
 }
 
 bool
-add_run(GString *html, Store *store, int64_t id, Table *remarks, GError **error)
+add_run(GString *html, RunBatch *batch, size_t row, Table *remarks, GError **error)
 {
 	static const CallsQuestion costliest = { .by = BY_PAIR,
 						 .frames = { 0, INT64_MAX },
 						 .statistic = "total" };
-	const Selection run = { .store = store, .run = id };
-	const Parameter *which = BIND({ "run", integer_value(id) });
-	g_autoptr(Table) contents =
-		store_query(store, "present/report/report:run_contents", which, error);
 
-	g_autofree char *name = g_strdup_printf("run-%" PRId64, id);
+	if (!run_batch_reach(batch, row, error))
+		return false;
+
+	const Selection run = { .store = batch->store,
+				.run = table_integer(batch->runs, row, "id") };
+	g_autoptr(Table) contents = run_batch_contents(batch, run.run);
+	g_autofree char *name = g_strdup_printf("run-%" PRId64, run.run);
 
 	part_open(html, name);
-	if (!contents ||
-	    !part_take_table(html, "facts",
-			     store_query(store, "present/report/report:facts", which, error)))
-		return false;
+	part_take_table(html, "facts", run_batch_facts(batch, run.run));
 	if (holds(contents, "calls") &&
 	    !part_take_table(html, "calls",
 			     first_rows(layout_calls(query_calls(&run, &costliest, error),
@@ -125,9 +124,10 @@ add_run(GString *html, Store *store, int64_t id, Table *remarks, GError **error)
 		return false;
 	if (holds(contents, "traces") &&
 	    !part_take_table(html, "engines",
-			     store_query(store, "present/report/report:engines", which, error)))
+			     store_query(run.store, "present/report/report:engines",
+					 BIND({ "run", integer_value(run.run) }), error)))
 		return false;
-	if (!add_detail(html, &run, holds(contents, "traces"), remarks, error))
+	if (contents->rows && !add_detail(html, &run, holds(contents, "traces"), remarks, error))
 		return false;
 	part_close(html);
 	return true;
@@ -205,33 +205,34 @@ add_breakdowns(GString *html, Selection *const *sides, bool has_startup, GError 
 }
 
 static bool
-add_metrics(GString *html, Selection *const *sides, GError **error)
+add_metrics(GString *html, ComparisonBatch *batch, BuildPair pair, Selection *const *sides,
+	    GError **error)
 {
-	g_autoptr(Comparison) comparison = query_compare(sides[0], sides[1], NULL, error);
+	g_autoptr(Comparison) comparison =
+		comparison_batch_compare(batch, pair, sides[0], sides[1], error);
 
 	return comparison &&
 	       part_take_table(html, "metrics", layout_comparison(comparison_table(comparison)));
 }
 
 bool
-add_comparison(GString *html, Store *store, const Table *pairs, size_t row, GError **error)
+add_comparison(GString *html, PairBatch *batch, size_t row, GError **error)
 {
-	g_autoptr(Selection) other = selection_of_row(store, pairs, row),
+	if (!pair_batch_reach(batch, row, error))
+		return false;
+
+	g_autoptr(Selection) other = selection_of_row(batch->store, batch->pairs, row),
 			     base = selection_copy(other);
 	Selection *const sides[] = { base, other };
-	int64_t setup = table_integer(pairs, row, "setup_id"),
-		build = table_integer(pairs, row, "build_id");
-	g_autoptr(Table) contents = store_query(
-		store, "present/report/report:build_contents",
-		BIND({ "setup", integer_value(setup) }, { "build", integer_value(build) }), error);
+	BuildPair pair = build_pair_of_row(batch->pairs, row);
+	g_autoptr(Table) contents = pair_batch_contents(batch, pair);
+	g_autofree char *id = g_strdup_printf("compare-%" PRId64 "-%" PRId64 "-%" PRId64,
+					      pair.setup, pair.base_build, pair.build);
 
-	g_autofree char *id = g_strdup_printf("compare-%" PRId64 "-%" PRId64 "-%" PRId64, setup,
-					      table_integer(pairs, row, "base_build_id"), build);
-
-	selection_set(base, LABEL_BUILD, table_text(pairs, row, "base_build"));
+	selection_set(base, LABEL_BUILD, table_text(batch->pairs, row, "base_build"));
 	base->text = selection_value(base, LABEL_BUILD);
 	part_open(html, id);
-	if (!contents || !add_metrics(html, sides, error))
+	if (!add_metrics(html, batch->comparisons, pair, sides, error))
 		return false;
 	if ((holds(contents, "frames") || holds(contents, "traces")) &&
 	    !add_culprits(html, sides, error))

@@ -14,6 +14,8 @@ typedef struct {
 	Selection *whole; /* the same setups, in every build */
 	GHashTable *selected_runs;
 	Table *runs, *pairs;
+	RunBatch run_batch;
+	PairBatch pair_batch;
 	GString *html;
 	Table *remarks;
 	size_t size;
@@ -27,6 +29,8 @@ report_release(Report *report)
 	selection_free(report->whole);
 	g_hash_table_unref(report->selected_runs);
 	g_hash_table_unref(report->detailed_runs);
+	run_batch_release(&report->run_batch);
+	pair_batch_release(&report->pair_batch);
 	table_free(report->runs);
 	table_free(report->pairs);
 	g_string_free(report->html, TRUE);
@@ -73,6 +77,8 @@ find_subject(Report *report, GError **error)
 	if (!report->runs)
 		return false;
 	report->pairs = ask(report, "present/report/report:pairs", error);
+	report->run_batch = (RunBatch){ selection->store, report->runs };
+	report->pair_batch = (PairBatch){ selection->store, report->pairs };
 	return report->pairs != NULL;
 }
 
@@ -134,8 +140,7 @@ static bool
 add_next_pair(Report *report, GError **error)
 {
 	return report->detailed_pairs == report->pairs->rows ||
-	       add_comparison(report->html, report->selection->store, report->pairs,
-			      report->detailed_pairs++, error);
+	       add_comparison(report->html, &report->pair_batch, report->detailed_pairs++, error);
 }
 
 static bool
@@ -149,8 +154,7 @@ static bool
 add_run_once(Report *report, size_t row, GError **error)
 {
 	return !g_hash_table_add(report->detailed_runs, key_at(report->runs, row, "id")) ||
-	       add_run(report->html, report->selection->store,
-		       table_integer(report->runs, row, "id"), report->remarks, error);
+	       add_run(report->html, &report->run_batch, row, report->remarks, error);
 }
 
 static bool

@@ -41,37 +41,42 @@ FROM (
     FROM build_comparison WHERE setup_id IN :setups
 ) AS p
 JOIN setups AS s ON s.id = p.setup_id
+JOIN builds AS b ON b.build_id = p.build_id
 WHERE (:any_branch = 1 OR p.branch IN :branch)
 GROUP BY p.setup_id, p.base_build_id, p.build_id, s.device, s.workload, s.workload_version,
-         s.variant, s.mode, p.branch, p.build, p.base_build
-ORDER BY urgency, (SELECT position FROM builds WHERE build_id = p.build_id) DESC, p.setup_id,
-         p.build_id, p.base_build_id
+         s.variant, s.mode, p.branch, p.build, p.base_build, b.position
+ORDER BY urgency, b.position DESC, p.setup_id, p.build_id, p.base_build_id
 
 -- name: run_contents
--- Which questions are worth asking, since most runs of a large warehouse are plain results.
-SELECT sum(calls) AS calls, sum(frames) AS frames,
-       (SELECT count(*) FROM trace_windows WHERE run_id = :run) AS traces
-FROM captures WHERE run_id = :run
+-- Which questions are worth asking. A run that is only results has no row.
+SELECT c.run_id, sum(c.calls) AS calls, sum(c.frames) AS frames,
+       (SELECT count(*) FROM trace_windows WHERE run_id = c.run_id) AS traces
+FROM captures AS c
+WHERE c.run_id IN :runs AND c.format <> 'results'
+GROUP BY c.run_id
 
 -- name: build_contents
-SELECT sum(c.frames) AS frames, count(w.run_id) AS traces, max(c.has_startup) AS has_startup
+SELECT r.setup_id, r.build_id, sum(c.frames) AS frames, count(w.run_id) AS traces,
+       max(c.has_startup) AS has_startup
 FROM runs AS r
 JOIN captures AS c ON c.run_id = r.id
 LEFT JOIN trace_windows AS w ON w.run_id = r.id AND w.capture_id = c.id
-WHERE r.setup_id = :setup AND r.build_id = :build
+WHERE r.setup_id IN :setups AND r.build_id IN :builds AND c.format <> 'results'
+GROUP BY r.setup_id, r.build_id
 
 -- name: window
 -- Before it, the trace shows signs of loss.
 SELECT max(start_ns) AS start_ns FROM trace_windows WHERE run_id = :run AND skipped_ns > 0
 
 -- name: facts
-SELECT 'capture' AS kind, format AS name, name || COALESCE(' (' || problem || ')', '') AS detail
-FROM captures WHERE run_id = :run
+SELECT run_id, 'capture' AS kind, format AS name,
+       name || COALESCE(' (' || problem || ')', '') AS detail
+FROM captures WHERE run_id IN :runs
 UNION ALL
-SELECT 'diagnostic', code, detail FROM diagnostics WHERE run_id = :run
+SELECT run_id, 'diagnostic', code, detail FROM diagnostics WHERE run_id IN :runs
 UNION ALL
-SELECT 'tag', key, value FROM tags WHERE run_id = :run
-ORDER BY kind, name, detail
+SELECT run_id, 'tag', key, value FROM tags WHERE run_id IN :runs
+ORDER BY run_id, kind, name, detail
 
 -- name: engines
 SELECT engine, requests, busy_pct, runnable_pct, queued_pct, wait_pct, batch_ns, queue_latency_ns,

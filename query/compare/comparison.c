@@ -3,6 +3,15 @@
 /* As good as infinitely many. */
 #define MANY_RUNS 1000000
 
+static Comparison *
+comparison_new(void)
+{
+	Comparison *comparison = g_new(Comparison, 1);
+
+	*comparison = (Comparison){ g_array_new(FALSE, FALSE, sizeof(Compared)), table_new(NULL) };
+	return comparison;
+}
+
 void
 comparison_free(Comparison *comparison)
 {
@@ -16,9 +25,7 @@ comparison_free(Comparison *comparison)
 bool
 comparer_init(Comparer *comparer, Store *store, const char *pattern, GError **error)
 {
-	comparer->result = g_new(Comparison, 1);
-	*comparer->result =
-		(Comparison){ g_array_new(FALSE, FALSE, sizeof(Compared)), table_new(NULL) };
+	comparer->result = comparison_new();
 	comparer->pattern = pattern_new(pattern, error);
 	if (!comparer->pattern)
 		return false;
@@ -282,4 +289,18 @@ rank_comparison(Comparison *comparison)
 				comparison->remarks,
 				"one run a side, with no history, shows a difference but not whether it is real");
 	}
+}
+
+Comparison *
+comparer_conclude(Comparer *comparer, const char *pattern)
+{
+	Comparison *result = comparer->result;
+
+	comparer->result = comparison_new();
+	judge_comparison(result);
+	rank_comparison(result);
+	if (!result->rows->len)
+		table_note(result->remarks, "the sides have no %smetric in common",
+			   pattern ? "such " : "");
+	return result;
 }

@@ -41,6 +41,8 @@ void comparer_add_absence(Comparer *comparer, const RunGroup *group, const char 
 size_t judge_comparison(Comparison *comparison);
 /* Puts the most pressing rows first, and notes how to read them. */
 void rank_comparison(Comparison *comparison);
+/* Does both, and hands the result over. The comparer, made with @pattern, starts on another. */
+Comparison *comparer_conclude(Comparer *comparer, const char *pattern);
 
 /* As compare_calls(). Empty unless both sides are profiles of one setup. */
 GArray *compare_calls_of_pair(const Pair *pair, const Table *policy, bool against_level,

@@ -139,6 +139,12 @@ compare_conditions(Facts *facts, G_GNUC_UNUSED GError **error)
 }
 
 static bool
+is_profiled(const Pair *pair)
+{
+	return pair->base->has_calls && pair->other->has_calls;
+}
+
+static bool
 compare_traces(Facts *facts, GError **error)
 {
 	const RunGroup *base = facts->pair->base, *other = facts->pair->other;
@@ -146,7 +152,7 @@ compare_traces(Facts *facts, GError **error)
 	guint other_hashes = g_hash_table_size(facts->by_name[SIDE_OTHER]);
 	bool filtered = (base->flags | other->flags) & MODE_FILTERED;
 
-	if (!hashes->len || !other_hashes)
+	if (!is_profiled(facts->pair) || !hashes->len || !other_hashes)
 		return true;
 	if (!filtered && (hashes->len > 1 || other_hashes > 1))
 		table_warn(facts->remarks,
@@ -164,33 +170,89 @@ compare_traces(Facts *facts, GError **error)
 	return true;
 }
 
+static const struct {
+	const char *statement;
+	FactsComparer compare;
+	bool of_profiles_only;
+} kinds[] = {
+	{ "query/compare/differences:tags", compare_tags, false },
+	{ "query/compare/differences:conditions", compare_conditions, false },
+	{ "query/compare/differences:profiled", compare_traces, true },
+};
+
+#define KINDS G_N_ELEMENTS(kinds)
+
+/* What the statement of one kind gave for each side; NULL if no pair needed it. */
+typedef struct {
+	Table *tables[SIDES];
+	GHashTable *by_run[SIDES];
+} Answers;
+
+struct Circumstances {
+	Answers answers[KINDS];
+};
+
+void
+circumstances_free(Circumstances *circumstances)
+{
+	if (!circumstances)
+		return;
+	for (size_t kind = 0; kind < KINDS; kind++) {
+		Answers *answers = &circumstances->answers[kind];
+
+		for (Side side = 0; side < SIDES; side++) {
+			table_free(answers->tables[side]);
+			g_clear_pointer(&answers->by_run[side], g_hash_table_unref);
+		}
+	}
+	g_free(circumstances);
+}
+
 static bool
-compare_facts(Facts *facts, const GArray *pairs, const char *statement, FactsComparer compare,
+read_answers(Answers *answers, const GArray *pairs, const char *statement, GError **error)
+{
+	for (Side side = 0; side < SIDES && pairs->len; side++) {
+		answers->tables[side] = query_side(pairs, side, statement, error);
+		if (!answers->tables[side])
+			return false;
+		answers->by_run[side] = rows_by_run(answers->tables[side]);
+	}
+	return true;
+}
+
+Circumstances *
+read_circumstances(const GArray *pairs, GError **error)
+{
+	g_autoptr(Circumstances) circumstances = g_new0(Circumstances, 1);
+	g_autoptr(GArray) profiled = g_array_new(FALSE, FALSE, sizeof(Pair));
+
+	for (size_t i = 0; i < pairs->len; i++)
+		if (is_profiled(pair_at(pairs, i)))
+			g_array_append_vals(profiled, pair_at(pairs, i), 1);
+	for (size_t kind = 0; kind < KINDS; kind++)
+		if (!read_answers(&circumstances->answers[kind],
+				  kinds[kind].of_profiles_only ? profiled : pairs,
+				  kinds[kind].statement, error))
+			return NULL;
+	return g_steal_pointer(&circumstances);
+}
+
+static bool
+compare_facts(Facts *facts, const Answers *answers, const GArray *pairs, FactsComparer compare,
 	      GError **error)
 {
-	if (!pairs->len)
+	const Table *base = answers->tables[SIDE_BASE], *other = answers->tables[SIDE_OTHER];
+
+	if (!base || base->rows + other->rows == 0)
 		return true;
-
-	g_autoptr(Table) base = query_side(pairs, SIDE_BASE, statement, error);
-
-	if (!base)
-		return false;
-
-	g_autoptr(Table) other = query_side(pairs, SIDE_OTHER, statement, error);
-
-	if (!other)
-		return false;
-
-	g_autoptr(GHashTable) base_runs = rows_by_run(base), other_runs = rows_by_run(other);
-
 	facts->tables[SIDE_BASE] = base;
 	facts->tables[SIDE_OTHER] = other;
-	for (size_t i = 0; i < pairs->len && base->rows + other->rows; i++) {
+	for (size_t i = 0; i < pairs->len; i++) {
 		const Pair *pair = pair_at(pairs, i);
 		g_autoptr(GHashTable) of_base =
-			rows_by_text(base, base_runs, pair->base->runs, "name");
+			rows_by_text(base, answers->by_run[SIDE_BASE], pair->base->runs, "name");
 		g_autoptr(GHashTable) of_other =
-			rows_by_text(other, other_runs, pair->other->runs, "name");
+			rows_by_text(other, answers->by_run[SIDE_OTHER], pair->other->runs, "name");
 
 		facts->pair = pair;
 		facts->by_name[SIDE_BASE] = of_base;
@@ -202,22 +264,16 @@ compare_facts(Facts *facts, const GArray *pairs, const char *statement, FactsCom
 }
 
 bool
-remark_on_differences(const GArray *pairs, const Selection *base, const Selection *other,
-		      Table *remarks, GError **error)
+remark_on_circumstances(const Circumstances *circumstances, const GArray *pairs,
+			const Selection *base, const Selection *other, Table *remarks,
+			GError **error)
 {
 	Facts facts = { { base, other }, remarks };
 
-	g_autoptr(GArray) profiled = g_array_new(FALSE, FALSE, sizeof(Pair));
-
-	for (size_t i = 0; i < pairs->len; i++)
-		if (pair_at(pairs, i)->base->has_calls && pair_at(pairs, i)->other->has_calls)
-			g_array_append_vals(profiled, pair_at(pairs, i), 1);
-	if (!compare_facts(&facts, pairs, "query/compare/differences:tags", compare_tags, error) ||
-	    !compare_facts(&facts, pairs, "query/compare/differences:conditions",
-			   compare_conditions, error) ||
-	    !compare_facts(&facts, profiled, "query/compare/differences:profiled", compare_traces,
-			   error))
-		return false;
+	for (size_t kind = 0; kind < KINDS; kind++)
+		if (!compare_facts(&facts, &circumstances->answers[kind], pairs,
+				   kinds[kind].compare, error))
+			return false;
 	for (size_t i = 0; i < pairs->len; i++) {
 		const Pair *pair = pair_at(pairs, i);
 
@@ -227,4 +283,14 @@ remark_on_differences(const GArray *pairs, const Selection *base, const Selectio
 				   pair->base->mode, pair->other->mode);
 	}
 	return true;
+}
+
+bool
+remark_on_differences(const GArray *pairs, const Selection *base, const Selection *other,
+		      Table *remarks, GError **error)
+{
+	g_autoptr(Circumstances) circumstances = read_circumstances(pairs, error);
+
+	return circumstances &&
+	       remark_on_circumstances(circumstances, pairs, base, other, remarks, error);
 }

@@ -298,9 +298,8 @@ name_some(const GPtrArray *groups)
 	return g_string_free(names, FALSE);
 }
 
-static void
-remark_on_side(Table *remarks, const Selection *side, const GPtrArray *groups,
-	       const GPtrArray *unpaired)
+void
+remark_on_unusable(Table *remarks, const Selection *side, const GPtrArray *groups)
 {
 	g_autoptr(GPtrArray) troubled = g_ptr_array_new();
 
@@ -308,13 +307,22 @@ remark_on_side(Table *remarks, const Selection *side, const GPtrArray *groups,
 		if (((const RunGroup *)groups->pdata[i])->unusable)
 			g_ptr_array_add(troubled, groups->pdata[i]);
 
-	g_autofree char *alone = name_some(unpaired), *failed = name_some(troubled);
+	g_autofree char *failed = name_some(troubled);
 
-	if (unpaired->len)
-		table_warn(remarks, "only %s has %s", side->text, alone);
 	if (troubled->len)
 		table_warn(remarks, "%s has failed or incomplete runs, which are left out: %s",
 			   side->text, failed);
+}
+
+static void
+remark_on_side(Table *remarks, const Selection *side, const GPtrArray *groups,
+	       const GPtrArray *unpaired)
+{
+	g_autofree char *alone = name_some(unpaired);
+
+	if (unpaired->len)
+		table_warn(remarks, "only %s has %s", side->text, alone);
+	remark_on_unusable(remarks, side, groups);
 }
 
 Pairing *

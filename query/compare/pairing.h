@@ -67,7 +67,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pairing, pairing_free)
 Pairing *pairing_for_comparison(const Selection *base, const Selection *other, Table *remarks,
 				GError **error);
 
-/* Remarks on tags, clocks and temperatures that differ, and on traces that do. */
+/* Warns of those of a side's @groups that have runs that failed or were cut off. */
+void remark_on_unusable(Table *remarks, const Selection *side, const GPtrArray *groups);
+
+/* The tags, clocks, temperatures and traces of the runs of some pairs. */
+typedef struct Circumstances Circumstances;
+
+Circumstances *read_circumstances(const GArray *pairs, GError **error);
+void circumstances_free(Circumstances *circumstances);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Circumstances, circumstances_free)
+
+/* Remarks on those that differ. @pairs are among those that they were read for. */
+bool remark_on_circumstances(const Circumstances *circumstances, const GArray *pairs,
+			     const Selection *base, const Selection *other, Table *remarks,
+			     GError **error);
+/* Reads them, and does that. */
 bool remark_on_differences(const GArray *pairs, const Selection *base, const Selection *other,
 			   Table *remarks, GError **error);
 
