@@ -7,6 +7,7 @@ embedded_files += [
   'migrations/postgres/0006_calls.sql',
   'migrations/postgres/0007_corrections.sql',
   'migrations/postgres/0008_samples.sql',
+  'migrations/postgres/0009_planning.sql',
   'migrations/sqlite/0001_catalogue.sql',
   'migrations/sqlite/0002_detail.sql',
   'migrations/sqlite/0003_history.sql',
@@ -15,4 +16,5 @@ embedded_files += [
   'migrations/sqlite/0006_calls.sql',
   'migrations/sqlite/0007_corrections.sql',
   'migrations/sqlite/0008_samples.sql',
+  'migrations/sqlite/0009_planning.sql',
 ]

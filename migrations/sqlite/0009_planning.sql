@@ -1,0 +1,1 @@
+-- For a farm of many setups. On this engine it only has the view setup_status made again.
