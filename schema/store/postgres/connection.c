@@ -157,11 +157,24 @@ begin(Store *store, TransactionKind kind, GError **error)
 	if (!stay_connected(self, error))
 		return false;
 	g_hash_table_remove_all(self->obstacles);
+	self->is_writing = kind != TRANSACTION_READ;
 	if (postgres_run_script(store, script, error) &&
 	    (kind != TRANSACTION_WRITE || postgres_take_lock(store, error)))
 		return true;
 	rollback(store);
 	return false;
+}
+
+/*
+ * Autovacuum comes by once a minute. Until then the fit, and whoever asks next, would get plans
+ * that were made for a warehouse a fraction of the size.
+ */
+static bool
+update_statistics(PostgresStore *self, GError **error)
+{
+	return !self->is_writing || self->is_shard ||
+	       postgres_run_generated(&self->base, "schema/store/postgres/engine:analyze_doubled",
+				      NULL, error);
 }
 
 /*
@@ -173,6 +186,8 @@ commit(Store *store, GError **error)
 {
 	GPtrArray *loading = ((PostgresStore *)store)->loading;
 
+	if (!update_statistics((PostgresStore *)store, error))
+		return false;
 	for (size_t i = 0; i < loading->len; i++)
 		if (!transaction_commit(loading->pdata[i], error))
 			return false;

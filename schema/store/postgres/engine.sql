@@ -5,6 +5,8 @@ SET LOCAL extra_float_digits = 3;
 SET LOCAL bytea_output = 'hex';
 -- Compiling takes longer than our statements do.
 SET LOCAL jit = off;
+-- They read recent rows by key. The default, which is for a cold disk, has whole tables read instead.
+SET LOCAL random_page_cost = 1.1;
 -- Lets shards sum up their own rows.
 SET LOCAL enable_partitionwise_aggregate = on;
 -- A machine that vanishes while it holds the writers' lock loses it within two minutes.
@@ -62,6 +64,16 @@ FROM pg_locks
 JOIN pg_stat_activity USING (pid)
 WHERE locktype = 'advisory' AND granted AND database = datid AND datname = current_database()
   AND (classid::bigint << 32 | objid::bigint) = 7382069866089508725
+
+-- name: analyze_doubled
+-- Waiting until a table's rows have doubled keeps the work in proportion to what is stored.
+-- Partitions are read by run_id, which needs no statistics. A lock is most likely autovacuum's.
+SELECT format('ANALYZE (SKIP_LOCKED) %I', relname)
+FROM pg_class
+WHERE relnamespace = quote_ident(current_schema())::regnamespace AND relkind = 'r'
+  AND NOT relispartition AND pg_has_role(relowner, 'USAGE')
+  AND pg_stat_get_live_tuples(oid) + pg_stat_get_xact_tuples_inserted(oid)
+      - pg_stat_get_xact_tuples_deleted(oid) > 2 * greatest(reltuples, 0)
 
 -- name: functions_of_run
 SELECT n.id, n.name

@@ -26,6 +26,7 @@ typedef struct {
 	PGconn *connection;
 	PGcancel *cancel;
 	bool is_shard;
+	bool is_writing;    /* in its current transaction */
 	GHashTable *shards; /* interned name -> Store, for those that are connected */
 	GPtrArray *loading; /* Transaction, on each shard that has been sent detail */
 
