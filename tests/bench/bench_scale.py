@@ -3,11 +3,9 @@ import itertools
 import os
 import random
 
-from harness import CAPTURES, PROGRAM, Warehouse
+from harness import PROGRAM, Warehouse
 from harness.bench import measure, report
-
-HEADER = "device,workload,build,metric,value\n"
-PROFILES = sorted((CAPTURES / "glretrace/history/desktop").glob("*/*"))
+from harness.farm import add_measurements, add_one_profile, add_one_result, add_profiles
 
 # Each reads one run, one setup or one build, so only the last kind may grow with the farm.
 QUESTIONS = ["show 1", "calls 1", "frames 1", "frame 1 50", "compare 1 2",
@@ -15,27 +13,6 @@ QUESTIONS = ["show 1", "calls 1", "frames 1", "frame 1 50", "compare 1 2",
              "runs device=lab,build=5", "explain device=lab,build=5 device=lab,build=6",
              "history device=d1,workload=w1", "check device=d1,build=5", "regressions",
              "matrix build=5", "compare build=5 build=6", "check build=5", "builds"]
-
-
-def add_profiles(warehouse, builds):
-    """Four runs of 11,830 calls for each build."""
-    root = warehouse.folder / f"profiles-{builds[0]}"
-    profiles = itertools.cycle(PROFILES)
-    for build, run in itertools.product(builds, range(4)):
-        (root / str(build)).mkdir(parents=True, exist_ok=True)
-        os.symlink(next(profiles), root / str(build) / str(run))
-    return measure([PROGRAM, "ingest", "--device", "lab", "--workload", "desktop", "--layout",
-                    "{build}/*", root], warehouse.location, runs=1)
-
-
-def add_measurements(warehouse, devices, builds):
-    """One run of each of 50 workloads, a tenth of which regress halfway through the year."""
-    draw = random.Random(builds[0])
-    path = warehouse.write("farm.csv", HEADER + "".join(
-        f"d{device},w{workload},{build},frame_ms,"
-        f"{draw.gauss(10, 0.1) * (1.1 if workload % 10 == 1 and build > 150 else 1)}\n"
-        for device in devices for workload in range(50) for build in builds))
-    return measure([PROGRAM, "ingest", path], warehouse.location, runs=1)
 
 
 def time_questions(warehouse):
@@ -58,12 +35,10 @@ def measure_farm(folder):
     for question in "regressions", "check build=250":
         cost = measure([PROGRAM, *question.split()], warehouse.location, status=None)
         report(f"late in the year: {question}", cost.seconds * 1000, "ms", at_most=200)
-    report("adding one profile to a series of 250 builds", measure(
-        [PROGRAM, "ingest", "--device", "lab", "--workload", "desktop", "--build", 301,
-         PROFILES[0]], warehouse.location, runs=1).seconds * 1000, "ms", at_most=500)
-    report("adding one result to a device of 50 workloads", measure(
-        [PROGRAM, "ingest", warehouse.write("one.csv", HEADER + "d1,w1,301,frame_ms,11\n")],
-        warehouse.location, runs=1).seconds * 1000, "ms", at_most=500)
+    report("adding one profile to a series of 250 builds",
+           add_one_profile(warehouse, 301).seconds * 1000, "ms", at_most=500)
+    report("adding one result to a device of 50 workloads",
+           add_one_result(warehouse, 301).seconds * 1000, "ms", at_most=500)
 
 
 def measure_wide_run(folder):

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from harness import CAPTURES, PROGRAM, ROOT, environment
+from harness.schema import described_columns
 
 DOCS = ROOT / "docs"
 
@@ -30,13 +31,6 @@ def test_the_command_reference_is_current():
 def test_the_schema_page_is_current():
     page = subprocess.check_output([ROOT / "scripts/schema_doc.py"], text=True)
     assert (DOCS / "schema.md").read_text() == page, "run ./dev format"
-
-
-def described_columns():
-    """By relation."""
-    sections = re.findall(r"^## (.*)\n((?:(?!#).*\n)*)", (DOCS / "schema.md").read_text(), re.M)
-    return {name: re.findall(r"\w+", " ".join(re.findall(r"^\| (`.*?) \|", body, re.M)))
-            for names, body in sections for name in names.split(", ")}
 
 
 def test_the_described_columns_are_the_real_ones(warehouse):
