@@ -140,12 +140,11 @@ GArray *fit_totals(const GPtrArray *setups);
 void make_points_ahead(const GPtrArray *setups);
 /* Adds a fitted series for each function or program that has a step. */
 bool fit_calls(const Branch *branch, Setup *setup, GError **error);
-/* Finds the series whose stored points need not be written again. */
-bool find_kept_series(const Branch *branch, const GPtrArray *setups, GArray *ids, GError **error);
+/* Of the stored series that are being fitted, gives the ids of those whose points can stay, and the
+ * rest. */
+bool sort_out_stored_series(const Branch *branch, const GPtrArray *setups, GArray *kept,
+			    GArray *stale, GError **error);
 /* Replaces the stored series, and gives each setup the steps of all that it now has. */
 bool write_series(const Branch *branch, GPtrArray *setups, GError **error);
 /* Stores the steps, each with its event. */
 bool write_steps(const Branch *branch, GPtrArray *setups, const GArray *shifts, GError **error);
-
-/* The ids of those @setups that are fitted whole, or of the others. */
-GArray *setup_ids(const GPtrArray *setups, bool whole);

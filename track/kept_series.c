@@ -43,47 +43,35 @@ find_series(const Setup *setup, const char *metric)
 	return found ? *found : NULL;
 }
 
-static GHashTable *
-index_untouched(const GPtrArray *setups, GArray *ids)
-{
-	GHashTable *by_id = g_hash_table_new(NULL, NULL);
-
-	for (size_t i = 0; i < setups->len; i++) {
-		Setup *setup = setups->pdata[i];
-
-		if (setup->is_touched)
-			continue;
-		integers_add(ids, setup->id);
-		g_hash_table_insert(by_id, GSIZE_TO_POINTER(setup->id), setup);
-	}
-	return by_id;
-}
-
 bool
-find_kept_series(const Branch *branch, const GPtrArray *setups, GArray *ids, GError **error)
+sort_out_stored_series(const Branch *branch, const GPtrArray *setups, GArray *kept, GArray *stale,
+		       GError **error)
 {
-	g_autoptr(GArray) untouched = integers_new();
-	g_autoptr(GHashTable) by_id = index_untouched(setups, untouched);
+	g_autoptr(GArray) ids = integers_new();
 
-	if (!untouched->len)
-		return true;
+	for (size_t i = 0; i < setups->len; i++)
+		integers_add(ids, ((const Setup *)setups->pdata[i])->id);
 
-	g_autoptr(Table) stored = store_query(branch->store, "track/write_series:stored_steps",
-					      BIND({ "setups", integer_list_value(untouched) },
-						   { "branch", text_value(branch->name) }),
-					      error);
+	g_autoptr(GHashTable) index = integers_index(ids);
+	g_autoptr(Table) stored = store_query(
+		branch->store, "track/write_series:stored_steps",
+		BIND({ "setups", integer_list_value(ids) }, { "branch", text_value(branch->name) }),
+		error);
 
 	if (!stored)
 		return false;
 	for (size_t first = 0, end; first < stored->rows; first = end) {
-		const Setup *setup = g_hash_table_lookup(
-			by_id, GSIZE_TO_POINTER(table_integer(stored, first, "setup_id")));
-		Series *series = find_series(setup, table_text(stored, first, "metric"));
+		const Setup *setup = setups->pdata[index_of_integer(
+			index, table_integer(stored, first, "setup_id"))];
+		const char *metric = table_text(stored, first, "metric");
+		Series *series = setup->is_touched ? NULL : find_series(setup, metric);
 
 		end = table_end_of_group(stored, first, "id");
 		if (series && has_same_steps(branch, series, stored, first, end)) {
 			series->kept_id = table_integer(stored, first, "id");
-			integers_add(ids, series->kept_id);
+			integers_add(kept, series->kept_id);
+		} else if (setup->is_whole || is_cost_metric(metric)) {
+			integers_add(stale, table_integer(stored, first, "id"));
 		}
 	}
 	return true;

@@ -91,6 +91,21 @@ read_values(Reading *reading, const char *statement, const GArray *setups, GErro
 	return cursor_finish(cursor, error);
 }
 
+/* The ids of those @setups that are fitted whole, or of the others. */
+static GArray *
+setup_ids(const GPtrArray *setups, bool whole)
+{
+	GArray *ids = integers_new();
+
+	for (size_t i = 0; i < setups->len; i++) {
+		const Setup *setup = setups->pdata[i];
+
+		if (setup->is_whole == whole)
+			integers_add(ids, setup->id);
+	}
+	return ids;
+}
+
 static int
 compare_metrics(const void *a, const void *b)
 {

@@ -94,17 +94,3 @@ is_cost_metric(const char *metric)
 {
 	return same_text(metric, "cpu_cost_ns") || same_text(metric, "gpu_cost_ns");
 }
-
-GArray *
-setup_ids(const GPtrArray *setups, bool whole)
-{
-	GArray *ids = integers_new();
-
-	for (size_t i = 0; i < setups->len; i++) {
-		const Setup *setup = setups->pdata[i];
-
-		if (setup->is_whole == whole)
-			integers_add(ids, setup->id);
-	}
-	return ids;
-}

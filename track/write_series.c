@@ -133,28 +133,13 @@ forget_of_series(const Branch *branch, const char *statement, const GArray *ids,
 static bool
 forget_series(const Branch *branch, const GPtrArray *setups, GError **error)
 {
-	g_autoptr(GArray) whole = setup_ids(setups, true), partly = setup_ids(setups, false);
-	g_autoptr(GArray) kept = integers_new();
+	g_autoptr(GArray) kept = integers_new(), stale = integers_new();
 
-	if (!find_kept_series(branch, setups, kept, error))
-		return false;
-
-	g_autoptr(Table) old = store_query(branch->store, "track/write_series:forget_series",
-					   BIND({ "whole", integer_list_value(whole) },
-						{ "partly", integer_list_value(partly) },
-						{ "kept", integer_list_value(kept) },
-						{ "branch", text_value(branch->name) }),
-					   error);
-
-	if (!old)
-		return false;
-
-	g_autoptr(GArray) ids = table_integers(old, "id");
-
-	if (!forget_of_series(branch, "track/write_series:forget_points", ids, error))
-		return false;
-	g_array_append_vals(ids, kept->data, kept->len);
-	return forget_of_series(branch, "track/write_series:forget_steps", ids, error);
+	return sort_out_stored_series(branch, setups, kept, stale, error) &&
+	       forget_of_series(branch, "track/write_series:forget_series", stale, error) &&
+	       forget_of_series(branch, "track/write_series:forget_points", stale, error) &&
+	       forget_of_series(branch, "track/write_series:forget_steps",
+				g_array_append_vals(stale, kept->data, kept->len), error);
 }
 
 /* The steps of the series that stay are taken out as well, because their events may change. */

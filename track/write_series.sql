@@ -7,10 +7,7 @@ WHERE r.setup_id IN :setups AND r.branch = :branch
 ORDER BY r.id, b.position
 
 -- name: forget_series
-DELETE FROM series_records
-WHERE branch = :branch AND NOT id IN :kept
-  AND (setup_id IN :whole OR (setup_id IN :partly AND metric IN ('cpu_cost_ns', 'gpu_cost_ns')))
-RETURNING id
+DELETE FROM series_records WHERE id IN :series
 
 -- name: steps_of_setup
 SELECT t.series_id, r.function, r.program, r.clock, r.phase, m.unit, m.better, m.basis, m.exact,
