@@ -5,9 +5,11 @@
  */
 #include "fitting.h"
 
-/* Several devices are read in one pass, up to so many points. Each takes about 40 bytes. */
-#define POINTS_AT_ONCE 1000000
-/* Fewer are fitted sooner than a thread is started. */
+/* Several devices are read in one pass, while their series cannot take more memory than this. */
+#define BYTES_AT_ONCE ((size_t)40 << 20)
+#define BYTES_OF_SERIES 800
+#define BYTES_OF_POINT 32
+/* Fewer points are fitted sooner than a thread is started. */
 #define POINTS_FOR_A_THREAD 500
 
 typedef struct {
@@ -86,9 +88,10 @@ read_devices(const Branch *branch, GError **error)
 }
 
 static size_t
-most_points(const Branch *branch, size_t setups)
+most_bytes(const Branch *branch, size_t setups)
 {
-	return setups * branch->builds->len * g_hash_table_size(branch->catalogue->metrics);
+	return setups * g_hash_table_size(branch->catalogue->metrics) *
+	       (BYTES_OF_SERIES + (size_t)branch->builds->len * BYTES_OF_POINT);
 }
 
 /*
@@ -103,7 +106,7 @@ read_more_series(const Branch *branch, const GArray *devices, size_t *next, GErr
 	for (; *next < devices->len; ++*next) {
 		GPtrArray *more = device_at(devices, *next)->setups;
 
-		if (setups->len && most_points(branch, setups->len + more->len) > POINTS_AT_ONCE)
+		if (setups->len && most_bytes(branch, setups->len + more->len) > BYTES_AT_ONCE)
 			break;
 		g_ptr_array_extend(setups, more, NULL, NULL);
 	}
