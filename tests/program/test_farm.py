@@ -141,9 +141,9 @@ def test_the_planner_is_told_when_a_table_has_doubled(postgres):
 
     postgres.run("policy", postgres.write("policy.json", '{"rules": []}'))
     tamper(postgres, "ALTER TABLE run_records SET (autovacuum_enabled = off)")
-    store_numbered_runs(postgres, range(10), range(10))
-    assert analysed_runs() == planned_runs("counted = 1") == 100
-    store_numbered_runs(postgres, range(10), range(10, 15))
+    store_numbered_runs(postgres, range(5), range(20))
+    assert analysed_runs() == planned_runs("counted = 1 AND position IS NOT NULL") == 100
+    store_numbered_runs(postgres, range(5), range(20, 30))
     assert analysed_runs() == 100
-    store_numbered_runs(postgres, range(10), range(15, 26))
+    store_numbered_runs(postgres, range(5), range(30, 52))
     assert analysed_runs() == 260

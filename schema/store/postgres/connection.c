@@ -173,7 +173,7 @@ static bool
 update_statistics(PostgresStore *self, GError **error)
 {
 	return !self->is_writing || self->is_shard ||
-	       postgres_run_generated(&self->base, "schema/store/postgres/engine:analyze_doubled",
+	       postgres_run_generated(&self->base, "schema/store/postgres/engine:analyze_changed",
 				      NULL, error);
 }
 

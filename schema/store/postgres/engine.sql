@@ -65,15 +65,18 @@ JOIN pg_stat_activity USING (pid)
 WHERE locktype = 'advisory' AND granted AND database = datid AND datname = current_database()
   AND (classid::bigint << 32 | objid::bigint) = 7382069866089508725
 
--- name: analyze_doubled
--- Waiting until a table's rows have doubled keeps the work in proportion to what is stored.
+-- name: analyze_changed
+-- Waiting until a table's rows have doubled keeps the work in proportion to what is stored. Updates
+-- matter because builds are stored without a position, and get theirs in the fit.
 -- Partitions are read by run_id, which needs no statistics. A lock is most likely autovacuum's.
 SELECT format('ANALYZE (SKIP_LOCKED) %I', relname)
 FROM pg_class
+CROSS JOIN greatest(reltuples, 0) AS known_rows
 WHERE relnamespace = quote_ident(current_schema())::regnamespace AND relkind = 'r'
   AND NOT relispartition AND pg_has_role(relowner, 'USAGE')
-  AND pg_stat_get_live_tuples(oid) + pg_stat_get_xact_tuples_inserted(oid)
-      - pg_stat_get_xact_tuples_deleted(oid) > 2 * greatest(reltuples, 0)
+  AND (pg_stat_get_live_tuples(oid) + pg_stat_get_xact_tuples_inserted(oid)
+           - pg_stat_get_xact_tuples_deleted(oid) > 2 * known_rows
+       OR pg_stat_get_xact_tuples_updated(oid) > 5 + known_rows / 2)
 
 -- name: functions_of_run
 SELECT n.id, n.name
