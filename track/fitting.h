@@ -140,8 +140,8 @@ GArray *fit_totals(const GPtrArray *setups);
 void make_points_ahead(const GPtrArray *setups);
 /* Adds a fitted series for each function or program that has a step. */
 bool fit_calls(const Branch *branch, Setup *setup, GError **error);
-/* Of the stored series that are being fitted, gives the ids of those whose points can stay, and the
- * rest. */
+/* Adds the id of each stored series that is being fitted to @kept, if its points stay, or @stale.
+ */
 bool sort_out_stored_series(const Branch *branch, const GPtrArray *setups, GArray *kept,
 			    GArray *stale, GError **error);
 /* Replaces the stored series, and gives each setup the steps of all that it now has. */
