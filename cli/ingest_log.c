@@ -59,24 +59,21 @@ note_file(const IngestReport *report, void *data)
 	static const char *const outcomes[] = { "stored", "present", "skipped", "refused" };
 	IngestLog *log = data;
 	size_t row = table_add_empty_row(log->files);
-	int64_t new_runs = 0;
 
-	for (size_t i = 0; report->runs && i < report->runs->len; i++)
-		new_runs += ((const Run *)report->runs->pdata[i])->is_new;
 	log->outcomes[report->outcome]++;
-	log->new_runs += new_runs;
+	log->new_runs += report->new_runs;
 	table_set(log->files, row, "file", text_value(report->name));
 	table_set(log->files, row, "outcome",
 		  text_value(log->dry_run && report->outcome == OUTCOME_STORED
 				     ? "new"
 				     : outcomes[report->outcome]));
-	table_set(log->files, row, "new_runs", integer_value(new_runs));
+	table_set(log->files, row, "new_runs", integer_value(report->new_runs));
 	if (report->reason)
 		set_without_passwords(log, row, "reason",
 				      report->reason + strlen(report->name) +
 					      strspn(report->reason + strlen(report->name), ": "));
-	if (report->runs && report->runs->len == 1)
-		describe_run(log, row, report->runs->pdata[0]);
+	if (report->only_run)
+		describe_run(log, row, report->only_run);
 	if (report->outcome == OUTCOME_REFUSED) {
 		set_without_passwords(log, row, "file", report->name);
 		print_error("%s", report->reason);

@@ -67,15 +67,15 @@ batch_free(Batch *batch)
 static void
 report_file(Ingest *ingest, const WaitingFile *file)
 {
-	IngestReport news = { file->name, file->outcome, file->reason, file->runs };
+	IngestReport report = { file->name, file->outcome, file->reason };
 
 	for (size_t i = 0; file->runs && i < file->runs->len; i++) {
 		warn_of_run(ingest, file->runs->pdata[i]);
-		if (run_adds_anything(file->runs->pdata[i]))
-			news.outcome = OUTCOME_STORED;
+		count_in_report(&report, file->runs->pdata[i]);
 	}
-	if (ingest->observer.report)
-		ingest->observer.report(&news, ingest->observer.data);
+	if (file->runs && file->runs->len == 1)
+		report.only_run = file->runs->pdata[0];
+	send_report(ingest, &report);
 }
 
 /* The store names a twin only among the runs that it had before. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "batch.h"
+#include "formats/result_rows.h"
 #include "io/input.h"
 
 #include "framehouse/fetched.h"
@@ -15,9 +16,14 @@ typedef struct {
 	const IngestOptions *options;
 	Crew *crew;	     /* threads with which a reader may share its work, or NULL */
 	GPtrArray *captures; /* add to it with reading_add() */
+	ResultRows *rows;    /* what follows the captures, in a long table of results; or NULL */
 	GArray *description; /* tags, from a file that describes other captures and holds none */
 	char *skip_reason;   /* set if the file is empty or no capture */
 	bool recognised;
+
+	/* What the input said, for the captures that are made after it. */
+	char *name;
+	bool was_cut;
 
 	/* For beginnings.h. */
 	const Batch *earlier; /* the files before this one, or NULL */
@@ -34,6 +40,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_release)
  * the reader has set them.
  */
 bool reading_add(Reading *reading, Capture *capture, GError **error);
+
+/* Refuses a file that gives more than MAX_CAPTURES. */
+bool fail_on_too_many(const Input *input, GError **error);
+
+/* Turns some more of the rows into captures: as many as it is good to store at a time. */
+bool reading_take_slice(Reading *reading, GError **error);
+bool reading_take_all(Reading *reading, GError **error);
 
 typedef struct {
 	const char *name;

@@ -136,62 +136,95 @@ intake_refuse(Ingest *ingest, const char *name, GError *cause, GError **error)
 	return batch_add_outcome(ingest->batch, name, OUTCOME_REFUSED, reason, error);
 }
 
-/* Takes @runs. */
-static bool
-store_runs(Ingest *ingest, const char *name, GPtrArray *runs, GError **error)
+void
+count_in_report(IngestReport *report, const Run *run)
 {
-	g_autoptr(GPtrArray) owned = runs;
+	report->new_runs += run->is_new;
+	if (run_adds_anything(run))
+		report->outcome = OUTCOME_STORED;
+}
+
+void
+send_report(const Ingest *ingest, const IngestReport *report)
+{
+	if (ingest->observer.report)
+		ingest->observer.report(report, ingest->observer.data);
+}
+
+static bool
+check_build(const Ingest *ingest, const Run *run, GError **error)
+{
 	const char *build_from = ingest->options.build_from;
-	GError *cause = NULL;
 
-	for (size_t i = 0; build_from && i < runs->len; i++) {
-		const Run *run = runs->pdata[i];
+	return !build_from || tags_get(run->tags, build_from) ||
+	       run_primary(run)->status == STATUS_FAILED ||
+	       fail(error, ERROR_INPUT, "it has no tag '%s' to take the build from", build_from);
+}
 
-		if (!tags_get(run->tags, build_from) && run_primary(run)->status != STATUS_FAILED) {
-			fail(&cause, ERROR_INPUT, "it has no tag '%s' to take the build from",
-			     build_from);
-			return intake_refuse(ingest, name, cause, error);
-		}
+static bool
+check_joining(const Ingest *ingest, size_t runs, GError **error)
+{
+	return !ingest->options.add_to || runs <= 1 ||
+	       fail(error, ERROR_INPUT, "it holds %zu runs, and so cannot join one", runs);
+}
+
+static bool
+apply_layout(const Ingest *ingest, const Origin *origin, GPtrArray *captures, GError **error)
+{
+	for (size_t i = 0; ingest->layout && i < captures->len; i++)
+		if (!layout_apply(ingest->layout, origin->relative_name, captures->pdata[i], error))
+			return false;
+	return true;
+}
+
+GPtrArray *
+runs_of_captures(const Ingest *ingest, const Origin *origin, GPtrArray *captures, GError **error)
+{
+	g_autoptr(GPtrArray) runs = runs_new();
+
+	if (!apply_layout(ingest, origin, captures, error))
+		return NULL;
+	for (size_t i = 0; i < captures->len; i++) {
+		GPtrArray *alone = g_ptr_array_new();
+
+		g_ptr_array_add(alone, g_steal_pointer(&captures->pdata[i]));
+		g_ptr_array_add(runs, run_of_captures(alone, &ingest->options));
+		if (!check_build(ingest, runs->pdata[i], error))
+			return NULL;
 	}
-	return batch_add_runs(ingest->batch, name, g_steal_pointer(&owned), error);
+	g_ptr_array_set_size(captures, 0);
+	return g_steal_pointer(&runs);
 }
 
 /* Empties @captures. */
 static bool
 store_captures(Ingest *ingest, const Origin *origin, GPtrArray *captures, GError **error)
 {
-	g_autoptr(GPtrArray) runs = runs_new();
 	GError *cause = NULL;
 
-	for (size_t i = 0; i < captures->len; i++) {
+	for (size_t i = 0; i < captures->len; i++)
 		harvest_describe(ingest->harvest, captures->pdata[i]);
-		if (ingest->layout && !layout_apply(ingest->layout, origin->relative_name,
-						    captures->pdata[i], &cause))
+	if (ingest->options.one_run) {
+		if (!apply_layout(ingest, origin, captures, &cause))
 			return intake_refuse(ingest, origin->name, cause, error);
+		for (size_t i = 0; i < captures->len; i++)
+			g_ptr_array_add(ingest->one_run, g_steal_pointer(&captures->pdata[i]));
+		return true;
 	}
-	if (ingest->options.add_to && captures->len > 1) {
-		fail(&cause, ERROR_INPUT, "it holds %u runs, and so cannot join one",
-		     captures->len);
+
+	GPtrArray *runs = runs_of_captures(ingest, origin, captures, &cause);
+
+	if (!runs)
 		return intake_refuse(ingest, origin->name, cause, error);
-	}
-	for (size_t i = 0; i < captures->len; i++) {
-		Capture *capture = g_steal_pointer(&captures->pdata[i]);
-
-		if (ingest->options.one_run) {
-			g_ptr_array_add(ingest->one_run, capture);
-		} else {
-			GPtrArray *alone = g_ptr_array_new();
-
-			g_ptr_array_add(alone, capture);
-			g_ptr_array_add(runs, run_of_captures(alone, &ingest->options));
-		}
-	}
-	return !runs->len || store_runs(ingest, origin->name, g_steal_pointer(&runs), error);
+	return batch_add_runs(ingest->batch, origin->name, runs, error);
 }
 
 bool
 intake_reading(Ingest *ingest, Reading *reading, const Origin *origin, GError **error)
 {
+	size_t rows_left = reading->rows ? result_rows_left(reading->rows) : 0;
+	GError *cause = NULL;
+
 	harvest_take_description(ingest->harvest, reading);
 	if (reading->skip_reason) {
 		bool is_mistake = origin->named && !reading->recognised;
@@ -200,6 +233,12 @@ intake_reading(Ingest *ingest, Reading *reading, const Origin *origin, GError **
 					 is_mistake ? OUTCOME_REFUSED : OUTCOME_SKIPPED,
 					 reading->skip_reason, error);
 	}
+	if (!check_joining(ingest, reading->captures->len + rows_left, &cause))
+		return intake_refuse(ingest, origin->name, cause, error);
+	if (rows_left && !ingest->options.one_run)
+		return intake_slices(ingest, reading, origin, error);
+	if (!reading_take_all(reading, error))
+		return false;
 	if (!harvest_must_wait(ingest->harvest, reading->captures->pdata[0], origin->name,
 			       origin->in_archive))
 		return store_captures(ingest, origin, reading->captures, error);
@@ -250,10 +289,14 @@ store_one_run(Ingest *ingest, GError **error)
 		return true;
 
 	Run *run = run_of_captures(g_steal_pointer(&ingest->one_run), &ingest->options);
-	GPtrArray *runs = runs_new();
+	g_autoptr(GPtrArray) runs = runs_new();
+	const char *name = run_primary(run)->name;
+	GError *cause = NULL;
 
 	g_ptr_array_add(runs, run);
-	return store_runs(ingest, run_primary(run)->name, runs, error);
+	if (!check_build(ingest, run, &cause))
+		return intake_refuse(ingest, name, cause, error);
+	return batch_add_runs(ingest->batch, name, g_steal_pointer(&runs), error);
 }
 
 bool

@@ -38,12 +38,32 @@ bool intake_reading(Ingest *ingest, Reading *reading, const Origin *origin, GErr
 /* The same for a file that is still to be read, and is neither compressed nor an archive. */
 bool intake_file(Ingest *ingest, Source *source, const Origin *origin, GError **error);
 
+/* The same for a reading that has rows left. */
+bool intake_slices(Ingest *ingest, Reading *reading, const Origin *origin, GError **error);
+
+/* Makes a run of each of @captures, and empties that. NULL if the options refuse the file. */
+GPtrArray *runs_of_captures(const Ingest *ingest, const Origin *origin, GPtrArray *captures,
+			    GError **error);
+
 /* Takes the files that were held back, since nothing more will describe them. */
 bool intake_release_held(Ingest *ingest, GError **error);
 
 /* The message of @cause, starting with the file's @name. */
 char *refusal_of(const char *name, const GError *cause);
 
+void count_in_report(IngestReport *report, const Run *run);
+void send_report(const Ingest *ingest, const IngestReport *report);
+
 void warn_of_run(Ingest *ingest, const Run *run);
+
+/* The same for runs that are gone by the time that they are known to be stored. */
+typedef struct HeldWarnings HeldWarnings;
+
+HeldWarnings *held_warnings_new(void);
+void held_warnings_add(HeldWarnings *held, const Run *run);
+bool held_warnings_give(HeldWarnings *held, Ingest *ingest, GError **error);
+void held_warnings_free(HeldWarnings *held);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HeldWarnings, held_warnings_free)
+
 /* Names those metrics of all the runs so far whose direction is in doubt. */
 bool warn_of_directions(const Ingest *ingest, GError **error);

@@ -22,6 +22,7 @@ sources += {'ingest': files(
   'formats/monitors/presentmon.c',
   'formats/monitors/presentmon_columns.c',
   'formats/piglit.c',
+  'formats/result_rows.c',
   'formats/results.c',
   'formats/sheet.c',
   'formats/sheet_numbers.c',
@@ -54,5 +55,6 @@ sources += {'ingest': files(
   'kernel/trace.c',
   'labels.c',
   'reading.c',
+  'slices.c',
   'warnings.c',
 )}

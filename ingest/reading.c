@@ -3,6 +3,10 @@
 
 #include <unistd.h>
 
+/* A slice ends at so many rows or tags. */
+#define SLICE_ROWS 2000
+#define SLICE_TAGS 20000
+
 bool
 head_matches(const char *head, const char *pattern)
 {
@@ -12,20 +16,37 @@ head_matches(const char *head, const char *pattern)
 }
 
 bool
+fail_on_too_many(const Input *input, GError **error)
+{
+	return input_fail(input, error, "more than %d results in one file, which is the limit",
+			  MAX_CAPTURES);
+}
+
+bool
 reading_add(Reading *reading, Capture *capture, GError **error)
 {
 	g_autoptr(Capture) owned = capture;
 
 	if (reading->captures->len >= MAX_CAPTURES)
-		return input_fail(reading->input, error,
-				  "more than %d results in one file, which is the limit",
-				  MAX_CAPTURES);
+		return fail_on_too_many(reading->input, error);
 	if (!capture_finish(capture, error)) {
 		g_prefix_error(error, "%s: ", input_name(reading->input));
 		return false;
 	}
 	g_ptr_array_add(reading->captures, g_steal_pointer(&owned));
 	return true;
+}
+
+static void
+note_file(const Reading *reading, Capture *capture, bool is_last)
+{
+	if (!capture->name)
+		capture->name = texts_keep(&capture->texts, reading->name);
+	if (!capture->clock_offset_ns)
+		capture->clock_offset_ns = reading->options->clock_offset_ns;
+	if (reading->was_cut && is_last)
+		capture_degrade(capture, STATUS_INCOMPLETE,
+				"the compressed data stops before its end");
 }
 
 static void
@@ -36,14 +57,35 @@ identify_captures(const Reading *reading, Hash file_hash)
 
 		if (!capture->hash.digits[0])
 			capture->hash = hash_of_part(file_hash, i);
-		if (!capture->name)
-			capture->name = texts_keep(&capture->texts, input_name(reading->input));
-		if (!capture->clock_offset_ns)
-			capture->clock_offset_ns = reading->options->clock_offset_ns;
-		if (input_was_cut(reading->input) && i + 1 == reading->captures->len)
-			capture_degrade(capture, STATUS_INCOMPLETE,
-					"the compressed data stops before its end");
+		note_file(reading, capture, i + 1 == reading->captures->len);
 	}
+}
+
+bool
+reading_take_slice(Reading *reading, GError **error)
+{
+	for (size_t rows = 0, tags = 0; reading->rows && rows < SLICE_ROWS && tags < SLICE_TAGS;
+	     rows++) {
+		g_autoptr(Capture) capture = result_rows_take(reading->rows, error);
+
+		if (!capture || !capture_finish(capture, error))
+			return false;
+		if (!result_rows_left(reading->rows))
+			g_clear_pointer(&reading->rows, result_rows_free);
+		note_file(reading, capture, !reading->rows);
+		tags += capture->tags ? capture->tags->len : 0;
+		g_ptr_array_add(reading->captures, g_steal_pointer(&capture));
+	}
+	return true;
+}
+
+bool
+reading_take_all(Reading *reading, GError **error)
+{
+	while (reading->rows)
+		if (!reading_take_slice(reading, error))
+			return false;
+	return true;
 }
 
 static bool
@@ -63,8 +105,10 @@ read_format(const Format *format, Reading *reading, GError **error)
 	if (!input_finish(reading->input, &hash, error))
 		return false;
 	beginnings_note(reading);
+	reading->name = g_strdup(input_name(reading->input));
+	reading->was_cut = input_was_cut(reading->input);
 	identify_captures(reading, hash);
-	return true;
+	return reading_take_slice(reading, error);
 }
 
 static char *
@@ -150,6 +194,8 @@ void
 reading_release(Reading *reading)
 {
 	g_clear_pointer(&reading->captures, g_ptr_array_unref);
+	g_clear_pointer(&reading->rows, result_rows_free);
+	g_clear_pointer(&reading->name, g_free);
 	g_clear_pointer(&reading->description, g_array_unref);
 	g_clear_pointer(&reading->skip_reason, g_free);
 	g_clear_pointer(&reading->opening, g_bytes_unref);
@@ -162,7 +208,7 @@ read_captures(const char *path, const IngestOptions *options, GPtrArray *capture
 	g_auto(Reading) reading;
 
 	reading_init(&reading, options);
-	if (!read_file(path, &reading, error))
+	if (!read_file(path, &reading, error) || !reading_take_all(&reading, error))
 		return false;
 	g_ptr_array_extend_and_steal(captures, g_steal_pointer(&reading.captures));
 	return true;
@@ -178,5 +224,5 @@ captures_of_descriptor(int descriptor, const char *name, GError **error)
 	reading_init(&reading, &options);
 	if (descriptor >= 0 && !read_source(source, name, &reading, error))
 		return NULL;
-	return g_steal_pointer(&reading.captures);
+	return reading_take_all(&reading, error) ? g_steal_pointer(&reading.captures) : NULL;
 }

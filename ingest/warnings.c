@@ -64,13 +64,13 @@ warn(const Ingest *ingest, const char *message)
 }
 
 static void
-note_metrics(Ingest *ingest, const Run *run)
+note_metrics(GHashTable *metrics, const Run *run)
 {
 	for (size_t i = 0; i < run->captures->len; i++) {
 		const GArray *given = ((const Capture *)run->captures->pdata[i])->measurements;
 
 		for (size_t j = 0; j < given->len; j++)
-			g_hash_table_add(ingest->metrics,
+			g_hash_table_add(metrics,
 					 (char *)g_array_index(given, Measurement, j).metric);
 	}
 }
@@ -82,7 +82,68 @@ warn_of_run(Ingest *ingest, const Run *run)
 
 	for (size_t i = 0; i < warnings->len; i++)
 		warn(ingest, warnings->pdata[i]);
-	note_metrics(ingest, run);
+	note_metrics(ingest->metrics, run);
+}
+
+struct HeldWarnings {
+	Spool *messages; /* each a size, and then its text */
+	GHashTable *metrics;
+};
+
+HeldWarnings *
+held_warnings_new(void)
+{
+	HeldWarnings *held = g_new(HeldWarnings, 1);
+
+	*held = (HeldWarnings){ spool_new(), g_hash_table_new(NULL, NULL) };
+	return held;
+}
+
+void
+held_warnings_free(HeldWarnings *held)
+{
+	if (!held)
+		return;
+	spool_free(held->messages);
+	g_hash_table_unref(held->metrics);
+	g_free(held);
+}
+
+void
+held_warnings_add(HeldWarnings *held, const Run *run)
+{
+	g_autoptr(GPtrArray) warnings = run_warnings(run);
+
+	for (size_t i = 0; i < warnings->len; i++) {
+		size_t size = strlen(warnings->pdata[i]) + 1;
+
+		spool_write(held->messages, &size, sizeof(size));
+		spool_write(held->messages, warnings->pdata[i], size);
+	}
+	note_metrics(held->metrics, run);
+}
+
+bool
+held_warnings_give(HeldWarnings *held, Ingest *ingest, GError **error)
+{
+	g_autoptr(GList) metrics = g_hash_table_get_keys(held->metrics);
+	size_t size;
+
+	for (const GList *link = metrics; link; link = link->next)
+		g_hash_table_add(ingest->metrics, link->data);
+	if (!spool_rewind(held->messages, error))
+		return false;
+	while (!spool_at_end(held->messages)) {
+		if (!spool_read(held->messages, &size, sizeof(size), error))
+			return false;
+
+		g_autofree char *message = g_malloc(size);
+
+		if (!spool_read(held->messages, message, size, error))
+			return false;
+		warn(ingest, message);
+	}
+	return true;
 }
 
 /* @consequence is followed by the names of the @doubtful metrics that have this @basis. */

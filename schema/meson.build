@@ -19,6 +19,7 @@ sources += {'schema': files(
   'record/sample_summary.c',
   'record/steady_frames.c',
   'store/add_runs.c',
+  'store/bulk.c',
   'store/checksum.c',
   'store/collected.c',
   'store/detail.c',

@@ -34,8 +34,9 @@ typedef enum {
 typedef struct {
 	const char *name;
 	Outcome outcome;
-	const char *reason;    /* for a skipped or refused file; it starts with the name */
-	const GPtrArray *runs; /* for the others: all that the file gave, new or not */
+	const char *reason; /* for a skipped or refused file; it starts with the name */
+	int64_t new_runs;
+	const Run *only_run; /* new or not; NULL unless the file gave just one */
 } IngestReport;
 
 /* Any of these may be NULL. */

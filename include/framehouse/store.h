@@ -123,6 +123,18 @@ bool store_add_runs(Store *store, GPtrArray *runs, GError **error);
 /* Only finds out which of @runs are stored already. */
 bool store_match_runs(Store *store, GPtrArray *runs, GError **error);
 
+/*
+ * The same two for more runs than can be held at once, which come in slices. They have no detail,
+ * and no two are alike. None is stored until all are committed.
+ */
+typedef struct Bulk Bulk;
+
+Bulk *bulk_begin(Store *store, bool only_match, GError **error);
+bool bulk_add(Bulk *bulk, GPtrArray *runs, GError **error);
+bool bulk_commit(Bulk *bulk, GError **error);
+void bulk_free(Bulk *bulk);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bulk, bulk_free)
+
 /* The sizes of the stored files whose head has one of these hashes, ascending. */
 GArray *store_sizes_of_files(Store *store, const GPtrArray *head_hashes, GError **error);
 

@@ -4,13 +4,24 @@
 typedef struct {
 	Sheet *sheet;
 	int labels[LABEL_COUNT], metric, value, captured_at;
-	int better;			   /* it is a tag as well */
-	const char *tag_keys[MAX_COLUMNS]; /* NULL for the columns above */
-	int needed_width;		   /* a row may leave out tags at its end */
-	GHashTable *occurrences;	   /* what a row says -> how many have said it */
+	int better; /* it is a tag as well */
+	GPtrArray *tag_keys;
+	int tag_columns[MAX_COLUMNS]; /* for each key */
+	int needed_width;	      /* a row may leave out tags at its end */
 	GHashTable *directions; /* an interned metric -> the name of what rows say is better */
-	Texts *texts;
+	char *time_cell, *time; /* the latest that was met, and as it is stored */
 } ResultSheet;
+
+static void
+result_sheet_release(ResultSheet *results)
+{
+	sheet_free(results->sheet);
+	g_ptr_array_unref(results->tag_keys);
+	g_hash_table_unref(results->directions);
+	g_free(results->time_cell);
+	g_free(results->time);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ResultSheet, result_sheet_release)
 
 /* A header that lacks one of the two is recognised all the same, so as to say what is missing. */
 static bool
@@ -50,6 +61,7 @@ static bool
 find_columns(ResultSheet *results, GError **error)
 {
 	const Sheet *sheet = results->sheet;
+	g_auto(Texts) names = { 0 };
 	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 
 	results->metric = results->value = results->captured_at = results->better = NO_COLUMN;
@@ -57,9 +69,8 @@ find_columns(ResultSheet *results, GError **error)
 		results->labels[label] = NO_COLUMN;
 	for (int column = 0; column < sheet_columns(sheet); column++) {
 		const char *title = sheet_title(sheet, column);
-		const char *name =
-			texts_take(results->texts,
-				   g_str_is_ascii(title) ? snake_case(title) : g_strdup(title));
+		const char *name = texts_take(&names, g_str_is_ascii(title) ? snake_case(title)
+									    : g_strdup(title));
 		int *role = role_of(results, name);
 
 		if (!*name)
@@ -72,7 +83,8 @@ find_columns(ResultSheet *results, GError **error)
 			*role = column;
 			results->needed_width = column + 1;
 		} else {
-			results->tag_keys[column] = name;
+			results->tag_columns[results->tag_keys->len] = column;
+			g_ptr_array_add(results->tag_keys, g_strdup(name));
 		}
 	}
 	if (results->metric == NO_COLUMN || results->value == NO_COLUMN)
@@ -81,137 +93,109 @@ find_columns(ResultSheet *results, GError **error)
 	return true;
 }
 
-/*
- * A row is known by what it says and by how many equal rows precede it. So it stays the same when
- * the file grows, is sorted or is saved in another form, while equal rows are repetitions.
- */
-static Hash
-hash_row(ResultSheet *results, const Labels *labels, const char *metric, double value)
-{
-	g_autoptr(GString) identity = g_string_new(NULL);
-	char number[G_ASCII_DTOSTR_BUF_SIZE];
-
-	for (int label = 0; label < LABEL_COUNT; label++) {
-		g_string_append(identity, labels->text[label] ? labels->text[label] : "");
-		g_string_append_c(identity, '\r'); /* no cell can hold one */
-	}
-	g_string_append_printf(identity, "%s\r%s\r", metric,
-			       g_ascii_dtostr(number, sizeof(number), value));
-
-	guint earlier = GPOINTER_TO_UINT(g_hash_table_lookup(results->occurrences, identity->str));
-
-	g_hash_table_insert(results->occurrences, g_strdup(identity->str),
-			    GUINT_TO_POINTER(earlier + 1));
-	g_string_append_printf(identity, "%u", earlier);
-	return hash_bytes(identity->str, identity->len);
-}
-
+/* Neighbouring rows often share their time, which is slow to parse. */
 static bool
-read_time(const ResultSheet *results, Capture *capture, GError **error)
+read_time(ResultSheet *results, ResultRow *row, GError **error)
 {
 	const char *text = sheet_text(results->sheet, results->captured_at);
-	g_autoptr(GDateTime) time = *text ? parse_time(text) : NULL;
-
-	if (time)
-		capture->captured_at = texts_take(&capture->texts, format_time(time));
-	return time || !*text ||
-	       input_fail(
-		       results->sheet->input, error,
-		       "'%.40s' in column 'captured_at' is not a time such as 2024-03-05T09:15:00Z",
-		       text);
-}
-
-static bool
-read_direction(ResultSheet *results, Capture *capture, const char *metric, GError **error)
-{
-	const char *text = sheet_text(results->sheet, results->better);
-	g_autofree char *word = g_ascii_strdown(text, -1);
 
 	if (!*text)
 		return true;
-	if (!better_from_name(word, &capture->better))
+	if (!same_text(text, results->time_cell)) {
+		g_autoptr(GDateTime) time = parse_time(text);
+
+		if (!time)
+			return input_fail(
+				results->sheet->input, error,
+				"'%.40s' in column 'captured_at' is not a time such as 2024-03-05T09:15:00Z",
+				text);
+		g_free(results->time_cell);
+		g_free(results->time);
+		results->time_cell = g_strdup(text);
+		results->time = format_time(time);
+	}
+	row->captured_at = results->time;
+	return true;
+}
+
+static bool
+read_direction(ResultSheet *results, ResultRow *row, GError **error)
+{
+	const char *text = sheet_text(results->sheet, results->better);
+
+	if (!*text)
+		return true;
+
+	g_autofree char *word = g_ascii_strdown(text, -1);
+	const char *metric = intern(row->metric);
+
+	if (!better_from_name(word, &row->better))
 		return input_fail(
 			results->sheet->input, error,
 			"'%.40s' in column 'better' is not 'lower', 'higher' or 'neither'", text);
 
-	const char *earlier = g_hash_table_lookup(results->directions, intern(metric));
+	const char *earlier = g_hash_table_lookup(results->directions, metric);
 
 	if (earlier && !same_text(earlier, word))
 		return input_fail(
 			results->sheet->input, error,
 			"column 'better' says '%s' of '%.40s', and an earlier row said '%s'", word,
 			metric, earlier);
-	g_hash_table_insert(results->directions, (char *)intern(metric),
-			    (char *)better_name(capture->better));
-	capture->states_better = true;
+	g_hash_table_insert(results->directions, (char *)metric, (char *)better_name(row->better));
+	row->states_better = true;
 	return true;
 }
 
-static Capture *
-read_row(ResultSheet *results, GError **error)
+static bool
+read_row(ResultSheet *results, ResultRows *rows, GError **error)
 {
-	g_autoptr(Capture) capture = capture_new("results", RANK_RESULT, "result");
 	Sheet *sheet = results->sheet;
-	const char *metric = sheet_text(sheet, results->metric);
-	double value;
+	const char *tags[MAX_COLUMNS];
+	ResultRow row = { .metric = sheet_text(sheet, results->metric), .tags = tags };
 
-	if (sheet->width < results->needed_width) {
-		input_fail(sheet->input, error, "the row has %d cell%s and the header %d",
-			   sheet->width, plural(sheet->width), sheet_columns(sheet));
-		return NULL;
-	}
+	if (sheet->width < results->needed_width)
+		return input_fail(sheet->input, error, "the row has %d cell%s and the header %d",
+				  sheet->width, plural(sheet->width), sheet_columns(sheet));
 	if (!sheet_check_width(sheet, error) ||
-	    !sheet_number(sheet, results->value, &value, error) ||
-	    !read_time(results, capture, error))
-		return NULL;
-	if (!*metric) {
-		input_fail(sheet->input, error, "the row names no metric");
-		return NULL;
-	}
-	if (isnan(value)) {
-		input_fail(sheet->input, error,
-			   "the value '%.40s' is not a number; leave out a row that has no result",
-			   sheet_text(sheet, results->value));
-		return NULL;
-	}
-	if (!read_direction(results, capture, metric, error))
-		return NULL;
-	for (int label = 0; label < LABEL_COUNT; label++) {
-		const char *text = sheet_text(sheet, results->labels[label]);
-
-		capture->labels.text[label] = *text ? intern(text) : NULL;
-	}
-	for (int column = 0; column < sheet->width; column++)
-		if (results->tag_keys[column])
-			tags_set(&capture->tags, results->tag_keys[column], sheet->cells[column]);
-	capture_measure(capture, metric, value);
-	capture->hash = hash_row(results, &capture->labels, metric, value);
-	return g_steal_pointer(&capture);
+	    !sheet_number(sheet, results->value, &row.value, error) ||
+	    !read_time(results, &row, error))
+		return false;
+	if (!*row.metric)
+		return input_fail(sheet->input, error, "the row names no metric");
+	if (isnan(row.value))
+		return input_fail(
+			sheet->input, error,
+			"the value '%.40s' is not a number; leave out a row that has no result",
+			sheet_text(sheet, results->value));
+	if (!read_direction(results, &row, error))
+		return false;
+	if (result_rows_left(rows) == MAX_CAPTURES)
+		return fail_on_too_many(sheet->input, error);
+	for (int label = 0; label < LABEL_COUNT; label++)
+		row.labels[label] = sheet_text(sheet, results->labels[label]);
+	for (size_t i = 0; i < results->tag_keys->len; i++)
+		tags[i] = sheet_text(sheet, results->tag_columns[i]);
+	result_rows_add(rows, &row);
+	return true;
 }
 
 static bool
 read_results(Reading *reading, GError **error)
 {
-	g_autoptr(Sheet) sheet = sheet_open(reading->input, is_header, error);
-	g_autoptr(GHashTable) occurrences =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GHashTable) directions = g_hash_table_new(NULL, NULL);
-	g_auto(Texts) texts = { 0 };
-	ResultSheet results = { .sheet = sheet,
-				.occurrences = occurrences,
-				.directions = directions,
-				.texts = &texts };
+	g_auto(ResultSheet) results = {
+		.sheet = sheet_open(reading->input, is_header, error),
+		.tag_keys = g_ptr_array_new_with_free_func(g_free),
+		.directions = g_hash_table_new(NULL, NULL),
+	};
 
-	if (!sheet || !find_columns(&results, error))
+	if (!results.sheet || !find_columns(&results, error))
 		return false;
-	while (sheet_next_row(sheet)) {
-		Capture *capture = read_row(&results, error);
-
-		if (!capture || !reading_add(reading, capture, error))
+	reading->rows = result_rows_new(results.tag_keys);
+	while (sheet_next_row(results.sheet))
+		if (!read_row(&results, reading->rows, error))
 			return false;
-	}
-	return sheet_check(sheet, error) &&
-	       (reading->captures->len ||
+	return sheet_check(results.sheet, error) &&
+	       (result_rows_left(reading->rows) ||
 		input_fail(reading->input, error, "the table has no rows"));
 }
 

@@ -9,13 +9,25 @@ typedef struct {
 	GHashTable *kept_ids;
 	GArray *grown_runs; /* ids of those in which a capture replaces its beginning */
 	Writing writing;
-	Revision *revision;
+	Revision *revision; /* not owned */
 } Batch;
+
+static Batch
+empty_batch(Store *store, Revision *revision, GHashTable *kept_ids)
+{
+	return (Batch){
+		.store = store,
+		.runs = g_ptr_array_new(),
+		.kept_ids = kept_ids,
+		.grown_runs = integers_new(),
+		.writing = { store, .checksums = g_array_new(FALSE, FALSE, sizeof(Checksum)) },
+		.revision = revision,
+	};
+}
 
 static void
 batch_release(Batch *batch)
 {
-	revision_free(batch->revision);
 	g_clear_pointer(&batch->runs, g_ptr_array_unref);
 	g_clear_pointer(&batch->writing.name_ids, g_hash_table_unref);
 	g_array_unref(batch->grown_runs);
@@ -152,10 +164,8 @@ write_detail_unlocked(Batch *batch, const GPtrArray *detailed, GError **error)
 		if (!store->engine->prepare_detail(store, ((const Run *)detailed->pdata[i])->id,
 						   error))
 			return false;
-	revision_free(batch->revision);
-	batch->revision = revision_begin(store, TRANSACTION_LOAD, error);
-	return batch->revision && write_detail(batch, detailed, error) &&
-	       store->engine->finish_loading(store, error);
+	return revision_resume(batch->revision, TRANSACTION_LOAD, error) &&
+	       write_detail(batch, detailed, error) && store->engine->finish_loading(store, error);
 }
 
 /* Where a run was to go when its detail was loaded. */
@@ -397,28 +407,43 @@ write_batch(Batch *batch, const GPtrArray *detailed, bool *overtaken, GError **e
 	return *overtaken || (delete_beginnings(batch, error) && write_catalogue(batch, error));
 }
 
+/* Takes those of @runs that add anything. */
+static bool
+fill_batch(Batch *batch, GPtrArray *runs, GError **error)
+{
+	if (!store_match_runs_as(batch->store, runs, batch->kept_ids, error))
+		return false;
+	for (size_t i = 0; i < runs->len; i++)
+		if (run_adds_anything(runs->pdata[i]))
+			g_ptr_array_add(batch->runs, runs->pdata[i]);
+	return true;
+}
+
+bool
+store_add_plain_runs(Store *store, Revision *revision, GPtrArray *runs, GError **error)
+{
+	g_auto(Batch) batch = empty_batch(store, revision, NULL);
+
+	if (!fill_batch(&batch, runs, error))
+		return false;
+	if (batch.runs->len && (!assign_ids(&batch, error) || !write_catalogue(&batch, error)))
+		return false;
+	return state_directions(store, runs, error);
+}
+
 static bool
 try_adding(Store *store, GPtrArray *runs, GHashTable *kept_ids, bool *overtaken, GError **error)
 {
-	g_auto(Batch) batch = {
-		.store = store,
-		.runs = g_ptr_array_new(),
-		.kept_ids = kept_ids,
-		.grown_runs = integers_new(),
-		.writing = { store, .checksums = g_array_new(FALSE, FALSE, sizeof(Checksum)) },
-	};
+	g_autoptr(Revision) revision = revision_begin(store, TRANSACTION_WRITE, error);
+	g_auto(Batch) batch = empty_batch(store, revision, kept_ids);
 	g_autoptr(GPtrArray) detailed = g_ptr_array_new();
 
 	*overtaken = false;
-	batch.revision = revision_begin(store, TRANSACTION_WRITE, error);
-	if (!batch.revision || !store_match_runs_as(store, runs, kept_ids, error))
+	if (!revision || !fill_batch(&batch, runs, error))
 		return false;
-	for (size_t i = 0; i < runs->len; i++) {
-		if (run_adds_anything(runs->pdata[i]))
-			g_ptr_array_add(batch.runs, runs->pdata[i]);
+	for (size_t i = 0; i < runs->len; i++)
 		if (has_detail(runs->pdata[i]))
 			g_ptr_array_add(detailed, runs->pdata[i]);
-	}
 	if (batch.runs->len && !write_batch(&batch, detailed, overtaken, error))
 		return false;
 	if (*overtaken)

@@ -80,6 +80,9 @@ typedef struct {
 	void (*load_row)(Loader *loader, const Value *row);
 	void (*close_loader)(Loader *loader); /* may still set the loader's error */
 
+	/* Optional: room for the index of captures' hashes, which many runs meet in no order. */
+	void (*set_wide_cache)(Store *store, bool wide);
+
 	const char *calls_table, *calls_columns;
 	void (*load_calls)(Loader *loader, int64_t run, const Capture *capture,
 			   GHashTable *name_ids);

@@ -35,6 +35,17 @@ revision_begin(Store *store, TransactionKind kind, GError **error)
 	return revision;
 }
 
+bool
+revision_resume(Revision *revision, TransactionKind kind, GError **error)
+{
+	transaction_free(revision->transaction);
+	g_hash_table_remove_all(revision->setup_ids);
+	g_hash_table_remove_all(revision->build_ids);
+	g_hash_table_remove_all(revision->touched);
+	revision->transaction = store_begin(revision->store, kind, error);
+	return revision->transaction != NULL;
+}
+
 void
 revision_free(Revision *revision)
 {

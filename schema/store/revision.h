@@ -10,6 +10,8 @@ typedef struct Revision Revision;
 
 Revision *revision_begin(Store *store, TransactionKind kind, GError **error);
 bool revision_commit(Revision *revision, GError **error);
+/* Goes on in a new transaction, after a commit. */
+bool revision_resume(Revision *revision, TransactionKind kind, GError **error);
 void revision_free(Revision *revision);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Revision, revision_free)
 
@@ -25,6 +27,9 @@ bool revision_touch_runs(Revision *revision, const GArray *runs, GError **error)
  */
 bool revision_settle_run(Revision *revision, int64_t run, const Labels *labels,
 			 const char *captured_at, GError **error);
+
+/* As store_add_runs() within @revision, for runs that have no detail and replace nothing. */
+bool store_add_plain_runs(Store *store, Revision *revision, GPtrArray *runs, GError **error);
 
 /* Sets a stored run's tags, and removes those whose value is NULL. */
 bool store_tag_run(Store *store, int64_t run, const GArray *tags, GError **error);

@@ -79,7 +79,8 @@ try_connecting(SqliteStore *self, bool alone, GError **error)
 	/* Otherwise a misspelt "column" is taken for a string. */
 	sqlite3_db_config(self->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
 	return (!alone || run_named_script(&self->base, "work_alone", error)) &&
-	       run_named_script(&self->base, "configure", error);
+	       run_named_script(&self->base, "configure", error) &&
+	       run_named_script(&self->base, "usual_cache", error);
 }
 
 /* To one who may not write, a log that is half made or half removed looks like this. */
@@ -198,6 +199,12 @@ rollback(Store *store)
 	stop_writing((SqliteStore *)store);
 }
 
+static void
+set_wide_cache(Store *store, bool wide)
+{
+	run_named_script(store, wide ? "wide_cache" : "usual_cache", NULL);
+}
+
 static bool
 reclaim_space(Store *store, G_GNUC_UNUSED const GArray *runs, GError **error)
 {
@@ -285,6 +292,7 @@ static const StoreEngine engine = {
 	.open_loader = sqlite_open_loader,
 	.load_row = sqlite_load_row,
 	.close_loader = sqlite_close_loader,
+	.set_wide_cache = set_wide_cache,
 	.calls_table = "call_blocks",
 	.calls_columns = SQLITE_CALLS_COLUMNS,
 	.load_calls = sqlite_load_calls,

@@ -1,11 +1,17 @@
 -- name: configure
 PRAGMA foreign_keys = ON;
 PRAGMA secure_delete = OFF;
-PRAGMA cache_size = -16384;
 PRAGMA journal_size_limit = 0;
 -- A commit that has been reported survives a power cut.
 PRAGMA synchronous = FULL;
 PRAGMA query_only = ON;
+
+-- name: usual_cache
+PRAGMA cache_size = -16384;
+
+-- name: wide_cache
+-- The hashes of two million captures.
+PRAGMA cache_size = -98304;
 
 -- name: work_alone
 PRAGMA locking_mode = EXCLUSIVE;
