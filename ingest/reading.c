@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 /* A slice ends at so many rows or tags. */
-#define SLICE_ROWS 2000
+#define SLICE_ROWS 1000
 #define SLICE_TAGS 20000
 
 bool

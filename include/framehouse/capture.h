@@ -65,6 +65,7 @@ Hash hash_of_part(Hash of_file, guint number);
 #define LONGEST_HEAD_BYTES ((size_t)4096)
 
 typedef struct CallWriter CallWriter;
+typedef struct Records Records;
 
 typedef struct {
 	/* The format, mode, labels and stream are interned. The other texts are kept here. */
@@ -99,8 +100,8 @@ typedef struct {
 	/* These follow from what is added. */
 	GArray *measurements;
 	GArray *diagnostics;
-	GHashTable *spools; /* RecordType -> Spool */
-	GHashTable *names;  /* the set of texts in name columns */
+	Records *records;  /* see capture_records() */
+	GHashTable *names; /* the set of texts in name columns */
 	CallWriter *calls;
 	int64_t frame_count, call_count;
 	const char *sequence_hash; /* of the calls' numbers, functions and programs */

@@ -115,8 +115,13 @@ hash_row(ResultRows *rows, const Labels *labels, const char *metric, double valu
 		append_text(identity, labels->text[label], end);
 	append_text(identity, metric, end);
 	append_text(identity, g_ascii_dtostr(number, sizeof(number), value), end);
-	g_snprintf(number, sizeof(number), "%u", count_row(rows, identity));
-	g_string_append(identity, number);
+
+	uint32_t earlier = count_row(rows, identity);
+
+	if (earlier)
+		g_string_append_printf(identity, "%u", earlier);
+	else
+		g_string_append_c(identity, '0');
 	return hash_bytes(identity->str, identity->len);
 }
 

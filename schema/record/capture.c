@@ -1,8 +1,14 @@
 /* A capture while it is being read. */
 #include "summary.h"
 
-#include <inttypes.h>
 #include <xxhash.h>
+
+/* A list, since a capture has few types and there may be millions of captures. */
+struct Records {
+	const RecordType *type;
+	Spool *spool;
+	Records *next;
+};
 
 static const char *const status_names[] = {
 	[STATUS_COMPLETE] = "complete",
@@ -37,7 +43,6 @@ capture_new(const char *format, Rank rank, const char *mode)
 	capture->stream = intern("");
 	capture->measurements = g_array_new(FALSE, FALSE, sizeof(Measurement));
 	capture->diagnostics = g_array_new(FALSE, FALSE, sizeof(Diagnostic));
-	capture->spools = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)spool_free);
 	return capture;
 }
 
@@ -52,7 +57,8 @@ capture_free(Capture *capture)
 	g_clear_pointer(&capture->names, g_hash_table_unref);
 	g_array_unref(capture->measurements);
 	g_array_unref(capture->diagnostics);
-	g_hash_table_unref(capture->spools);
+	while (capture->records)
+		capture_drop_records(capture, capture->records->type);
 	g_clear_error(&capture->error);
 	texts_release(&capture->texts);
 	g_free(capture);
@@ -105,15 +111,19 @@ capture_diagnose(Capture *capture, const char *code, int64_t count, const char *
 	g_array_append_val(capture->diagnostics, diagnostic);
 }
 
+static double
+value_of(const Capture *capture, const char *interned_metric)
+{
+	for (size_t i = 0; i < capture->measurements->len; i++)
+		if (g_array_index(capture->measurements, Measurement, i).metric == interned_metric)
+			return g_array_index(capture->measurements, Measurement, i).value;
+	return NAN;
+}
+
 double
 capture_measurement(const Capture *capture, const char *metric)
 {
-	const char *name = intern(metric);
-
-	for (size_t i = 0; i < capture->measurements->len; i++)
-		if (g_array_index(capture->measurements, Measurement, i).metric == name)
-			return g_array_index(capture->measurements, Measurement, i).value;
-	return NAN;
+	return value_of(capture, intern(metric));
 }
 
 void
@@ -121,14 +131,33 @@ capture_measure(Capture *capture, const char *metric, double value)
 {
 	Measurement measurement = { intern(metric), value };
 
-	if (isfinite(value) && isnan(capture_measurement(capture, metric)))
+	if (isfinite(value) && isnan(value_of(capture, measurement.metric)))
 		g_array_append_val(capture->measurements, measurement);
 }
 
 Spool *
 capture_records(const Capture *capture, const RecordType *type)
 {
-	return g_hash_table_lookup(capture->spools, type);
+	for (const Records *records = capture->records; records; records = records->next)
+		if (records->type == type)
+			return records->spool;
+	return NULL;
+}
+
+void
+capture_drop_records(Capture *capture, const RecordType *type)
+{
+	Records **link = &capture->records;
+
+	while (*link && (*link)->type != type)
+		link = &(*link)->next;
+
+	g_autofree Records *dropped = *link;
+
+	if (dropped) {
+		*link = dropped->next;
+		spool_free(dropped->spool);
+	}
 }
 
 void
@@ -147,11 +176,11 @@ capture_spool(Capture *capture, const RecordType *type)
 {
 	Spool *spool = capture_records(capture, type);
 
-	if (!spool) {
-		spool = spool_new();
-		g_hash_table_insert(capture->spools, (RecordType *)type, spool);
-	}
-	return spool;
+	if (spool)
+		return spool;
+	capture->records =
+		g_memdup2(&(Records){ type, spool_new(), capture->records }, sizeof(Records));
+	return capture->records->spool;
 }
 
 void
@@ -215,9 +244,13 @@ hash_of_part(Hash of_file, guint number)
 Hash
 hash_from_halves(uint64_t high, uint64_t low)
 {
-	Hash hash;
+	static const char hexadecimal[] = "0123456789abcdef";
+	Hash hash = { 0 };
 
-	g_snprintf(hash.digits, sizeof(hash.digits), "%016" PRIx64 "%016" PRIx64, high, low);
+	for (int i = 15; i >= 0; i--, high >>= 4, low >>= 4) {
+		hash.digits[i] = hexadecimal[high & 15];
+		hash.digits[16 + i] = hexadecimal[low & 15];
+	}
 	return hash;
 }
 

@@ -41,7 +41,7 @@ capture_set_frame_duration(Capture *capture, int64_t place, int64_t duration_ns)
 void
 capture_drop_frames(Capture *capture)
 {
-	g_hash_table_remove(capture->spools, &frame_records);
+	capture_drop_records(capture, &frame_records);
 	capture->frame_count = 0;
 }
 

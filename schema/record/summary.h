@@ -25,6 +25,7 @@ bool call_writer_finish(CallWriter *writer, Capture *capture, bool with_summarie
 
 /* The spool for one type of record, made when it is first asked for. */
 Spool *capture_spool(Capture *capture, const RecordType *type);
+void capture_drop_records(Capture *capture, const RecordType *type);
 
 /* Says that an interned text will need an id in the table `names`. */
 void capture_note_name(Capture *capture, const char *name);

@@ -407,28 +407,23 @@ write_batch(Batch *batch, const GPtrArray *detailed, bool *overtaken, GError **e
 	return *overtaken || (delete_beginnings(batch, error) && write_catalogue(batch, error));
 }
 
-/* Takes those of @runs that add anything. */
-static bool
-fill_batch(Batch *batch, GPtrArray *runs, GError **error)
+static void
+fill_batch(Batch *batch, const GPtrArray *matched)
 {
-	if (!store_match_runs_as(batch->store, runs, batch->kept_ids, error))
-		return false;
-	for (size_t i = 0; i < runs->len; i++)
-		if (run_adds_anything(runs->pdata[i]))
-			g_ptr_array_add(batch->runs, runs->pdata[i]);
-	return true;
+	for (size_t i = 0; i < matched->len; i++)
+		if (run_adds_anything(matched->pdata[i]))
+			g_ptr_array_add(batch->runs, matched->pdata[i]);
 }
 
 bool
-store_add_plain_runs(Store *store, Revision *revision, GPtrArray *runs, GError **error)
+store_add_plain_runs(Store *store, Revision *revision, const GPtrArray *matched, GError **error)
 {
 	g_auto(Batch) batch = empty_batch(store, revision, NULL);
 
-	if (!fill_batch(&batch, runs, error))
-		return false;
+	fill_batch(&batch, matched);
 	if (batch.runs->len && (!assign_ids(&batch, error) || !write_catalogue(&batch, error)))
 		return false;
-	return state_directions(store, runs, error);
+	return state_directions(store, matched, error);
 }
 
 static bool
@@ -439,8 +434,9 @@ try_adding(Store *store, GPtrArray *runs, GHashTable *kept_ids, bool *overtaken,
 	g_autoptr(GPtrArray) detailed = g_ptr_array_new();
 
 	*overtaken = false;
-	if (!revision || !fill_batch(&batch, runs, error))
+	if (!revision || !store_match_runs_as(store, runs, kept_ids, error))
 		return false;
+	fill_batch(&batch, runs);
 	for (size_t i = 0; i < runs->len; i++)
 		if (has_detail(runs->pdata[i]))
 			g_ptr_array_add(detailed, runs->pdata[i]);

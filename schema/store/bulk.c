@@ -5,6 +5,7 @@ struct Bulk {
 	Store *store;
 	Revision *revision;
 	bool only_match;
+	bool was_empty; /* then no run needs to be looked for */
 	char *stored_at;
 };
 
@@ -18,16 +19,19 @@ set_wide_cache(Store *store, bool wide)
 Bulk *
 bulk_begin(Store *store, bool only_match, GError **error)
 {
-	Revision *revision =
+	g_autoptr(Revision) revision =
 		revision_begin(store, only_match ? TRANSACTION_READ : TRANSACTION_WRITE, error);
+	int64_t last_capture;
 
-	if (!revision)
+	if (!revision || !store_query_integer(store, "schema/store/catalogue:last_capture_id", NULL,
+					      &last_capture, error))
 		return NULL;
 
 	g_autoptr(GDateTime) now = g_date_time_new_now_utc();
 	Bulk *bulk = g_new(Bulk, 1);
 
-	*bulk = (Bulk){ store, revision, only_match, format_time(now) };
+	*bulk = (Bulk){ store, g_steal_pointer(&revision), only_match, last_capture == 0,
+			format_time(now) };
 	set_wide_cache(store, true);
 	return bulk;
 }
@@ -35,11 +39,15 @@ bulk_begin(Store *store, bool only_match, GError **error)
 bool
 bulk_add(Bulk *bulk, GPtrArray *runs, GError **error)
 {
-	if (bulk->only_match)
-		return store_match_runs(bulk->store, runs, error);
-	for (size_t i = 0; i < runs->len; i++)
-		((Run *)runs->pdata[i])->stored_at = bulk->stored_at;
-	return store_add_plain_runs(bulk->store, bulk->revision, runs, error);
+	for (size_t i = 0; i < runs->len; i++) {
+		Run *run = runs->pdata[i];
+
+		run->stored_at = bulk->stored_at;
+		run->is_new = true;
+	}
+	if (!bulk->was_empty && !store_match_runs(bulk->store, runs, error))
+		return false;
+	return bulk->only_match || store_add_plain_runs(bulk->store, bulk->revision, runs, error);
 }
 
 bool

@@ -6,6 +6,9 @@ UPDATE id_sequences SET next_id = next_id + :count WHERE name = :name RETURNING 
 -- name: last_name_id
 SELECT COALESCE(max(id), 0) FROM names
 
+-- name: last_capture_id
+SELECT COALESCE(max(id), 0) FROM captures
+
 -- name: name_ids
 SELECT id, name FROM names WHERE name IN :names
 

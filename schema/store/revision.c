@@ -1,19 +1,36 @@
 #include "revision.h"
 
 #include <inttypes.h>
+#include <xxhash.h>
 
 struct Revision {
 	Store *store;
 	Transaction *transaction;
-	GHashTable *setup_ids, *build_ids; /* by the addresses of their interned names */
+	GHashTable *setup_ids, *build_ids; /* by Names */
 	GHashTable *touched; /* a branch's interned name -> the set of its setups' ids */
 };
+
+/* Those of a setup or of a build. They are interned, so their addresses stand for them. */
+typedef struct {
+	const char *text[5];
+} Names;
+
+static guint
+hash_names(const void *names)
+{
+	return (guint)XXH3_64bits(names, sizeof(Names));
+}
+
+static gboolean
+same_names(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(Names)) == 0;
+}
 
 static GHashTable *
 id_cache_new(void)
 {
-	return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
-				     NULL);
+	return g_hash_table_new_full(hash_names, same_names, g_free, NULL);
 }
 
 Revision *
@@ -106,11 +123,19 @@ find_or_add_build(Store *store, const Parameter *names, int64_t *id, GError **er
 	       store_query_integer(store, "schema/store/catalogue:add_build", names, id, error);
 }
 
-/* 0 if it is not there. */
-static int64_t
-cached_id(GHashTable *cache, GBytes *key)
+typedef bool (*FindOrAdd)(Store *store, const Parameter *names, int64_t *id, GError **error);
+
+static bool
+find_id(Store *store, GHashTable *cache, Names key, FindOrAdd find_or_add, const Parameter *names,
+	int64_t *id, GError **error)
 {
-	return (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(cache, key));
+	*id = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(cache, &key));
+	if (*id)
+		return true;
+	if (!find_or_add(store, names, id, error))
+		return false;
+	g_hash_table_insert(cache, g_memdup2(&key, sizeof(key)), GSIZE_TO_POINTER(*id));
+	return true;
 }
 
 bool
@@ -118,23 +143,16 @@ revision_place_run(Revision *revision, const Labels *labels, const char *mode, i
 		   int64_t *build, GError **error)
 {
 	const char *const *text = labels->text;
-	const char *setup_names[] = { text[LABEL_DEVICE], text[LABEL_WORKLOAD],
-				      text[LABEL_WORKLOAD_VERSION], text[LABEL_VARIANT], mode };
-	const char *build_names[] = { text[LABEL_BRANCH], text[LABEL_BUILD] };
-	g_autoptr(GBytes) setup_key = g_bytes_new(setup_names, sizeof(setup_names));
-	g_autoptr(GBytes) build_key = g_bytes_new(build_names, sizeof(build_names));
+	const Names of_setup = { { text[LABEL_DEVICE], text[LABEL_WORKLOAD],
+				   text[LABEL_WORKLOAD_VERSION], text[LABEL_VARIANT], mode } };
+	const Names of_build = { { text[LABEL_BRANCH], text[LABEL_BUILD] } };
 	LabelParameters names = bind_labels(labels, mode);
 
-	*setup = cached_id(revision->setup_ids, setup_key);
-	*build = cached_id(revision->build_ids, build_key);
-	if (!*setup && !find_or_add_setup(revision->store, names.list, setup, error))
+	if (!find_id(revision->store, revision->setup_ids, of_setup, find_or_add_setup, names.list,
+		     setup, error) ||
+	    !find_id(revision->store, revision->build_ids, of_build, find_or_add_build, names.list,
+		     build, error))
 		return false;
-	if (!*build && !find_or_add_build(revision->store, names.list, build, error))
-		return false;
-	g_hash_table_insert(revision->setup_ids, g_steal_pointer(&setup_key),
-			    GSIZE_TO_POINTER(*setup));
-	g_hash_table_insert(revision->build_ids, g_steal_pointer(&build_key),
-			    GSIZE_TO_POINTER(*build));
 	touch(revision, text[LABEL_BRANCH], *setup);
 	return true;
 }

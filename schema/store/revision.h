@@ -28,8 +28,9 @@ bool revision_touch_runs(Revision *revision, const GArray *runs, GError **error)
 bool revision_settle_run(Revision *revision, int64_t run, const Labels *labels,
 			 const char *captured_at, GError **error);
 
-/* As store_add_runs() within @revision, for runs that have no detail and replace nothing. */
-bool store_add_plain_runs(Store *store, Revision *revision, GPtrArray *runs, GError **error);
+/* Adds what is new of runs that were matched in @revision, have no detail and replace nothing. */
+bool store_add_plain_runs(Store *store, Revision *revision, const GPtrArray *matched,
+			  GError **error);
 
 /* Sets a stored run's tags, and removes those whose value is NULL. */
 bool store_tag_run(Store *store, int64_t run, const GArray *tags, GError **error);
