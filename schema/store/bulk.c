@@ -7,6 +7,7 @@ struct Bulk {
 	bool only_match;
 	bool was_empty; /* then no run needs to be looked for */
 	char *stored_at;
+	size_t slices;
 };
 
 static void
@@ -36,6 +37,17 @@ bulk_begin(Store *store, bool only_match, GError **error)
 	return bulk;
 }
 
+/* With a plan for the warehouse as it was, each slice could read all those before it. */
+static bool
+keep_plans_fresh(Bulk *bulk, GError **error)
+{
+	const StoreEngine *engine = bulk->store->engine;
+	bool has_doubled = __builtin_popcountll(++bulk->slices) == 1;
+
+	return !has_doubled || !engine->update_statistics ||
+	       engine->update_statistics(bulk->store, error);
+}
+
 bool
 bulk_add(Bulk *bulk, GPtrArray *runs, GError **error)
 {
@@ -47,7 +59,10 @@ bulk_add(Bulk *bulk, GPtrArray *runs, GError **error)
 	}
 	if (!bulk->was_empty && !store_match_runs(bulk->store, runs, error))
 		return false;
-	return bulk->only_match || store_add_plain_runs(bulk->store, bulk->revision, runs, error);
+	if (bulk->only_match)
+		return true;
+	return store_add_plain_runs(bulk->store, bulk->revision, runs, error) &&
+	       keep_plans_fresh(bulk, error);
 }
 
 bool

@@ -83,6 +83,9 @@ typedef struct {
 	/* Optional: room for the index of captures' hashes, which many runs meet in no order. */
 	void (*set_wide_cache)(Store *store, bool wide);
 
+	/* Optional: tells the planner of the rows that this transaction has added so far. */
+	bool (*update_statistics)(Store *store, GError **error);
+
 	const char *calls_table, *calls_columns;
 	void (*load_calls)(Loader *loader, int64_t run, const Capture *capture,
 			   GHashTable *name_ids);

@@ -170,11 +170,13 @@ begin(Store *store, TransactionKind kind, GError **error)
  * that were made for a warehouse a fraction of the size.
  */
 static bool
-update_statistics(PostgresStore *self, GError **error)
+update_statistics(Store *store, GError **error)
 {
+	const PostgresStore *self = (PostgresStore *)store;
+
 	return !self->is_writing || self->is_shard ||
-	       postgres_run_generated(&self->base, "schema/store/postgres/engine:analyze_changed",
-				      NULL, error);
+	       postgres_run_generated(store, "schema/store/postgres/engine:analyze_changed", NULL,
+				      error);
 }
 
 /*
@@ -186,7 +188,7 @@ commit(Store *store, GError **error)
 {
 	GPtrArray *loading = ((PostgresStore *)store)->loading;
 
-	if (!update_statistics((PostgresStore *)store, error))
+	if (!update_statistics(store, error))
 		return false;
 	for (size_t i = 0; i < loading->len; i++)
 		if (!transaction_commit(loading->pdata[i], error))
@@ -254,6 +256,7 @@ static const StoreEngine engine = {
 	.reclaim_space = postgres_reclaim_space,
 	.place_detail = postgres_place_detail,
 	.prepare_detail = postgres_prepare_detail,
+	.update_statistics = update_statistics,
 	.finish_loading = postgres_take_lock,
 };
 
