@@ -165,3 +165,14 @@ spool_read(Spool *spool, void *data, size_t size, GError **error)
 	spool->read_at += size;
 	return true;
 }
+
+bool
+spool_read_at(const Spool *spool, size_t offset, void *data, size_t size, GError **error)
+{
+	g_assert(spool->reading && offset + size <= spool->size);
+	if (spool->file >= 0)
+		return pread(spool->file, data, size, (off_t)offset) == (ssize_t)size ||
+		       fail_on_file(error);
+	memcpy(data, spool->buffer + offset, size);
+	return true;
+}

@@ -9,6 +9,7 @@ sources += {'ingest': files(
   'formats/glretrace_metrics.c',
   'formats/harvest.c',
   'formats/harvest_records.c',
+  'formats/long_arrays.c',
   'formats/monitors/capframex.c',
   'formats/monitors/channel.c',
   'formats/monitors/intel_gpu_mon.c',

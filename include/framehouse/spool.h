@@ -27,3 +27,6 @@ bool spool_at_end(const Spool *spool);
 
 /* Reads exactly @size bytes. */
 bool spool_read(Spool *spool, void *data, size_t size, GError **error);
+
+/* The same from anywhere, after spool_rewind() and apart from the reading in order. */
+bool spool_read_at(const Spool *spool, size_t offset, void *data, size_t size, GError **error);

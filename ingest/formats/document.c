@@ -21,18 +21,35 @@ document_text(json_object *object, const char *pointer)
 	return found ? json_object_get_string(found) : "";
 }
 
-json_object *
+Document *
 document_read(Input *input, GError **error)
 {
+	g_autoptr(Document) document = g_new0(Document, 1);
 	g_autoptr(GString) text = g_string_new(NULL);
 	char block[4096];
 
+	document->long_arrays = long_arrays_new(input);
 	for (size_t got; (got = input_read(input, block, sizeof(block)));) {
-		if (g_string_append_len(text, block, (gssize)got)->len > MAX_DOCUMENT_SIZE) {
+		if (!long_arrays_sift(document->long_arrays, block, got, text, error))
+			return NULL;
+		if (text->len > MAX_DOCUMENT_SIZE) {
 			input_fail(input, error, "it is larger than %zu bytes, which is the limit",
 				   MAX_DOCUMENT_SIZE);
 			return NULL;
 		}
 	}
-	return json_parse(text->str, input_name(input), error);
+	document->root = json_parse(text->str, input_name(input), error);
+	if (!document->root || !long_arrays_attach(document->long_arrays, document->root, error))
+		return NULL;
+	return g_steal_pointer(&document);
+}
+
+void
+document_free(Document *document)
+{
+	if (!document)
+		return;
+	json_object_put(document->root);
+	long_arrays_free(document->long_arrays);
+	g_free(document);
 }

@@ -1,11 +1,18 @@
-/* For the formats that are one JSON document, read whole. */
+/* For the formats that are one JSON document. */
 #pragma once
 
 #include "../format.h"
+#include "long_arrays.h"
 
-#include "framehouse/json.h"
+typedef struct {
+	json_object *root;
+	LongArrays *long_arrays;
+} Document;
 
-json_object *document_read(Input *input, GError **error);
+/* Its arrays are to be read with array_length() and array_item(), and then checked. */
+Document *document_read(Input *input, GError **error);
+void document_free(Document *document);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 
 /* What a JSON pointer leads to, if it has the type; else NULL. */
 json_object *document_find(json_object *object, const char *pointer, json_type type);

@@ -68,8 +68,8 @@ label_capture(Capture *capture, const char *name, json_object *test)
 static bool
 add_frames(Capture *capture, json_object *times, const Input *input, GError **error)
 {
-	for (size_t i = 0; times && i < json_object_array_length(times); i++) {
-		json_object *time = json_object_array_get_idx(times, i);
+	for (size_t i = 0; i < array_length(times); i++) {
+		json_object *time = array_item(times, i);
 		Frame frame = frame_blank((int64_t)i);
 
 		if (!json_object_is_type(time, json_type_int) &&
@@ -119,19 +119,23 @@ was_profiled(const char *name, json_object *test)
 static bool
 read_piglit(Reading *reading, GError **error)
 {
-	g_autoptr(json_object) results = document_read(reading->input, error);
-	json_object *tests = document_find(results, "/tests", json_type_object);
-	g_autoptr(GArray) tags = system_tags(results);
+	g_autoptr(Document) results = document_read(reading->input, error);
+
+	if (!results)
+		return false;
+
+	json_object *tests = document_find(results->root, "/tests", json_type_object);
+	g_autoptr(GArray) tags = system_tags(results->root);
 	json_object_iter test;
 
 	if (!tests)
-		return results != NULL;
+		return true;
 	json_object_object_foreachC (tests, test) {
 		if (was_profiled(test.key, test.val) &&
 		    !add_trace(reading, test.key + strlen(TRACE_PREFIX), test.val, tags, error))
 			return false;
 	}
-	return true;
+	return long_arrays_check(results->long_arrays, error);
 }
 
 const Format piglit_format = { "piglit result without profiled traces", recognise, read_piglit };

@@ -41,18 +41,12 @@ recognise(const char *head, G_GNUC_UNUSED size_t size)
 	       head_matches(head, "\"(CaptureData|SensorData2?)\"\\s*:");
 }
 
-static size_t
-length_of(json_object *array)
-{
-	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
-}
-
 /* What was not measured is an empty array, or one of zeros. */
 static bool
 is_measured(json_object *array)
 {
-	for (size_t i = 0; i < length_of(array); i++) {
-		json_object *item = json_object_array_get_idx(array, i);
+	for (size_t i = 0; i < array_length(array); i++) {
+		json_object *item = array_item(array, i);
 
 		if (item && (json_object_is_type(item, json_type_string) ||
 			     json_object_get_double(item) != 0))
@@ -68,10 +62,10 @@ add_column(Arrays *table, const char *title, json_object *array)
 
 	if (!is_measured(array))
 		return;
-	if (length_of(array) != table->rows || log->columns == MAX_COLUMNS) {
+	if (array_length(array) != table->rows || log->columns == MAX_COLUMNS) {
 		capture_diagnose(log->capture, "unequal_array", 1,
 				 "'%.40s' is left out: it has %zu values, and the others %zu",
-				 title, length_of(array), table->rows);
+				 title, array_length(array), table->rows);
 		return;
 	}
 	table->arrays[log->columns] = array;
@@ -102,7 +96,7 @@ read_row(const Arrays *table, size_t row, GError **error)
 
 	for (int column = 0; column < log->columns; column++) {
 		const LogChannel *channel = &log->channels[column];
-		json_object *item = json_object_array_get_idx(table->arrays[column], row);
+		json_object *item = array_item(table->arrays[column], row);
 		double value = NAN;
 
 		if (!(channel->flags & CHANNEL_TEXT) &&
@@ -135,9 +129,7 @@ presentmon_title(const char *key)
 static double
 present_time(json_object *times, size_t index)
 {
-	return index < length_of(times)
-		       ? json_object_get_double(json_object_array_get_idx(times, index))
-		       : NAN;
+	return index < array_length(times) ? json_object_get_double(array_item(times, index)) : NAN;
 }
 
 /*
@@ -149,7 +141,7 @@ add_frames(Log *log, json_object *data, GError **error)
 {
 	json_object *times = document_find(data, "/TimeInSeconds", json_type_array);
 	json_object *durations = document_find(data, "/MsBetweenPresents", json_type_array);
-	Arrays table = { log, .rows = length_of(durations) };
+	Arrays table = { log, .rows = array_length(durations) };
 	json_object_iter member;
 
 	if (!is_measured(durations))
@@ -213,7 +205,7 @@ sensor_title(const char *key, json_object *sensor)
 static bool
 add_sensors(Log *log, json_object *sensors, double origin, GError **error)
 {
-	Arrays table = { log, .rows = length_of(sensor_values(
+	Arrays table = { log, .rows = array_length(sensor_values(
 				      json_object_object_get(sensors, "MeasureTime"))) };
 	json_object_iter member;
 
@@ -296,14 +288,18 @@ add_run(Reading *reading, json_object *run, json_object *info, GError **error)
 static bool
 read_capframex(Reading *reading, GError **error)
 {
-	g_autoptr(json_object) session = document_read(reading->input, error);
-	json_object *runs = document_find(session, "/Runs", json_type_array);
-	json_object *info = document_find(session, "/Info", json_type_object);
+	g_autoptr(Document) session = document_read(reading->input, error);
 
-	for (size_t i = 0; i < length_of(runs); i++)
-		if (!add_run(reading, json_object_array_get_idx(runs, i), info, error))
+	if (!session)
+		return false;
+
+	json_object *runs = document_find(session->root, "/Runs", json_type_array);
+	json_object *info = document_find(session->root, "/Info", json_type_object);
+
+	for (size_t i = 0; i < array_length(runs); i++)
+		if (!add_run(reading, array_item(runs, i), info, error))
 			return false;
-	return session != NULL;
+	return long_arrays_check(session->long_arrays, error);
 }
 
 const Format capframex_format = { "CapFrameX session", recognise, read_capframex };
