@@ -32,6 +32,7 @@ def ingest(warehouse, *words, **options):
             for row in warehouse.rows("ingest", *words, **options)]
 
 
+@pytest.mark.threaded
 def test_runs_keep_the_order_of_the_rows_and_files(warehouse):
     before, after = (warehouse.write(f"{name}.csv", f"metric,value\n{name}_ms,1\n")
                      for name in ("before", "after"))
@@ -79,6 +80,7 @@ def test_a_refused_table_leaves_nothing(sqlite, ending, options, message):
     assert sqlite.value("SELECT count(*) FROM runs") == 1
 
 
+@pytest.mark.threaded
 def test_a_refusal_in_the_last_slice_takes_back_the_others(warehouse):
     rows = "".join(f"odd,{row},v{row % 5}\n" for row in range(ROWS))
     bad = warehouse.write("bad.csv", f"metric,value,driver\n{rows}odd,1,\n")
