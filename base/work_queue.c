@@ -1,5 +1,8 @@
 #include "framehouse/work_queue.h"
 
+/* One thread feeds a queue, and cannot keep more than this busy. */
+#define LONGEST_USEFUL_QUEUE 16
+
 typedef enum {
 	TASK_WAITING,
 	TASK_BEGUN,
@@ -99,14 +102,6 @@ crew_size(const Crew *crew)
 	return crew->size;
 }
 
-bool
-crew_is_behind(Crew *crew)
-{
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&crew->lock);
-
-	return crew->waiting.length > crew->size;
-}
-
 WorkQueue *
 work_queue_new(Crew *crew, void (*work)(void *item), GDestroyNotify free_item)
 {
@@ -184,6 +179,18 @@ oldest_task(const WorkQueue *queue)
 	return queue->tasks.head->data;
 }
 
+bool
+work_queue_is_full(WorkQueue *queue)
+{
+	Crew *crew = queue->crew;
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&crew->lock);
+
+	if (!queue->tasks.length)
+		return false;
+	return queue->tasks.length > MIN(2 * crew->size, LONGEST_USEFUL_QUEUE) ||
+	       crew->waiting.length > 2 * crew->size;
+}
+
 const void *
 work_queue_oldest(const WorkQueue *queue)
 {
@@ -197,8 +204,7 @@ work_queue_wait(WorkQueue *queue, int64_t timeout_us)
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&queue->crew->lock);
 
 	while (oldest_task(queue)->state != TASK_DONE)
-		if (!timeout_us ||
-		    !g_cond_wait_until(&queue->progressed, &queue->crew->lock, deadline_us))
+		if (!g_cond_wait_until(&queue->progressed, &queue->crew->lock, deadline_us))
 			return false;
 	return true;
 }

@@ -8,6 +8,7 @@ sources += {'schema': files(
   'record/engine_usage.c',
   'record/frame_summary.c',
   'record/frames.c',
+  'record/function_table.c',
   'record/labels.c',
   'record/metric.c',
   'record/mode.c',

@@ -8,12 +8,19 @@
 #define BUCKETS (1 << BUCKET_BITS)
 #define OCTAVES (36 - BUCKET_BITS + 1)
 
+G_NO_INLINE static uint32_t *
+add_octave(Sketch *sketch, int octave)
+{
+	sketch->octaves[octave] = g_new0(uint32_t, BUCKETS);
+	return sketch->octaves[octave];
+}
+
 /* Octave 0 holds the values below BUCKETS, and octave n those from BUCKETS << (n - 1). */
-static uint32_t *
+static inline uint32_t *
 octave_buckets(Sketch *sketch, int octave)
 {
 	if (G_UNLIKELY(!sketch->octaves[octave]))
-		sketch->octaves[octave] = g_new0(uint32_t, BUCKETS);
+		return add_octave(sketch, octave);
 	return sketch->octaves[octave];
 }
 
@@ -46,31 +53,51 @@ switch_to_buckets(Sketch *sketch)
 	g_clear_pointer(&sketch->exact, g_free);
 }
 
-/* Keeps the values sorted, in an array that doubles. */
-static void
-insert_exact(Sketch *sketch, int64_t value)
+/* Halves the range without a branch, since which half it is cannot be predicted. */
+static size_t
+count_at_most(const int64_t *sorted, size_t count, int64_t value)
 {
-	int64_t place = sketch->count;
+	size_t first = 0;
 
-	if (place == 0)
+	for (size_t left = count; left > 1; left -= left / 2)
+		first += sorted[first + left / 2] <= value ? left / 2 : 0;
+	return first + (count && sorted[first] <= value);
+}
+
+/* The exact values are kept sorted, in an array whose size is a power of two. */
+static void
+make_room(Sketch *sketch, size_t more)
+{
+	const size_t count = (size_t)sketch->count;
+	const guint bits = g_bit_storage(count + more - 1);
+
+	if (count == 0 || bits > g_bit_storage(count - 1))
+		sketch->exact = g_renew(int64_t, sketch->exact, (size_t)1 << bits);
+}
+
+G_NO_INLINE static void
+add_among_few(Sketch *sketch, int64_t value)
+{
+	const size_t count = (size_t)sketch->count;
+
+	if (count == SKETCH_EXACT_VALUES) {
+		switch_to_buckets(sketch);
+		count_in_bucket(sketch, value);
+		return;
+	}
+	if (count == 0)
 		sketch->origin = sketch->min = sketch->max = value;
-	if ((place & (place - 1)) == 0)
-		sketch->exact = g_renew(int64_t, sketch->exact, (size_t)MAX(2 * place, 1));
-	for (; place > 0 && sketch->exact[place - 1] > value; place--)
-		sketch->exact[place] = sketch->exact[place - 1];
+	make_room(sketch, 1);
+
+	size_t place = count_at_most(sketch->exact, count, value);
+
+	memmove(sketch->exact + place + 1, sketch->exact + place, (count - place) * sizeof(value));
 	sketch->exact[place] = value;
 }
 
-void
-sketch_add(Sketch *sketch, int64_t value)
+static inline void
+add_to_sums(Sketch *sketch, int64_t value)
 {
-	if (G_UNLIKELY(!sketch->octaves) && sketch->count == SKETCH_EXACT_VALUES)
-		switch_to_buckets(sketch);
-	if (G_LIKELY(sketch->octaves))
-		count_in_bucket(sketch, value);
-	else
-		insert_exact(sketch, value);
-
 	double offset = (double)(value - sketch->origin);
 
 	sketch->count++;
@@ -80,18 +107,68 @@ sketch_add(Sketch *sketch, int64_t value)
 	sketch->max = MAX(sketch->max, value);
 }
 
+void
+sketch_add(Sketch *sketch, int64_t value)
+{
+	if (G_LIKELY(sketch->octaves))
+		count_in_bucket(sketch, value);
+	else
+		add_among_few(sketch, value);
+	add_to_sums(sketch, value);
+}
+
+/* From the end, so that no value is overwritten before it has moved. */
+static void
+merge_sorted(int64_t *into, size_t count, const int64_t *from, size_t more)
+{
+	while (more) {
+		size_t last = count + more - 1;
+
+		if (count && into[count - 1] > from[more - 1])
+			into[last] = into[--count];
+		else
+			into[last] = from[--more];
+	}
+}
+
+static void
+merge_exact(Sketch *into, const Sketch *from)
+{
+	if (!into->count)
+		into->origin = into->min = into->max = from->exact[0];
+	if (!into->octaves && into->count + from->count > SKETCH_EXACT_VALUES)
+		switch_to_buckets(into);
+	if (!into->octaves) {
+		make_room(into, (size_t)from->count);
+		merge_sorted(into->exact, (size_t)into->count, from->exact, (size_t)from->count);
+	}
+	for (int64_t i = 0; i < from->count; i++) {
+		if (into->octaves)
+			count_in_bucket(into, from->exact[i]);
+		add_to_sums(into, from->exact[i]);
+	}
+}
+
 static double
 sum_of_offsets(const Sketch *sketch)
 {
 	return (double)sketch->sum - (double)sketch->origin * (double)sketch->count;
 }
 
+static void
+add_buckets(uint32_t *restrict into, const uint32_t *restrict from)
+{
+	for (int bucket = 0; bucket < BUCKETS; bucket++)
+		into[bucket] += from[bucket];
+}
+
 void
 sketch_merge(Sketch *into, const Sketch *from)
 {
+	if (!from->count)
+		return;
 	if (!from->octaves) {
-		for (int64_t i = 0; i < from->count; i++)
-			sketch_add(into, from->exact[i]);
+		merge_exact(into, from);
 		return;
 	}
 	if (!into->count)
@@ -99,8 +176,8 @@ sketch_merge(Sketch *into, const Sketch *from)
 	if (!into->octaves)
 		switch_to_buckets(into);
 	for (int octave = 0; octave < OCTAVES; octave++)
-		for (int bucket = 0; from->octaves[octave] && bucket < BUCKETS; bucket++)
-			octave_buckets(into, octave)[bucket] += from->octaves[octave][bucket];
+		if (from->octaves[octave])
+			add_buckets(octave_buckets(into, octave), from->octaves[octave]);
 
 	double shift = (double)(from->origin - into->origin);
 
@@ -112,19 +189,34 @@ sketch_merge(Sketch *into, const Sketch *from)
 	into->max = MAX(into->max, from->max);
 }
 
+static int64_t
+count_in_octave(const uint32_t *buckets)
+{
+	int64_t count = 0;
+
+	for (int bucket = 0; buckets && bucket < BUCKETS; bucket++)
+		count += buckets[bucket];
+	return count;
+}
+
 static double
 value_of_rank(const Sketch *sketch, int64_t rank)
 {
 	if (!sketch->octaves)
 		return (double)sketch->exact[rank];
 	for (int octave = 0; octave < OCTAVES; octave++) {
-		for (int bucket = 0; sketch->octaves[octave] && bucket < BUCKETS; bucket++) {
-			rank -= sketch->octaves[octave][bucket];
-			if (rank < 0)
-				return fmin(
-					fmax(bucket_middle(octave, bucket), (double)sketch->min),
-					(double)sketch->max);
+		const uint32_t *buckets = sketch->octaves[octave];
+		int64_t count = count_in_octave(buckets);
+		int bucket = 0;
+
+		if (rank >= count) {
+			rank -= count;
+			continue;
 		}
+		while (rank >= buckets[bucket])
+			rank -= buckets[bucket++];
+		return CLAMP(bucket_middle(octave, bucket), (double)sketch->min,
+			     (double)sketch->max);
 	}
 	return (double)sketch->max;
 }

@@ -46,8 +46,39 @@ typedef struct {
 	size_t rows;
 	size_t function_count;
 	const char *const *functions;
+	size_t filled_fields; /* the columns from here on are not filled in, and stand for ABSENT */
 	int64_t column[CALL_FIELDS][CALL_BLOCK_ROWS];
 } CallBlock;
+
+/* Memory is seldom measured, so a block fills the columns from here on only once it has to. */
+#define CALL_FIRST_SELDOM CALL_VSIZE_START
+
+/* Makes it empty. */
+void call_block_start(CallBlock *block);
+void call_block_fill_all_fields(CallBlock *block);
+
+static inline void
+call_block_add(CallBlock *block, const Call *call)
+{
+	bool needs_all = block->filled_fields == CALL_FIELDS;
+
+	for (CallField field = CALL_FIRST_SELDOM; field < CALL_FIELDS; field++)
+		needs_all |= call->field[field] != ABSENT;
+	if (G_UNLIKELY(needs_all)) {
+		call_block_fill_all_fields(block);
+		for (CallField field = CALL_FIRST_SELDOM; field < CALL_FIELDS; field++)
+			block->column[field][block->rows] = call->field[field];
+	}
+
+	const size_t row = block->rows++;
+
+#pragma GCC unroll 16
+	for (CallField field = 0; field < CALL_FIRST_SELDOM; field++)
+		block->column[field][row] = call->field[field];
+}
+
+/* Adds @count rows of @from, for which @block must have room. */
+void call_block_add_rows(CallBlock *block, CallBlock *from, size_t first, size_t count);
 
 typedef struct CallPacker CallPacker;
 

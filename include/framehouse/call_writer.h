@@ -2,24 +2,23 @@
 #pragma once
 
 #include "framehouse/capture.h"
+#include "framehouse/work_queue.h"
 
 /*
- * Calls are added in the order of the replay. A second thread sums them up and packs them. Frames
+ * Calls are added in the order of the replay. Other threads sum them up and pack them. Frames
  * get their sums from them, and calls after the last frame make a partial one.
  */
 CallWriter *capture_call_writer(Capture *capture);
+
+/* Has @crew do that in place of one thread of the writer's own, unless that has begun. */
+void call_writer_use_crew(CallWriter *writer, Crew *crew);
 
 /* The value of CALL_FUNCTION for a name; -1 if the name is too long or one too many. */
 int call_writer_function(CallWriter *writer, const char *name, size_t length);
 const char *call_writer_function_name(const CallWriter *writer, int64_t function);
 
 void call_writer_add(CallWriter *writer, const Call *call);
-
-/*
- * For a reader's inner loop: a block with room, in which to fill the next rows and count them. The
- * memory columns, which are seldom measured, may be left as they are: ABSENT.
- */
-CallBlock *call_writer_block(CallWriter *writer);
+void call_writer_add_rows(CallWriter *writer, CallBlock *from, size_t first, size_t count);
 
 /* Says that a field was measured even if it holds nothing but zeros. */
 void call_writer_vouch(CallWriter *writer, CallField field);

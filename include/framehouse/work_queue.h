@@ -17,9 +17,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Crew, crew_free)
 
 size_t crew_size(const Crew *crew);
 
-/* Whether so much work is waiting that no thread will be idle soon. */
-bool crew_is_behind(Crew *crew);
-
 /* Only the thread that made a queue may use it. */
 typedef struct WorkQueue WorkQueue;
 
@@ -30,6 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WorkQueue, work_queue_free)
 
 void work_queue_push(WorkQueue *queue, void *item);
 size_t work_queue_length(const WorkQueue *queue);
+
+/* Whether the next step should be a pop: one more item would take memory, and be done no sooner. */
+bool work_queue_is_full(WorkQueue *queue);
 
 /* The item that work_queue_pop() gives next, which may still be worked on. */
 const void *work_queue_oldest(const WorkQueue *queue);

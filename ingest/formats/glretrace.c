@@ -14,6 +14,7 @@
 typedef struct {
 	Reading *reading;
 	Input *input;
+	ProfileLines *lines;
 	ClassicColumns *columns; /* NULL until a classic header is seen */
 	HarvestTrailer *trailer; /* NULL until its marker is seen */
 	char *comment;		 /* the latest, which a row of frames shows to have been a header */
@@ -29,6 +30,7 @@ typedef struct {
 static void
 output_release(ReplayOutput *output)
 {
+	profile_lines_free(output->lines);
 	metric_tables_free(output->tables);
 	capture_free(output->capture);
 	harvest_trailer_free(output->trailer);
@@ -72,7 +74,7 @@ start_replay(ReplayOutput *output)
 {
 	output->capture = capture_new("glretrace-profile", RANK_PROFILE, UNKNOWN);
 	output->capture->has_startup = true;
-	output->traits = (ClassicTraits){ .last_call_no = -1, .shortest_cpu_ns = UINT64_MAX };
+	output->traits = NO_CLASSIC_TRAITS;
 	output->started = false;
 	output->last_swap_ns = output->rendered = ABSENT;
 }
@@ -397,21 +399,29 @@ tell_traces_apart(const GPtrArray *captures)
 }
 
 static bool
+next_line(ReplayOutput *output, Line *line)
+{
+	bool takes_plain_calls = output->columns && output->columns->standard && !output->trailer;
+
+	return profile_lines_next(output->lines, takes_plain_calls ? output->capture : NULL,
+				  &output->traits, line);
+}
+
+static bool
 read_output(Reading *reading, GError **error)
 {
-	g_auto(ReplayOutput) output = { .reading = reading, .input = reading->input };
+	g_autoptr(Crew) own_crew = reading->crew ? NULL : crew_new(1);
+	g_auto(ReplayOutput) output = {
+		.reading = reading,
+		.input = reading->input,
+		.lines = profile_lines_new(reading->input, own_crew ? own_crew : reading->crew),
+	};
 	Line line;
 
 	start_replay(&output);
-	for (;;) {
-		if (output.columns && !output.trailer)
-			classic_read_calls(output.columns, output.input, output.capture,
-					   &output.traits);
-		if (!input_next_line(output.input, &line))
-			break;
+	while (next_line(&output, &line))
 		if (!read_line(&output, &line, error))
 			return false;
-	}
 	if ((output.started || has_calls(&output) || !reading->captures->len) &&
 	    !end_replay(&output, error))
 		return false;

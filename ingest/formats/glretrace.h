@@ -31,13 +31,50 @@ typedef struct {
 	bool marks_pixels; /* -1 was seen, as only --ppd writes it */
 } ClassicTraits;
 
-/* Takes as many plain call lines as are buffered, quickly, and stops before any other line. */
-void classic_read_calls(const ClassicColumns *columns, Input *input, Capture *capture,
-			ClassicTraits *traits);
+#define NO_CLASSIC_TRAITS ((ClassicTraits){ .last_call_no = -1, .shortest_cpu_ns = UINT64_MAX })
+
+/* A start of 0 is no start, and an amount of 0 that has no start was not measured either. */
+static inline void
+classic_interpret_measure(int64_t *start, int64_t *amount)
+{
+	*amount = *start | *amount ? *amount : ABSENT;
+	*start = *start ? *start : ABSENT;
+}
+
+/* Turns the numbers of a call, as they were printed, into what they mean. */
+static inline void
+classic_interpret_call(Call *call, ClassicTraits *traits)
+{
+	int64_t *field = call->field;
+
+	traits->looped |= field[CALL_NO] <= traits->last_call_no;
+	traits->last_call_no = field[CALL_NO];
+	traits->shortest_cpu_ns = MIN(traits->shortest_cpu_ns, (uint64_t)field[CALL_CPU]);
+	if (field[CALL_PIXELS] == -1) {
+		traits->marks_pixels = true;
+		field[CALL_PIXELS] = ABSENT;
+	}
+	classic_interpret_measure(&field[CALL_CPU_START], &field[CALL_CPU]);
+	classic_interpret_measure(&field[CALL_GPU_START], &field[CALL_GPU]);
+	classic_interpret_measure(&field[CALL_VSIZE_START], &field[CALL_VSIZE_CHANGE]);
+	classic_interpret_measure(&field[CALL_RSS_START], &field[CALL_RSS_CHANGE]);
+}
 
 /* Reads any call line, or says what is wrong with it. */
 bool classic_parse_call(const ClassicColumns *columns, Input *input, char *line, Capture *capture,
 			ClassicTraits *traits, GError **error);
+
+/* The lines of an input, with the plain calls among them tokenized ahead by a crew. */
+typedef struct ProfileLines ProfileLines;
+
+ProfileLines *profile_lines_new(Input *input, Crew *crew);
+void profile_lines_free(ProfileLines *lines);
+
+/*
+ * As input_next_line(). With a @capture, the plain calls on the way are added to it instead. Give
+ * one only where the columns are the standard ones.
+ */
+bool profile_lines_next(ProfileLines *lines, Capture *capture, ClassicTraits *traits, Line *line);
 
 /* The metric tables: --pframes, --pcalls, --pdrawcalls. */
 typedef struct MetricTables MetricTables;

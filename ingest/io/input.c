@@ -1,10 +1,10 @@
 #include "input.h"
 
+#include "framehouse/long_hash.h"
 #include "framehouse/run.h"
 #include "framehouse/table.h"
 
 #include <inttypes.h>
-#include <xxhash.h>
 
 #define BUFFER_SIZE (MAX_LINE_LENGTH + SOURCE_READ_SIZE)
 
@@ -52,27 +52,46 @@ hash_more(Input *input, const char *bytes, size_t size)
 	XXH3_128bits_update(input->hash, bytes + done, size - done);
 }
 
+/* Reads and hashes up to SOURCE_READ_SIZE bytes, and returns how many. */
+static size_t
+read_more(Input *input, char *buffer)
+{
+	if (input->exhausted)
+		return 0;
+
+	gssize got = source_read(input->source, buffer, SOURCE_READ_SIZE, &input->error);
+
+	if (got < 0)
+		g_prefix_error(&input->error, "%s: ", input->name);
+	input->exhausted = got <= 0;
+	if (input->exhausted)
+		return 0;
+	hash_more(input, buffer, (size_t)got);
+	return (size_t)got;
+}
+
+/* Makes @text all that is buffered. */
+static void
+keep(Input *input, const char *text, size_t size)
+{
+	memmove(input->buffer, text, size);
+	input->buffer[size] = '\0';
+	input->start = 0;
+	input->end = size;
+}
+
 /* Returns whether it got any more. */
 static bool
 fill(Input *input)
 {
 	if (input->exhausted)
 		return false;
-	memmove(input->buffer, input->buffer + input->start, input->end - input->start);
-	input->end -= input->start;
-	input->start = 0;
+	keep(input, input->buffer + input->start, input->end - input->start);
 
-	gssize got = source_read(input->source, input->buffer + input->end, SOURCE_READ_SIZE,
-				 &input->error);
+	size_t got = read_more(input, input->buffer + input->end);
 
-	if (got < 0)
-		g_prefix_error(&input->error, "%s: ", input->name);
-	input->exhausted = got <= 0;
-	if (got > 0) {
-		hash_more(input, input->buffer + input->end, (size_t)got);
-		input->end += (size_t)got;
-	}
-	memset(input->buffer + input->end, 0, INPUT_PADDING);
+	input->end += got;
+	input->buffer[input->end] = '\0';
 	return got > 0;
 }
 
@@ -83,7 +102,7 @@ input_new(Source *source, const char *name, GError **error)
 
 	input->source = source;
 	input->name = g_strdup(name);
-	input->buffer = g_malloc(BUFFER_SIZE + INPUT_PADDING);
+	input->buffer = g_malloc(BUFFER_SIZE + 1);
 	input->sizes_to_hash = integers_new();
 	input->hashes_on_the_way = g_array_new(FALSE, FALSE, sizeof(Hash));
 	input->hash = XXH3_createState();
@@ -129,9 +148,8 @@ input_opening(const Input *input, size_t most)
 }
 
 void
-input_take(Input *input, size_t size, int64_t lines)
+input_count_lines(Input *input, int64_t lines)
 {
-	input->start += size;
 	input->line_number += lines;
 }
 
@@ -144,6 +162,22 @@ line_length(const char *text, size_t size)
 	while (length < size && !text[length])
 		length += 1 + (length + 1 < size ? strcspn(text + length + 1, "\r\n") : 0);
 	return length;
+}
+
+static size_t
+end_line(char *text, size_t length, size_t size, Line *line)
+{
+	bool is_crlf = text[length] == '\r' && text[length + 1] == '\n';
+
+	*line = (Line){ text, length, length < size };
+	text[length] = '\0';
+	return length + line->ended + is_crlf;
+}
+
+size_t
+line_cut(char *text, size_t size, Line *line)
+{
+	return end_line(text, line_length(text, size), size, line);
 }
 
 bool
@@ -166,13 +200,36 @@ input_next_line(Input *input, Line *line)
 		return input_fail(input, &input->error,
 				  "the line is longer than %zu bytes, which is the limit",
 				  MAX_LINE_LENGTH);
-
-	char *text = input->buffer + input->start;
-
-	*line = (Line){ text, length, length < size };
-	input->start += length + line->ended + (text[length] == '\r' && text[length + 1] == '\n');
-	text[length] = '\0';
+	input->start += end_line(input->buffer + input->start, length, size, line);
 	return true;
+}
+
+/* A CR at the end may be half of a CRLF. */
+static size_t
+size_of_whole_lines(const char *text, size_t size)
+{
+	if (size && text[size - 1] == '\r')
+		size--;
+	while (size && text[size - 1] != '\n' && text[size - 1] != '\r')
+		size--;
+	return size;
+}
+
+size_t
+input_read_lines(Input *input, char *buffer, size_t room)
+{
+	size_t size = input->end - input->start;
+
+	if (size > room)
+		return 0;
+	memcpy(buffer, input->buffer + input->start, size);
+	while (size + SOURCE_READ_SIZE <= room && !input->exhausted)
+		size += read_more(input, buffer + size);
+
+	size_t whole = size_of_whole_lines(buffer, size);
+
+	keep(input, buffer + whole, size - whole);
+	return whole;
 }
 
 size_t

@@ -8,9 +8,6 @@
 #define MAX_LINE_LENGTH ((size_t)1024 * 1024)
 #define INPUT_HEAD_SIZE ((size_t)64 * 1024)
 
-/* So many bytes after the buffered data may be read, and are zero. */
-#define INPUT_PADDING 32
-
 typedef struct Input Input;
 
 /* Reads the head of @source at once, and steps over a UTF-8 byte order mark. */
@@ -29,9 +26,6 @@ const char *input_buffered(const Input *input, size_t *size);
 /* Up to @most of the file's first bytes, with any byte order mark. Call it before any are taken. */
 GBytes *input_opening(const Input *input, size_t most);
 
-/* Takes buffered bytes that hold @lines whole lines. */
-void input_take(Input *input, size_t size, int64_t lines);
-
 typedef struct {
 	char *text; /* without its line end; the reader may change it until it asks for the next */
 	size_t length;
@@ -42,6 +36,17 @@ typedef struct {
  * False at the end, and after an error, which input_finish() reports. Lines end in LF, CRLF or CR.
  */
 bool input_next_line(Input *input, Line *line);
+
+/*
+ * For a reader that cuts lines itself. Takes whole lines that fit in @room, perhaps none, and
+ * returns their size. They are counted only by input_count_lines().
+ */
+size_t input_read_lines(Input *input, char *buffer, size_t room);
+void input_count_lines(Input *input, int64_t lines);
+
+/* Makes a line of the start of @text, which a NUL must follow. Returns its size with its line end.
+ */
+size_t line_cut(char *text, size_t size, Line *line);
 
 /* Takes up to @size bytes: fewer only at the end, or after an error. */
 size_t input_read(Input *input, void *buffer, size_t size);

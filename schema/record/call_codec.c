@@ -73,6 +73,9 @@ call_packer_new(void)
 	CallPacker *packer = g_new(CallPacker, 1);
 
 	packer->zstd = ZSTD_createCCtx();
+	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL);
+	/* Short matches in a noisy plane are chance: they take time, and save nothing. */
+	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_minMatch, 7);
 	packer->packed = g_byte_array_new();
 	return packer;
 }
@@ -109,8 +112,7 @@ put_plane(CallPacker *packer, const void *plane, size_t size)
 
 	g_byte_array_set_size(packed, (guint)(start + room));
 
-	size_t used = ZSTD_compressCCtx(packer->zstd, packed->data + start, room, plane, size,
-					ZSTD_LEVEL);
+	size_t used = ZSTD_compress2(packer->zstd, packed->data + start, room, plane, size);
 
 	g_assert(!ZSTD_isError(used));
 	store_number(packed->data + start - 4, used, 4);
@@ -129,71 +131,102 @@ put_functions(CallPacker *packer, const CallBlock *block)
 	put_plane(packer, names->str, names->len);
 }
 
-typedef struct {
-	size_t count;
-	uint64_t residual_bits, value_bits; /* those set in any */
-} Residuals;
+/* The loops below are built a second time with wider vectors, for the processors that have them. */
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#define VECTORISED __attribute__((target_clones("avx2", "default")))
+#else
+#define VECTORISED
+#endif
 
-static inline Residuals
-residuals_of(const CallBlock *block, CallField field, uint64_t *restrict residuals)
+VECTORISED static uint64_t
+bits_in_any(const uint64_t *values, size_t count)
+{
+	uint64_t bits = 0;
+
+	for (size_t i = 0; i < count; i++)
+		bits |= values[i];
+	return bits;
+}
+
+/* Returns how many rows have a value. */
+VECTORISED static size_t
+mark_values(const int64_t *restrict values, size_t rows, uint8_t *restrict has_value)
+{
+	size_t count = 0;
+
+	for (size_t row = 0; row < rows; row++) {
+		has_value[row] = values[row] != ABSENT;
+		count += values[row] != ABSENT;
+	}
+	return count;
+}
+
+VECTORISED static void
+residuals_of_all_rows(const CallBlock *block, CallField field, uint64_t *restrict residuals)
 {
 	const int64_t *values = block->column[field];
 	const size_t rows = block->rows;
-	Residuals found = { 0 };
+
+	residuals[0] = zigzag((uint64_t)values[0]);
+	for (size_t row = 1; row < rows; row++)
+		residuals[row] =
+			zigzag((uint64_t)values[row] - predict_next(block, field, row - 1));
+}
+
+static void
+residuals_of_some_rows(const CallBlock *block, CallField field, uint64_t *restrict residuals)
+{
+	const int64_t *values = block->column[field];
+	const size_t rows = block->rows;
 	uint64_t prediction = 0;
 
 	for (size_t row = 0; row < rows; row++) {
 		if (values[row] == ABSENT)
 			continue;
-		residuals[found.count] = zigzag((uint64_t)values[row] - prediction);
-		found.residual_bits |= residuals[found.count++];
-		found.value_bits |= (uint64_t)values[row];
+		*residuals++ = zigzag((uint64_t)values[row] - prediction);
 		prediction = predict_next(block, field, row);
 	}
-	return found;
 }
 
-/* Many columns hold one value throughout, which memcmp() sees fastest. */
-static Residuals
-find_residuals(const CallBlock *block, CallField field, uint64_t *residuals)
-{
-	const int64_t *values = block->column[field];
-
-	if ((values[0] == ABSENT || values[0] == 0) && field != CALL_CPU_START &&
-	    memcmp(values, values + 1, (block->rows - 1) * sizeof(*values)) == 0)
-		return (Residuals){ .count = values[0] == ABSENT ? 0 : block->rows };
-	return residuals_of(block, field, residuals);
-}
-
-static void
+VECTORISED static void
 cut_plane(const uint64_t *restrict residuals, size_t count, unsigned shift, uint8_t *restrict plane)
 {
 	for (size_t i = 0; i < count; i++)
 		plane[i] = (uint8_t)(residuals[i] >> shift);
 }
 
-/* Returns whether any value is other than zero. */
-static bool
+static void
 put_field(CallPacker *packer, const CallBlock *block, CallField field)
 {
-	const int64_t *values = block->column[field];
-	const Residuals found = find_residuals(block, field, packer->residuals);
-	const size_t rows = block->rows, present = found.count;
-	unsigned width =
-		found.residual_bits ? (unsigned)(71 - __builtin_clzll(found.residual_bits)) / 8 : 0;
+	const size_t rows = block->rows;
+	size_t present = 0;
+
+	if (field < block->filled_fields)
+		present = mark_values(block->column[field], rows, packer->plane);
+	if (present == rows)
+		residuals_of_all_rows(block, field, packer->residuals);
+	else if (present > 0)
+		residuals_of_some_rows(block, field, packer->residuals);
+
+	uint64_t bits = bits_in_any(packer->residuals, present);
+	unsigned width = bits ? (unsigned)(71 - __builtin_clzll(bits)) / 8 : 0;
 
 	put_number(packer->packed, present, 4);
 	put_number(packer->packed, width, 1);
-	if (present > 0 && present < rows) {
-		for (size_t row = 0; row < rows; row++)
-			packer->plane[row] = values[row] != ABSENT;
+	if (present > 0 && present < rows)
 		put_plane(packer, packer->plane, rows);
-	}
 	for (unsigned shift = 0; shift < 8 * width; shift += 8) {
 		cut_plane(packer->residuals, present, shift, packer->plane);
 		put_plane(packer, packer->plane, present);
 	}
-	return found.value_bits != 0;
+}
+
+/* ABSENT is the sign bit alone, and any other value but zero has one of the rest. */
+static bool
+has_nonzero_value(const CallBlock *block, CallField field)
+{
+	return field < block->filled_fields &&
+	       (bits_in_any((const uint64_t *)block->column[field], block->rows) & INT64_MAX);
 }
 
 const GByteArray *
@@ -206,9 +239,11 @@ call_packer_pack(CallPacker *packer, const CallBlock *block, CallFields *nonzero
 	put_number(packed, VERSION, 1);
 	put_number(packed, CALL_FIELDS, 1);
 	put_functions(packer, block);
-	for (CallField field = 0; field < CALL_FIELDS; field++)
-		if (put_field(packer, block, field))
+	for (CallField field = 0; field < CALL_FIELDS; field++) {
+		put_field(packer, block, field);
+		if (!(*nonzero & CALL_BIT(field)) && has_nonzero_value(block, field))
 			*nonzero |= CALL_BIT(field);
+	}
 	store_number(packed->data,
 		     XXH3_64bits(packed->data + CHECKSUM_SIZE, packed->len - CHECKSUM_SIZE),
 		     CHECKSUM_SIZE);
@@ -370,6 +405,7 @@ take_header(CallUnpacker *unpacker, Bytes *bytes, uint64_t *fields)
 	if (version == 0)
 		*fields = FIELDS_IN_VERSION_0;
 	unpacker->block.rows = rows;
+	unpacker->block.filled_fields = CALL_FIELDS;
 	return *fields >= CALL_FIRST_MEASURED && take_functions(unpacker, bytes);
 }
 

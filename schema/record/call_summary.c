@@ -1,8 +1,9 @@
 /* Sums calls up by frame, and by function and program, in one pass and bounded memory. */
 #include "call_groups.h"
 
+#include "framehouse/long_hash.h"
+
 #include <inttypes.h>
-#include <xxhash.h>
 
 #define MAX_PAIRS 500000
 #define RECENT_PAIRS 4096

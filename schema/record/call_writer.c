@@ -1,52 +1,53 @@
-/* Takes calls from a reader, and has a second thread sum them up and pack them into a spool. */
+/* Takes calls from a reader, and has other threads sum them up and pack them, a block at a time. */
 #include "summary.h"
 
-/* One block is being filled and one worked on; the rest let either thread run ahead. */
-#define BLOCKS_IN_FLIGHT 6
-
-#define FUNCTION_SLOTS 32768
-G_STATIC_ASSERT(FUNCTION_SLOTS > 2 * MAX_FUNCTIONS);
+#include "framehouse/function_table.h"
 
 typedef struct {
-	const char *names[MAX_FUNCTIONS]; /* only appended to, so the worker may read its share */
-	uint8_t lengths[MAX_FUNCTIONS];
-	uint16_t slots[FUNCTION_SLOTS]; /* a place in @names plus one, by hash */
-	size_t count;
-} Functions;
+	CallWriter *writer;
+	int64_t first_call;
+	CallPacker *packer;
+	const GByteArray *packed;
+	CallFields nonzero; /* in this block, or an earlier one */
+	CallBlock block;
+} BlockJob;
 
 struct CallWriter {
-	Functions *functions;
-	CallBlock *filling;
-	CallFields vouched;
-
-	GThread *worker;	  /* started when the first block is full */
-	GAsyncQueue *full_blocks; /* the writer itself stands for the end */
-	GAsyncQueue *spare_blocks;
-
-	/* The worker's, until it is stopped. */
-	CallSummariser *summariser;
-	CallPacker *packer;
+	FunctionTable *functions;
+	BlockJob *filling;
+	CallFields vouched, nonzero;
 	Spool *spool;
-	CallFields nonzero;
-	int64_t calls;
+
+	Crew *crew, *own_crew;
+	WorkQueue *jobs; /* made when the first block is full */
+
+	/* Blocks are summed up in order, so that no sum depends on the number of threads. */
+	GMutex lock;
+	GCond turn_passed;
+	int64_t calls_summed;
+	CallSummariser *summariser;
 };
 
-static void
-clear_memory_columns(CallBlock *block)
+static BlockJob *
+job_new(CallWriter *writer)
 {
-	for (CallField field = CALL_VSIZE_START; field < CALL_FIELDS; field++)
-		for (size_t row = 0; row < CALL_BLOCK_ROWS; row++)
-			block->column[field][row] = ABSENT;
+	BlockJob *job = g_new(BlockJob, 1);
+
+	job->writer = writer;
+	job->first_call = 0;
+	job->nonzero = 0;
+	job->packer = call_packer_new();
+	call_block_start(&job->block);
+	return job;
 }
 
-static CallBlock *
-block_new(void)
+static void
+job_free(void *data)
 {
-	CallBlock *block = g_new(CallBlock, 1);
+	BlockJob *job = data;
 
-	block->rows = 0;
-	clear_memory_columns(block);
-	return block;
+	call_packer_free(job->packer);
+	g_free(job);
 }
 
 CallWriter *
@@ -54,36 +55,24 @@ call_writer_new(void)
 {
 	CallWriter *writer = g_new0(CallWriter, 1);
 
-	writer->functions = g_new0(Functions, 1);
-	writer->filling = block_new();
-	writer->full_blocks = g_async_queue_new();
-	writer->spare_blocks = g_async_queue_new_full(g_free);
-	writer->summariser = call_summariser_new(LONGEST_CALL_NS);
-	writer->packer = call_packer_new();
+	writer->functions = g_new0(FunctionTable, 1);
+	writer->filling = job_new(writer);
 	writer->spool = spool_new();
+	writer->summariser = call_summariser_new(LONGEST_CALL_NS);
+	g_mutex_init(&writer->lock);
+	g_cond_init(&writer->turn_passed);
 	return writer;
-}
-
-static void
-stop_worker(CallWriter *writer)
-{
-	if (!writer->worker)
-		return;
-	g_async_queue_push(writer->full_blocks, writer);
-	g_thread_join(g_steal_pointer(&writer->worker));
 }
 
 /* Frees all but the spool: a file may hold many captures, and they wait until it is read. */
 static void
 release_workspace(CallWriter *writer)
 {
-	stop_worker(writer);
+	g_clear_pointer(&writer->jobs, work_queue_free);
+	g_clear_pointer(&writer->own_crew, crew_free);
 	g_clear_pointer(&writer->functions, g_free);
-	g_clear_pointer(&writer->filling, g_free);
-	g_clear_pointer(&writer->full_blocks, g_async_queue_unref);
-	g_clear_pointer(&writer->spare_blocks, g_async_queue_unref);
+	g_clear_pointer(&writer->filling, job_free);
 	g_clear_pointer(&writer->summariser, call_summariser_free);
-	g_clear_pointer(&writer->packer, call_packer_free);
 }
 
 void
@@ -93,69 +82,22 @@ call_writer_free(CallWriter *writer)
 		return;
 	release_workspace(writer);
 	spool_free(writer->spool);
+	g_cond_clear(&writer->turn_passed);
+	g_mutex_clear(&writer->lock);
 	g_free(writer);
 }
 
-/* GL names share their beginnings and differ towards the end. */
-static inline size_t
-function_slot(const char *name, size_t length)
+void
+call_writer_use_crew(CallWriter *writer, Crew *crew)
 {
-	uint64_t head = 0, tail = 0;
-
-	if (G_LIKELY(length >= 8)) {
-		memcpy(&head, name + (length - 8) / 2, 8);
-		memcpy(&tail, name + length - 8, 8);
-	} else {
-		for (size_t i = 0; i < length; i++)
-			tail = tail << 8 | (uint8_t)name[i];
-	}
-	return (size_t)(((head * 31 + tail + length) * UINT64_C(0x9e3779b97f4a7c15)) >> 49);
-}
-
-/* For names this short, a call to memcmp() costs more than the comparison. */
-static inline bool
-same_name(const char *a, const char *b, size_t length)
-{
-	uint64_t x, y, differences = 0;
-
-	if (G_UNLIKELY(length < 8 || length > 32))
-		return memcmp(a, b, length) == 0;
-	for (size_t word = 0; word < 4; word++) {
-		memcpy(&x, a + MIN(8 * word, length - 8), 8);
-		memcpy(&y, b + MIN(8 * word, length - 8), 8);
-		differences |= x ^ y;
-	}
-	return !differences;
-}
-
-static bool
-is_function_name(const char *name, size_t length)
-{
-	for (size_t i = 0; i < length; i++)
-		if (!g_ascii_isgraph(name[i]))
-			return false;
-	return length > 0 && length <= MAX_FUNCTION_NAME;
+	if (!writer->crew)
+		writer->crew = crew;
 }
 
 int
 call_writer_function(CallWriter *writer, const char *name, size_t length)
 {
-	Functions *functions = writer->functions;
-	size_t slot = function_slot(name, length);
-
-	for (; functions->slots[slot]; slot = (slot + 1) % FUNCTION_SLOTS) {
-		int known = functions->slots[slot] - 1;
-
-		if (functions->lengths[known] == length &&
-		    same_name(functions->names[known], name, length))
-			return known;
-	}
-	if (functions->count == MAX_FUNCTIONS || !is_function_name(name, length))
-		return -1;
-	functions->names[functions->count] = intern_printf("%.*s", (int)length, name);
-	functions->lengths[functions->count] = (uint8_t)length;
-	functions->slots[slot] = (uint16_t)++functions->count;
-	return functions->slots[slot] - 1;
+	return function_table_number(writer->functions, name, length);
 }
 
 const char *
@@ -165,67 +107,113 @@ call_writer_function_name(const CallWriter *writer, int64_t function)
 }
 
 static void
-process_block(CallWriter *writer, CallBlock *block)
+sum_up_in_turn(const BlockJob *job)
 {
-	const GByteArray *packed = call_packer_pack(writer->packer, block, &writer->nonzero);
+	CallWriter *writer = job->writer;
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
+
+	while (writer->calls_summed != job->first_call)
+		g_cond_wait(&writer->turn_passed, &writer->lock);
+	call_summariser_add(writer->summariser, &job->block);
+	writer->calls_summed += (int64_t)job->block.rows;
+	g_cond_broadcast(&writer->turn_passed);
+}
+
+static void
+do_job(void *data)
+{
+	BlockJob *job = data;
+
+	sum_up_in_turn(job);
+	job->packed = call_packer_pack(job->packer, &job->block, &job->nonzero);
+}
+
+static void
+keep_result(CallWriter *writer, const BlockJob *job)
+{
+	const CallBlock *block = &job->block;
 	PackedCalls about = {
-		.first_call = writer->calls,
+		.first_call = job->first_call,
 		.calls = (int64_t)block->rows,
 		.first_frame = block->column[CALL_FRAME][0],
 		.last_frame = block->column[CALL_FRAME][block->rows - 1],
-		.size = packed->len,
+		.size = job->packed->len,
 	};
 
 	spool_write(writer->spool, &about, sizeof(about));
-	spool_write(writer->spool, packed->data, packed->len);
-	call_summariser_add(writer->summariser, block);
-	writer->calls += about.calls;
-	clear_memory_columns(block);
-	g_async_queue_push(writer->spare_blocks, block);
+	spool_write(writer->spool, job->packed->data, job->packed->len);
+	writer->nonzero |= job->nonzero;
 }
 
-static void *
-process_blocks(void *data)
+static void
+name_functions(const CallWriter *writer, CallBlock *block)
 {
-	CallWriter *writer = data;
+	block->functions = writer->functions->names;
+	block->function_count = writer->functions->count;
+}
 
-	for (void *block; (block = g_async_queue_pop(writer->full_blocks)) != writer;)
-		process_block(writer, block);
-	return NULL;
+static void
+hand_over_block(CallWriter *writer)
+{
+	const int64_t next_call = writer->filling->first_call + CALL_BLOCK_ROWS;
+
+	if (!writer->crew)
+		writer->crew = writer->own_crew = crew_new(1);
+	if (!writer->jobs)
+		writer->jobs = work_queue_new(writer->crew, do_job, job_free);
+	name_functions(writer, &writer->filling->block);
+	work_queue_push(writer->jobs, writer->filling);
+	if (work_queue_is_full(writer->jobs)) {
+		writer->filling = work_queue_pop(writer->jobs);
+		keep_result(writer, writer->filling);
+	} else {
+		writer->filling = job_new(writer);
+	}
+	writer->filling->first_call = next_call;
+	call_block_start(&writer->filling->block);
+}
+
+static void
+finish_blocks(CallWriter *writer)
+{
+	while (writer->jobs && work_queue_length(writer->jobs)) {
+		BlockJob *job = work_queue_pop(writer->jobs);
+
+		keep_result(writer, job);
+		job_free(job);
+	}
+	if (!writer->filling->block.rows)
+		return;
+	name_functions(writer, &writer->filling->block);
+	do_job(writer->filling);
+	keep_result(writer, writer->filling);
 }
 
 static CallBlock *
-take_filled_block(CallWriter *writer)
+block_with_room(CallWriter *writer)
 {
-	writer->filling->functions = writer->functions->names;
-	writer->filling->function_count = writer->functions->count;
-	return g_steal_pointer(&writer->filling);
-}
-
-CallBlock *
-call_writer_block(CallWriter *writer)
-{
-	if (G_LIKELY(writer->filling->rows < CALL_BLOCK_ROWS))
-		return writer->filling;
-	if (!writer->worker) {
-		writer->worker = g_thread_new("packer", process_blocks, writer);
-		for (int i = 1; i < BLOCKS_IN_FLIGHT; i++)
-			g_async_queue_push(writer->spare_blocks, block_new());
-	}
-	g_async_queue_push(writer->full_blocks, take_filled_block(writer));
-	writer->filling = g_async_queue_pop(writer->spare_blocks);
-	writer->filling->rows = 0;
-	return writer->filling;
+	if (writer->filling->block.rows == CALL_BLOCK_ROWS)
+		hand_over_block(writer);
+	return &writer->filling->block;
 }
 
 void
 call_writer_add(CallWriter *writer, const Call *call)
 {
-	CallBlock *block = call_writer_block(writer);
+	call_block_add(block_with_room(writer), call);
+}
 
-	for (CallField field = 0; field < CALL_FIELDS; field++)
-		block->column[field][block->rows] = call->field[field];
-	block->rows++;
+void
+call_writer_add_rows(CallWriter *writer, CallBlock *from, size_t first, size_t count)
+{
+	while (count) {
+		CallBlock *block = block_with_room(writer);
+		size_t part = MIN(count, CALL_BLOCK_ROWS - block->rows);
+
+		call_block_add_rows(block, from, first, part);
+		first += part;
+		count -= part;
+	}
 }
 
 void
@@ -263,13 +251,11 @@ call_writer_finish(CallWriter *writer, Capture *capture, bool with_summaries, GE
 {
 	const CallFields measured = ALL_CALL_FIELDS & ~(CALL_BIT(CALL_FIRST_MEASURED) - 1);
 
-	stop_worker(writer);
-	if (writer->filling->rows)
-		process_block(writer, take_filled_block(writer));
+	finish_blocks(writer);
 	if (with_summaries) {
-		capture->call_count = writer->calls;
+		capture->call_count = writer->calls_summed;
 		capture->unmeasured = measured & ~(writer->nonzero | writer->vouched);
-		if (writer->calls && !summarise(writer, capture, error))
+		if (capture->call_count && !summarise(writer, capture, error))
 			return false;
 	}
 	for (size_t i = 0; i < writer->functions->count; i++)

@@ -20,6 +20,7 @@ random_block(GRand *random, size_t rows)
 	CallBlock *block = g_new(CallBlock, 1);
 
 	block->rows = rows;
+	block->filled_fields = CALL_FIELDS;
 	block->functions = functions;
 	block->function_count = G_N_ELEMENTS(functions);
 	for (CallField field = 0; field < CALL_FIELDS; field++) {
