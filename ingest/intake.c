@@ -177,23 +177,25 @@ apply_layout(const Ingest *ingest, const Origin *origin, GPtrArray *captures, GE
 	return true;
 }
 
-GPtrArray *
-runs_of_captures(const Ingest *ingest, const Origin *origin, GPtrArray *captures, GError **error)
+bool
+make_runs(const Ingest *ingest, const Origin *origin, GPtrArray *captures, GPtrArray *runs,
+	  GError **error)
 {
-	g_autoptr(GPtrArray) runs = runs_new();
-
 	if (!apply_layout(ingest, origin, captures, error))
-		return NULL;
+		return false;
 	for (size_t i = 0; i < captures->len; i++) {
 		GPtrArray *alone = g_ptr_array_new();
 
 		g_ptr_array_add(alone, g_steal_pointer(&captures->pdata[i]));
-		g_ptr_array_add(runs, run_of_captures(alone, &ingest->options));
-		if (!check_build(ingest, runs->pdata[i], error))
-			return NULL;
+
+		Run *run = run_of_captures(alone, &ingest->options);
+
+		g_ptr_array_add(runs, run);
+		if (!check_build(ingest, run, error))
+			return false;
 	}
 	g_ptr_array_set_size(captures, 0);
-	return g_steal_pointer(&runs);
+	return true;
 }
 
 /* Empties @captures. */
@@ -212,11 +214,11 @@ store_captures(Ingest *ingest, const Origin *origin, GPtrArray *captures, GError
 		return true;
 	}
 
-	GPtrArray *runs = runs_of_captures(ingest, origin, captures, &cause);
+	g_autoptr(GPtrArray) runs = runs_new();
 
-	if (!runs)
+	if (!make_runs(ingest, origin, captures, runs, &cause))
 		return intake_refuse(ingest, origin->name, cause, error);
-	return batch_add_runs(ingest->batch, origin->name, runs, error);
+	return batch_add_runs(ingest->batch, origin->name, g_steal_pointer(&runs), error);
 }
 
 bool

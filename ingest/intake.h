@@ -41,9 +41,9 @@ bool intake_file(Ingest *ingest, Source *source, const Origin *origin, GError **
 /* The same for a reading that has rows left. */
 bool intake_slices(Ingest *ingest, Reading *reading, const Origin *origin, GError **error);
 
-/* Makes a run of each of @captures, and empties that. NULL if the options refuse the file. */
-GPtrArray *runs_of_captures(const Ingest *ingest, const Origin *origin, GPtrArray *captures,
-			    GError **error);
+/* Moves each of @captures into a run of its own in @runs, unless the options refuse the file. */
+bool make_runs(const Ingest *ingest, const Origin *origin, GPtrArray *captures, GPtrArray *runs,
+	       GError **error);
 
 /* Takes the files that were held back, since nothing more will describe them. */
 bool intake_release_held(Ingest *ingest, GError **error);

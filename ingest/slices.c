@@ -8,9 +8,8 @@ typedef struct {
 	const Ingest *ingest;
 	const Origin *origin;
 	Reading *reading;
-	GPtrArray
-		*spent;	 /* the runs of an earlier slice, which the other thread has time to free */
-	GPtrArray *runs; /* NULL after a failure */
+	GPtrArray *spent; /* an earlier slice's runs, for the other thread to free */
+	GPtrArray *runs;
 	GError *failure;
 } Slice;
 
@@ -27,15 +26,16 @@ slice_free(void *data)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Slice, slice_free)
 
 static void
-make_runs(void *data)
+fill_slice(void *data)
 {
 	Slice *slice = data;
 	Reading *reading = slice->reading;
 
 	g_clear_pointer(&slice->spent, g_ptr_array_unref);
+	slice->runs = runs_new();
 	if (reading->captures->len || reading_take_slice(reading, &slice->failure))
-		slice->runs = runs_of_captures(slice->ingest, slice->origin, reading->captures,
-					       &slice->failure);
+		make_runs(slice->ingest, slice->origin, reading->captures, slice->runs,
+			  &slice->failure);
 }
 
 static bool
@@ -43,7 +43,7 @@ store_slices(Slice next, IngestReport *report, HeldWarnings *warnings, GError **
 {
 	const Ingest *ingest = next.ingest;
 	g_autoptr(Bulk) bulk = bulk_begin(ingest->store, ingest->options.dry_run, error);
-	g_autoptr(WorkQueue) queue = work_queue_new(ingest->crew, make_runs, slice_free);
+	g_autoptr(WorkQueue) queue = work_queue_new(ingest->crew, fill_slice, slice_free);
 	g_autoptr(GPtrArray) spent = NULL;
 
 	if (!bulk)
@@ -52,7 +52,7 @@ store_slices(Slice next, IngestReport *report, HeldWarnings *warnings, GError **
 	while (work_queue_length(queue)) {
 		g_autoptr(Slice) slice = work_queue_pop(queue);
 
-		if (!slice->runs) {
+		if (slice->failure) {
 			g_propagate_error(error, g_steal_pointer(&slice->failure));
 			return false;
 		}
