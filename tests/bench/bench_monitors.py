@@ -1,15 +1,12 @@
 """Ingesting a MangoHud log of a million frames, beside DuckDB, and one at the limit."""
-import os
 import random
-import shutil
-import subprocess
 
-from harness import PROGRAM
+from harness import PROGRAM, duckdb
 from harness.bench import measure, remove_database, report
 
 FRAMES = 1_000_000
 MOST_FRAMES = 10_000_000
-LOAD = "CREATE TABLE frames AS SELECT * FROM read_csv(getenv('LOG'), skip = 2, header = true)"
+ROWS = "SELECT * FROM read_csv(getenv('FILES'), skip = 2, header = true)"
 HEADER = """os,cpu,gpu,ram,kernel,driver,cpuscheduler
 Debian GNU/Linux 12,Example CPU,Example GPU,32768000,6.1.0,4.6 Mesa 24.1.0,performance
 fps,frametime,cpu_load,cpu_power,gpu_load,cpu_temp,gpu_temp,gpu_core_clock,gpu_mem_clock,\
@@ -45,17 +42,11 @@ def ingest(folder, frames, runs=5):
 
 
 def compare_with_duckdb(log, seconds):
-    if not shutil.which("duckdb"):
-        print("  DuckDB is absent, so there is no peer: install conda-forge's duckdb-cli")
-        return
     database = log.with_suffix(".duckdb")
-    os.environ["LOG"] = str(log)
-    load = measure(["duckdb", database, LOAD], before=lambda: remove_database(database))
-    assert int(subprocess.check_output(["duckdb", "-csv", "-noheader", database,
-                                        "SELECT count(*) FROM frames"])) == FRAMES
-    report("DuckDB: read_csv", load.seconds, "s")
-    report("  against DuckDB", load.seconds / seconds, "times")
-    report("DuckDB: size", database.stat().st_size / 1e6, "MB")
+    peer = duckdb.load(database, ROWS, log, FRAMES)
+    if peer:
+        report("  against DuckDB", peer / seconds, "times")
+        report("DuckDB: size", database.stat().st_size / 1e6, "MB")
 
 
 def run(folder):
