@@ -187,8 +187,8 @@ work_queue_is_full(WorkQueue *queue)
 
 	if (!queue->tasks.length)
 		return false;
-	return queue->tasks.length > MIN(2 * crew->size, LONGEST_USEFUL_QUEUE) ||
-	       crew->waiting.length > 2 * crew->size;
+	return queue->tasks.length >= MIN(4 * crew->size, LONGEST_USEFUL_QUEUE) ||
+	       crew->waiting.length > 4 * crew->size;
 }
 
 const void *

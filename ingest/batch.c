@@ -5,8 +5,9 @@
  */
 #include "intake.h"
 
+/* Nothing is read beside the last batch, so a batch is only so large that its commit is cheap. */
 #define MOST_RUNS 2000
-#define MOST_BYTES ((size_t)8 << 20)
+#define MOST_BYTES ((size_t)1 << 20)
 #define LONGEST_WAIT_US G_USEC_PER_SEC
 
 /* A packed call takes about this much. */

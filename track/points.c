@@ -1,8 +1,6 @@
 /* What is stored of each build of a series: its level, and its test against the build before. */
 #include "fitting.h"
 
-#include "framehouse/matrix.h"
-
 /* A level is the median of at most so many builds, and so follows slow drift. */
 #define LEVEL_BUILDS 12
 

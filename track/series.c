@@ -1,8 +1,6 @@
 /* Series in memory. */
 #include "fitting.h"
 
-#include "framehouse/matrix.h"
-
 Series *
 series_new(const Setup *setup, const char *metric, Treatment treatment)
 {

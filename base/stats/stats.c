@@ -1,6 +1,5 @@
 /* Descriptive statistics and Student's distribution. */
-#include "framehouse/inference.h"
-#include "framehouse/matrix.h"
+#include "framehouse/stats.h"
 
 #define MOST_TO_INSERT 12
 #define MOST_TO_MERGE_ON_STACK 512

@@ -8,9 +8,6 @@
 /* Nothing is measured more finely than this share of its value. */
 #define LEAST_NOISE 0.001
 
-/* As lgamma(), which writes to a global and so is not for threads. */
-double log_gamma(double x);
-
 /* Standard deviations as a share of the value, known from a series' history. */
 typedef struct {
 	double of_runs;	  /* among the runs of a build */

@@ -23,11 +23,6 @@ GArray *known_cells(const double *cells, size_t count);
 GArray *matrix_row_values(const Matrix *matrix, size_t row);
 GArray *matrix_column_values(const Matrix *matrix, size_t column);
 
-/* As for an array of reals, on a row or a part of one. The median leaves the cells as they are. */
-void cells_sort(double *cells, size_t count);
-double quantile_of_sorted_cells(const double *cells, size_t count, double fraction);
-double median_of_cells(const double *cells, size_t count);
-
 double dot_product(const double *a, const double *b, size_t count);
 /* Each row of @a dotted with each row of @b. */
 Matrix *matrix_row_products(const Matrix *a, const Matrix *b);

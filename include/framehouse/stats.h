@@ -21,10 +21,18 @@ double quantile_of_sorted(const GArray *sorted, double fraction);
 /* Sorts @reals. */
 double median_of(GArray *reals);
 
+/* The same for a part of an array or of a matrix. The median leaves the cells as they are. */
+void cells_sort(double *cells, size_t count);
+double quantile_of_sorted_cells(const double *cells, size_t count, double fraction);
+double median_of_cells(const double *cells, size_t count);
+
 double mean_of(const GArray *reals);
 
 /* The sample variance, with n - 1 degrees of freedom. */
 double variance_of(const GArray *reals);
+
+/* As lgamma(), which writes to a global and so is not for threads. */
+double log_gamma(double x);
 
 /* The chance that Student's t lies further from zero than @t, on either side. */
 double student_p_value(double t, double freedom);

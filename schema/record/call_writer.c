@@ -124,8 +124,8 @@ do_job(void *data)
 {
 	BlockJob *job = data;
 
-	sum_up_in_turn(job);
 	job->packed = call_packer_pack(job->packer, &job->block, &job->nonzero);
+	sum_up_in_turn(job);
 }
 
 static void

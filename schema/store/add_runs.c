@@ -343,13 +343,16 @@ finish_measurements(const Batch *batch, GError **error)
 	       (!runs->len || store_choose_measurements(batch->store, runs, error));
 }
 
-/* Also for runs that are stored, since the column is what a user adds after a warning. */
+/*
+ * Also for runs that are stored, since the column is what a user adds after a warning. Of two files
+ * that disagree, the later wins.
+ */
 static bool
 state_directions(Store *store, const GPtrArray *runs, GError **error)
 {
 	g_autoptr(GHashTable) stated = g_hash_table_new(NULL, NULL);
 
-	for (size_t i = 0; i < runs->len; i++) {
+	for (size_t i = runs->len; i-- > 0;) {
 		const Capture *capture = run_primary(runs->pdata[i]);
 
 		for (size_t j = 0; capture->states_better && j < capture->measurements->len; j++) {
