@@ -20,13 +20,19 @@ typedef struct {
 	char *reason;
 } WaitingFile;
 
+/* Of the files that have one head. Many may, so the store is asked only once for a batch. */
+typedef struct {
+	GArray *sizes;
+	bool has_stored;
+} HeadSizes;
+
 struct Batch {
 	Ingest *ingest;
 	GArray *files;
 	size_t runs, bytes;
 	int64_t begun_us;
 	GHashTable *claims;	   /* see claims_of() */
-	GHashTable *sizes_by_head; /* a head's hash -> the sizes of the files that have it */
+	GHashTable *sizes_by_head; /* a head's hash -> HeadSizes */
 };
 
 static void
@@ -39,6 +45,15 @@ waiting_file_release(void *data)
 	g_free(file->reason);
 }
 
+static void
+head_sizes_free(void *data)
+{
+	HeadSizes *head = data;
+
+	g_array_unref(head->sizes);
+	g_free(head);
+}
+
 Batch *
 batch_new(Ingest *ingest)
 {
@@ -49,8 +64,8 @@ batch_new(Ingest *ingest)
 	g_array_set_clear_func(batch->files, waiting_file_release);
 	batch->claims = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
 					      (GDestroyNotify)g_bytes_unref, NULL);
-	batch->sizes_by_head = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-						     (GDestroyNotify)g_array_unref);
+	batch->sizes_by_head =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, head_sizes_free);
 	return batch;
 }
 
@@ -220,6 +235,27 @@ stake_claims(Batch *batch, const GPtrArray *runs, GError **error)
 	return true;
 }
 
+static HeadSizes *
+sizes_with_head(Batch *batch, const char *hash)
+{
+	HeadSizes *head = g_hash_table_lookup(batch->sizes_by_head, hash);
+
+	if (!head) {
+		head = g_memdup2(&(HeadSizes){ integers_new(), false }, sizeof(*head));
+		g_hash_table_insert(batch->sizes_by_head, g_strdup(hash), head);
+	}
+	return head;
+}
+
+static void
+note_size(Batch *batch, const char *head_hash, int64_t size)
+{
+	GArray *sizes = sizes_with_head(batch, head_hash)->sizes;
+
+	if (!integers_contain(sizes, size))
+		g_array_insert_val(sizes, (guint)integers_count_below(sizes, size), size);
+}
+
 static void
 note_capture(Batch *batch, const Capture *capture)
 {
@@ -227,18 +263,8 @@ note_capture(Batch *batch, const Capture *capture)
 	for (const RecordType *const *type = record_types; *type; type++)
 		if (capture_records(capture, *type))
 			batch->bytes += spool_size(capture_records(capture, *type));
-	if (!capture->head_hash.digits[0])
-		return;
-
-	GArray *sizes = g_hash_table_lookup(batch->sizes_by_head, capture->head_hash.digits);
-
-	if (!sizes) {
-		sizes = integers_new();
-		g_hash_table_insert(batch->sizes_by_head, g_strdup(capture->head_hash.digits),
-				    sizes);
-	}
-	integers_add(sizes, capture->file_bytes);
-	integers_make_set(sizes);
+	if (capture->head_hash.digits[0])
+		note_size(batch, capture->head_hash.digits, capture->file_bytes);
 }
 
 bool
@@ -264,19 +290,41 @@ batch_add_runs(Batch *batch, const char *name, GPtrArray *runs, GError **error)
 	return batch_store_if_due(batch, error);
 }
 
-GArray *
-batch_sizes_of_files(const Batch *batch, const GPtrArray *head_hashes, GError **error)
+static bool
+note_stored_sizes(Batch *batch, const GPtrArray *head_hashes, GError **error)
 {
-	GArray *sizes = store_sizes_of_files(batch->ingest->store, head_hashes, error);
+	g_autoptr(GPtrArray) unasked = g_ptr_array_new();
 
-	if (!sizes)
-		return NULL;
 	for (size_t i = 0; i < head_hashes->len; i++) {
-		const GArray *waiting =
-			g_hash_table_lookup(batch->sizes_by_head, head_hashes->pdata[i]);
+		HeadSizes *head = sizes_with_head(batch, head_hashes->pdata[i]);
 
-		if (waiting)
-			g_array_append_vals(sizes, waiting->data, waiting->len);
+		if (!head->has_stored)
+			g_ptr_array_add(unasked, head_hashes->pdata[i]);
+		head->has_stored = true;
+	}
+	if (!unasked->len)
+		return true;
+
+	g_autoptr(Table) stored = store_sizes_of_files(batch->ingest->store, unasked, error);
+
+	for (size_t row = 0; stored && row < stored->rows; row++)
+		note_size(batch, table_text(stored, row, "head_hash"),
+			  table_integer(stored, row, "file_bytes"));
+	return stored != NULL;
+}
+
+GArray *
+batch_sizes_of_files(Batch *batch, const GPtrArray *head_hashes, GError **error)
+{
+	if (!note_stored_sizes(batch, head_hashes, error))
+		return NULL;
+
+	GArray *sizes = integers_new();
+
+	for (size_t i = 0; i < head_hashes->len; i++) {
+		const GArray *of_head = sizes_with_head(batch, head_hashes->pdata[i])->sizes;
+
+		g_array_append_vals(sizes, of_head->data, of_head->len);
 	}
 	integers_make_set(sizes);
 	return sizes;

@@ -19,4 +19,4 @@ bool batch_store(Batch *batch, GError **error);
 bool batch_store_if_due(Batch *batch, GError **error);
 
 /* The ascending sizes of the files, stored or waiting, whose heads have one of these hashes. */
-GArray *batch_sizes_of_files(const Batch *batch, const GPtrArray *head_hashes, GError **error);
+GArray *batch_sizes_of_files(Batch *batch, const GPtrArray *head_hashes, GError **error);

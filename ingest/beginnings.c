@@ -72,7 +72,7 @@ beginnings_note(Reading *reading)
 }
 
 bool
-beginnings_catch_up(Reading *reading, const Batch *earlier, bool *known, GError **error)
+beginnings_catch_up(Reading *reading, Batch *earlier, bool *known, GError **error)
 {
 	const Capture *first = first_capture(reading);
 

@@ -16,4 +16,4 @@ void beginnings_note(Reading *reading);
  * For a file that was read before its turn, without knowing of those in @earlier. Sets @known to
  * false if one of them is so like it that it must be read again to tell.
  */
-bool beginnings_catch_up(Reading *reading, const Batch *earlier, bool *known, GError **error);
+bool beginnings_catch_up(Reading *reading, Batch *earlier, bool *known, GError **error);

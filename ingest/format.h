@@ -26,7 +26,7 @@ typedef struct {
 	bool was_cut;
 
 	/* For beginnings.h. */
-	const Batch *earlier; /* the files before this one, or NULL */
+	Batch *earlier; /* the files before this one, or NULL */
 	GBytes *opening;
 	GPtrArray *head_hashes;
 } Reading;

@@ -135,8 +135,8 @@ bool bulk_commit(Bulk *bulk, GError **error);
 void bulk_free(Bulk *bulk);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bulk, bulk_free)
 
-/* The sizes of the stored files whose head has one of these hashes, ascending. */
-GArray *store_sizes_of_files(Store *store, const GPtrArray *head_hashes, GError **error);
+/* The stored files whose head has one of these hashes, without repeats: head_hash, file_bytes. */
+Table *store_sizes_of_files(Store *store, const GPtrArray *head_hashes, GError **error);
 
 /*
  * Sets @obstacle to why the detail of @run cannot be read just now, or to NULL. The text lasts as

@@ -89,7 +89,7 @@ WHERE setup_id IS NULL AND device = :device AND branch = :branch AND NOT EXISTS 
     SELECT 1 FROM runs WHERE device = :device AND branch = :branch)
 
 -- name: sizes_of_files
-SELECT DISTINCT file_bytes FROM captures WHERE head_hash IN :heads ORDER BY file_bytes
+SELECT DISTINCT head_hash, file_bytes FROM captures WHERE head_hash IN :heads
 
 -- name: longer_files
 SELECT r.id, r.device, r.workload, r.workload_version, r.variant, r.branch, r.build

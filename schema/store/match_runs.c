@@ -82,7 +82,7 @@ capture_in_run(GHashTable *holders, const char *hash, int64_t run)
 {
 	const GArray *all = g_hash_table_lookup(holders, hash);
 
-	for (size_t i = 0; all && i < all->len; i++)
+	for (size_t i = 0; run && all && i < all->len; i++)
 		if (g_array_index(all, Holder, i).run == run)
 			return g_array_index(all, Holder, i).capture;
 	return 0;
@@ -251,12 +251,9 @@ store_match_runs(Store *store, GPtrArray *runs, GError **error)
 	return store_match_runs_as(store, runs, NULL, error);
 }
 
-GArray *
+Table *
 store_sizes_of_files(Store *store, const GPtrArray *head_hashes, GError **error)
 {
-	g_autoptr(Table) sizes =
-		store_query(store, "schema/store/catalogue:sizes_of_files",
-			    BIND({ "heads", text_list_value(head_hashes) }), error);
-
-	return sizes ? table_integers(sizes, "file_bytes") : NULL;
+	return store_query(store, "schema/store/catalogue:sizes_of_files",
+			   BIND({ "heads", text_list_value(head_hashes) }), error);
 }

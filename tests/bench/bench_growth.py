@@ -30,6 +30,10 @@ def write_summary(path, build):
     path.write_text(f"Rendered 1000 frames in {1000 / fps:.5f} secs, average of {fps:.4f} fps\n")
 
 
+def write_failure(path, build):
+    path.write_text("error: unable to open display :0\n")
+
+
 def link_profile(path, build):
     os.symlink(PROFILES[build % len(PROFILES)], path)
 
@@ -75,7 +79,8 @@ def measure_branches(engine, warehouses):
 
 
 def run(folder):
-    for kind, write in ("frame rates", write_summary), ("profiles", link_profile):
+    for kind, write in [("frame rates", write_summary), ("one failure", write_failure),
+                        ("profiles", link_profile)]:
         report_growth(f"back-fill of {{}} builds of {kind}",
                       {builds: back_fill(folder, write, builds) for builds in (250, 1000, 4000)})
     measure_branches("SQLite", {count: Warehouse(folder / f"branches-{count}.db", folder)

@@ -128,3 +128,10 @@ def test_files_before_a_pipe_do_not_wait_for_it(warehouse):
 def test_jobs_are_checked(tmp_path, jobs):
     warehouse = Warehouse(tmp_path / "warehouse.db", tmp_path)
     assert "--jobs takes" in warehouse.run("ingest", "--jobs", jobs, ".", status=2).stderr
+
+
+def test_the_later_of_two_files_says_which_way_is_better(warehouse):
+    for name, better in ("a", "lower"), ("b", "higher"):
+        warehouse.write(f"night/{name}.csv", f"build,metric,value,better\n{name},score,1,{better}\n")
+    warehouse.run("ingest", "night")
+    assert warehouse.value("SELECT better FROM metrics WHERE name = 'score'") == "higher"
