@@ -126,7 +126,7 @@ static void
 withdraw_tasks(WorkQueue *queue)
 {
 	Crew *crew = queue->crew;
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&crew->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&crew->lock);
 
 	/* Tasks are begun in order, so from the end all that wait are gone before any is awaited.
 	 */
@@ -157,7 +157,7 @@ work_queue_push(WorkQueue *queue, void *item)
 {
 	Crew *crew = queue->crew;
 	Task *task = g_new(Task, 1);
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&crew->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&crew->lock);
 
 	*task = (Task){ queue, item, TASK_WAITING, .in_crew.data = task };
 	g_queue_push_tail(&queue->tasks, task);
@@ -183,7 +183,7 @@ bool
 work_queue_is_full(WorkQueue *queue)
 {
 	Crew *crew = queue->crew;
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&crew->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&crew->lock);
 
 	if (!queue->tasks.length)
 		return false;
@@ -201,7 +201,7 @@ bool
 work_queue_wait(WorkQueue *queue, int64_t timeout_us)
 {
 	const int64_t deadline_us = g_get_monotonic_time() + timeout_us;
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&queue->crew->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&queue->crew->lock);
 
 	while (oldest_task(queue)->state != TASK_DONE)
 		if (!g_cond_wait_until(&queue->progressed, &queue->crew->lock, deadline_us))
@@ -222,7 +222,7 @@ void *
 work_queue_pop(WorkQueue *queue)
 {
 	Crew *crew = queue->crew;
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&crew->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&crew->lock);
 
 	while (oldest_task(queue)->state != TASK_DONE) {
 		Task *task = first_waiting_task(queue);

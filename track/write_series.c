@@ -35,10 +35,13 @@ build_of_point(const Rows *rows, const Series *series, size_t point)
 static void
 add_points(Rows *rows, const Series *series, const GArray *restarts)
 {
-	g_autofree Point *made = series->points ? NULL : points_of(series, restarts);
+	g_autofree Point *made = NULL;
+	const Point *points = series->points;
 
+	if (!points)
+		points = made = points_of(series, restarts);
 	for (size_t i = 0; i < series->places->len; i++) {
-		const Point *point = made ? &made[i] : &series->points[i];
+		const Point *point = &points[i];
 
 		table_add_row(rows->points,
 			      ROW(integer_value(rows->last_id),

@@ -110,7 +110,7 @@ static void
 sum_up_in_turn(const BlockJob *job)
 {
 	CallWriter *writer = job->writer;
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
 
 	while (writer->calls_summed != job->first_call)
 		g_cond_wait(&writer->turn_passed, &writer->lock);

@@ -132,6 +132,7 @@ def test_jobs_are_checked(tmp_path, jobs):
 
 def test_the_later_of_two_files_says_which_way_is_better(warehouse):
     for name, better in ("a", "lower"), ("b", "higher"):
-        warehouse.write(f"night/{name}.csv", f"build,metric,value,better\n{name},score,1,{better}\n")
+        warehouse.write(f"night/{name}.csv",
+                        f"build,metric,value,better\n{name},score,1,{better}\n")
     warehouse.run("ingest", "night")
     assert warehouse.value("SELECT better FROM metrics WHERE name = 'score'") == "higher"

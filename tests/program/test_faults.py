@@ -59,6 +59,22 @@ def test_killed_ingest(warehouse):
         assert totals(warehouse) == expected
 
 
+def test_killed_ingest_of_several_batches(warehouse):
+    """What was stored is always the first so many files."""
+    builds = [f"b{number}" for number in range(1, 9)]
+    expected = {build: write_profile(warehouse, build, frames=5000, calls=2) for build in builds}
+    kept = set()
+    for _ in after_each_kill(warehouse, lambda: warehouse.run(*ingest_words("b1")),
+                             *ingest_words()):
+        check_whole(warehouse, {"b1": expected["b1"]}, expected)
+        stored = warehouse.sql("SELECT build FROM runs ORDER BY id")
+        assert stored == [(build,) for build in builds[:len(stored)]]
+        kept.add(len(stored))
+        warehouse.run(*ingest_words())
+        assert totals(warehouse) == expected
+    assert any(1 < count < len(builds) for count in kept)
+
+
 def test_killed_creation(warehouse):
     expected = {"b1": write_profile(warehouse, "b1")}
     for _ in after_each_kill(warehouse, lambda: None, *ingest_words()):

@@ -77,6 +77,7 @@ def test_the_number_of_jobs_changes_nothing(tmp_path):
     for jobs in 1, 7:
         warehouse = Warehouse(tmp_path / f"{jobs}.db", tmp_path)
         warehouse.run("ingest", "--jobs", jobs, "large.txt")
-        stored.append(contents(warehouse, ["captures", "call_summaries", "call_features", "frames"]))
+        stored.append(
+            contents(warehouse, ["captures", "call_summaries", "call_features", "frames"]))
         del stored[-1]["runs"]
     assert stored[0]["call_features"] and stored[0] == stored[1]
