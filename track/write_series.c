@@ -38,8 +38,10 @@ add_points(Rows *rows, const Series *series, const GArray *restarts)
 	g_autofree Point *made = NULL;
 	const Point *points = series->points;
 
-	if (!points)
-		points = made = points_of(series, restarts);
+	if (!points) {
+		made = points_of(series, restarts);
+		points = made;
+	}
 	for (size_t i = 0; i < series->places->len; i++) {
 		const Point *point = &points[i];
 
