@@ -10,7 +10,7 @@ from harness import CAPTURES, PROGRAM, Warehouse, duckdb
 from harness.bench import measure, remove_database, report
 
 HISTORY = CAPTURES / "glretrace/history"
-# Each workload is the shipped history of that name, and the rest tells its files from the others'.
+# Copies of the shipped histories. Each starts with its program's path, so no two files are alike.
 WORKLOADS = ["desktop", "gears", "gears-2", "gears-3", "gears-4", "gears-5"]
 
 
@@ -18,7 +18,7 @@ def write_night(root):
     for workload in WORKLOADS:
         history = HISTORY / workload.split("-")[0]
         for profile in history.glob("*/*"):
-            text = subprocess.check_output(["zstd", "-dc", profile]) + f"# {workload}\n".encode()
+            text = f"/{workload}\n".encode() + subprocess.check_output(["zstd", "-dc", profile])
             copy = root / workload / profile.relative_to(history)
             copy.parent.mkdir(parents=True, exist_ok=True)
             subprocess.run(["zstd", "-qo", copy], input=text, check=True)
