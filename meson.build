@@ -83,8 +83,7 @@ cli_sources = sources['cli']
 link_arguments = []
 if get_option('b_sanitize') == 'thread'
   cli_sources += 'tests/thread_order.c'
-  foreach name : ['mutex_lock', 'mutex_unlock', 'cond_wait', 'cond_wait_until',
-                  'async_queue_push', 'async_queue_pop']
+  foreach name : ['mutex_lock', 'mutex_unlock', 'cond_wait', 'cond_wait_until']
     link_arguments += '-Wl,--wrap=g_' + name
   endforeach
 endif
