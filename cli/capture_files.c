@@ -62,7 +62,7 @@ load_file(Store *scratch, const char *path, const Labels *labels, GError **error
 	/* One file under two sets of labels is no mistake here. */
 	run->twin = 0;
 
-	g_autoptr(GPtrArray) warnings = run_warnings(run);
+	g_autoptr(GPtrArray) warnings = run_warnings(run, NULL);
 
 	for (size_t i = 0; i < warnings->len; i++)
 		print_warning("%s", (char *)warnings->pdata[i]);

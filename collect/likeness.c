@@ -17,14 +17,14 @@ add_variables(GHashTable *variables, const char *exports)
 }
 
 Hash
-environment_hash(const Device *device, const Variant *variant)
+environment_hash(const Device *device, const char *exports)
 {
 	g_autoptr(GHashTable) variables =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	g_autoptr(GString) all = g_string_new(NULL);
 
 	add_variables(variables, device->exports);
-	add_variables(variables, variant->exports);
+	add_variables(variables, exports);
 
 	g_autoptr(GPtrArray) names = sorted_keys(variables);
 
@@ -58,7 +58,7 @@ warn_of_other_settings(Table *remarks, const Task *task, const Table *runs, size
 			"repetitions; give each environment a name in \"variants\", or exclude "
 			"device=%s,build=%s," ENVIRONMENT_TAG "=%s",
 			device, build, device, build, environment);
-	if (environment && !same_text(folder, task->variant->driver_folder))
+	if (environment && !same_text(folder, task->driver_folder))
 		table_warn(remarks,
 			   "%s: stored runs of build %s were made with %s%s, and count as "
 			   "repetitions; give each driver a name in \"builds\", or exclude them",

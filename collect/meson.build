@@ -1,9 +1,19 @@
 sources += {'collect': files(
+  'bisect/bisect.c',
+  'bisect/commits.c',
+  'bisect/ends.c',
+  'bisect/findings.c',
+  'bisect/outcome.c',
+  'bisect/probe.c',
+  'bisect/search.c',
   'collect.c',
+  'collection.c',
   'config/farm.c',
   'config/harvest_farm.c',
   'config/own_farm.c',
   'config/settings.c',
+  'decide.c',
+  'deploy.c',
   'keep.c',
   'likeness.c',
   'monitor/gpus.c',
@@ -11,6 +21,7 @@ sources += {'collect': files(
   'monitor/samples.c',
   'prepare.c',
   'remote.c',
+  'repetition.c',
   'replayers/driver.c',
   'replayers/metrics.c',
   'replayers/replay.c',
@@ -18,6 +29,7 @@ sources += {'collect': files(
   'results.c',
   'schedule.c',
   'summary.c',
+  'tasks.c',
   'transport/job.c',
   'transport/known_hosts.c',
   'transport/local.c',
@@ -31,6 +43,7 @@ sources += {'collect': files(
 )}
 
 embedded_files += [
+  'collect/bisect/bisect.sql',
   'collect/device/describe.sh',
   'collect/device/driver.sh',
   'collect/device/fetch.sh',

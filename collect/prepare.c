@@ -142,7 +142,7 @@ find_loop_switches(Worker *worker, Task *task, GError **error)
 	const Workload *workload = task->workload;
 	bool can_loop = false;
 
-	if (!workload->loop.count)
+	if (!workload->loop.count || takes_pictures(task->recipe))
 		return true;
 	if (workload->replayer) {
 		g_autofree char *command = g_strdup_printf("%s --help 2>&1; :", workload->replayer);
@@ -165,19 +165,20 @@ find_loop_switches(Worker *worker, Task *task, GError **error)
 	return true;
 }
 
-/* The driver is asked for with the variant's environment, which may choose another one. */
+/* The driver is asked for with the task's environment, which may choose another one. */
 static bool
 describe_graphics(Worker *worker, Task *task, GError **error)
 {
-	if (!g_hash_table_contains(worker->graphics, task->variant)) {
+	g_autofree char *key = g_strjoin("\n", task->exports, task->given_build, NULL);
+
+	if (!g_hash_table_contains(worker->graphics, key)) {
 		g_autofree char *output = worker_ask(worker, task, "glxinfo -B; :", error);
 
 		if (!output)
 			return false;
-		g_hash_table_insert(worker->graphics, (Variant *)task->variant,
-				    glxinfo_tags(output));
+		g_hash_table_insert(worker->graphics, g_strdup(key), glxinfo_tags(output));
 	}
-	tags_set_all(&task->tags, g_hash_table_lookup(worker->graphics, task->variant));
+	tags_set_all(&task->tags, g_hash_table_lookup(worker->graphics, key));
 	return true;
 }
 
@@ -186,7 +187,7 @@ task_describe(Worker *worker, Task *task, GError **error)
 {
 	g_clear_pointer(&task->tags, g_array_unref);
 	tags_set_all(&task->tags, worker->description);
-	tags_set(&task->tags, "driver_folder", task->variant->driver_folder);
+	tags_set(&task->tags, "driver_folder", task->driver_folder);
 	if (!describe_graphics(worker, task, error))
 		return false;
 	tags_set_all(&task->tags, worker->collection->options->tags);
@@ -212,5 +213,5 @@ worker_forget_driver(Worker *worker)
 {
 	g_hash_table_remove_all(worker->graphics);
 	for (size_t i = 0; i < worker->tasks->len; i++)
-		g_array_index(worker->tasks, Task, i).prepared = false;
+		task_at(worker, i)->prepared = false;
 }

@@ -106,7 +106,7 @@ keep_output(const Results *results, int output)
 {
 	const Device *device = results->worker->device;
 
-	if (!device->keep_folder || output < 0)
+	if (!device->keep_folder || output < 0 || takes_pictures(results->task->recipe))
 		return NULL;
 
 	g_autofree char *own_suffix = g_strdup_printf(".%s.prof", device->name);
@@ -120,6 +120,7 @@ static bool
 read_output(Results *results, GError **error)
 {
 	const Job *job = results->replay->workload;
+	const Recipe *recipe = results->task->recipe;
 	bool to_file = strstr(results->replay->command, OUTPUT_PLACEHOLDER) != NULL;
 	int output = job_file(job, to_file ? "output" : "stdout");
 	g_autofree char *failure = failure_of(job, results->task->workload->timeout_ns);
@@ -131,7 +132,7 @@ read_output(Results *results, GError **error)
 
 	g_autoptr(GPtrArray) captures = captures_of_descriptor(
 		output, kept ? kept : capture_name(&texts, results->worker, results->task, NULL),
-		error);
+		takes_pictures(recipe) ? &recipe->snapshots : NULL, error);
 
 	if (!captures)
 		return false;
@@ -179,7 +180,7 @@ read_kernel_trace(const Results *results, GError **error)
 		GPtrArray *captures = captures_of_descriptor(
 			job_file(tracer, kinds[i]),
 			kept[i] ? kept[i] : capture_name(&texts, worker, results->task, kinds[i]),
-			error);
+			NULL, error);
 
 		if (!captures)
 			return false;
@@ -203,7 +204,7 @@ read_gpu_top(const Results *results, const Readings *readings)
 	g_autoptr(GError) cause = NULL;
 	g_autoptr(GString) errors = job_text(job, "gpu_top_errors", KEPT_OUTPUT);
 	g_autoptr(GPtrArray) captures =
-		captures_of_descriptor(job_file(job, "gpu_top"), "output", &cause);
+		captures_of_descriptor(job_file(job, "gpu_top"), "output", NULL, &cause);
 	Capture *capture = NULL;
 
 	if (captures && captures->len)
@@ -293,6 +294,20 @@ replay_runs(Worker *worker, const Task *task, const Replay *replay)
 		g_ptr_array_add(runs, further_run(task, g_ptr_array_steal_index(others, 0),
 						  runs->pdata[0]));
 	return runs;
+}
+
+Run *
+undeployed_run(Worker *worker, const Task *task, const Job *job, const char *problem)
+{
+	GPtrArray *captures = captures_new();
+
+	g_ptr_array_add(captures, failure_capture(worker, task, job, problem));
+
+	Run *run = run_of_captures(captures, &(IngestOptions){ .labels = task->labels });
+
+	tags_set_all(&run->tags, worker->collection->options->tags);
+	tags_set(&run->tags, RECIPE_TAG, task->name);
+	return run;
 }
 
 /* Moves all but the primary capture from one run to an array. */

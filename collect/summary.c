@@ -39,8 +39,8 @@ comparison_key(const Task *task)
 {
 	const char *recipe = task->workload->recipes->len > 1 ? task->name : "";
 
-	return g_strdup_printf("%s\n%s\n%p", task->workload->name, recipe,
-			       (const void *)task->variant);
+	return g_strdup_printf("%s\n%s\n%s\n%s", task->workload->name, recipe, task->variant->name,
+			       task->given_build ? task->given_build : "");
 }
 
 typedef struct {
@@ -59,14 +59,15 @@ compare_places(const void *a, const void *b)
 }
 
 static GArray *
-find_rates(Collection *collection, const Worker *workers, size_t count, Table *remarks)
+find_rates(Collection *collection, Table *remarks)
 {
+	const Worker *workers = collection->workers;
 	GArray *rates = g_array_new(FALSE, FALSE, sizeof(Rate));
 	g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < collection->worker_count; i++) {
 		for (size_t j = 0; j < workers[i].tasks->len; j++) {
-			const Task *task = &g_array_index(workers[i].tasks, Task, j);
+			const Task *task = task_at(&workers[i], j);
 			g_autoptr(Table) runs = task_runs(collection, task);
 			g_autofree char *key = comparison_key(task);
 
@@ -101,12 +102,12 @@ reference_fps(const GArray *rates, size_t place, const char *reference)
 }
 
 Table *
-tabulate_rates(Collection *collection, const Worker *workers, size_t count)
+tabulate_rates(Collection *collection)
 {
 	const Farm *farm = collection->farm;
 	Table *table = table_new(
 		"workload workload_version variant build recipe device runs failed fps relative_pct");
-	g_autoptr(GArray) rates = find_rates(collection, workers, count, table);
+	g_autoptr(GArray) rates = find_rates(collection, table);
 
 	for (size_t i = 0; i < rates->len; i++) {
 		const Rate *rate = &g_array_index(rates, Rate, i);
@@ -117,7 +118,7 @@ tabulate_rates(Collection *collection, const Worker *workers, size_t count)
 		table_set(table, row, "runs", integer_value(rate->runs));
 		table_set(table, row, "failed", integer_value(rate->task->failed));
 		table_set(table, row, "fps", real_value(rate->fps));
-		if (count > 1 && !isnan(relative)) {
+		if (collection->worker_count > 1 && !isnan(relative)) {
 			table_set(table, row, "relative_pct", real_value(relative));
 			table_note(table,
 				   "fps is the median of the runs, and relative to that of %s",

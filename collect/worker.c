@@ -8,13 +8,9 @@ G_GNUC_PRINTF(3, 0)
 static void
 tell(const Worker *worker, NewsKind kind, const char *format, va_list arguments)
 {
-	const CollectObserver *observer = &worker->collection->options->observer;
 	g_autofree char *text = g_strdup_vprintf(format, arguments);
-	g_autofree char *message = g_strdup_printf("%s: %s", worker->device->name, text);
-	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
-		g_mutex_locker_new(&worker->collection->observer_lock);
 
-	observer->news(kind, message, observer->data);
+	collection_tell(worker->collection, kind, "%s: %s", worker->device->name, text);
 }
 
 void
@@ -101,6 +97,19 @@ open_links(Worker *worker, GError **error)
 	return worker->host_link != NULL;
 }
 
+static bool
+describe(Worker *worker, GError **error)
+{
+	g_autoptr(Job) job = job_run(worker->link, "describe", NULL, 0, error);
+
+	if (!job)
+		return false;
+	g_clear_pointer(&worker->description, g_array_unref);
+	tags_set_all(&worker->description, job_facts(job));
+	tags_set_all(&worker->description, worker->device->tags);
+	return true;
+}
+
 bool
 worker_connect(Worker *worker, GError **error)
 {
@@ -109,18 +118,17 @@ worker_connect(Worker *worker, GError **error)
 	worker_disconnect(worker);
 	worker_forget_driver(worker);
 	worker_show(worker, "connecting");
+	if (open_links(worker, error) && describe(worker, error))
+		return true;
+	worker_disconnect(worker);
+	return false;
+}
 
-	Job *job = open_links(worker, error) ? job_run(worker->link, "describe", NULL, 0, error)
-					     : NULL;
-
-	if (!job) {
+void
+worker_check_connection(Worker *worker)
+{
+	if (worker_is_connected(worker) && !describe(worker, NULL))
 		worker_disconnect(worker);
-		return false;
-	}
-	tags_set_all(&worker->description, job_facts(job));
-	tags_set_all(&worker->description, worker->device->tags);
-	job_free(job);
-	return true;
 }
 
 /* A placeholder becomes a variable, so that no path is ever read as shell text. */
@@ -135,33 +143,46 @@ fill_placeholder(const char *command, const char *placeholder, const char *varia
 }
 
 Job *
-worker_start(Worker *worker, const Task *task, const char *command, int64_t limit_ns,
-	     bool monitored, GError **error)
+launch(Link *link, const Launch *what, GError **error)
 {
-	const Device *device = worker->device;
-	const char *driver_folder = task ? task->variant->driver_folder : NULL;
-	int64_t interval_ns = monitored ? worker->collection->farm->monitor_interval_ns : 0;
-	g_autofree char *half =
-		fill_placeholder(command, TRACE_PLACEHOLDER, "\"$FRAMEHOUSE_TRACE\"");
-	g_autofree char *filled =
-		fill_placeholder(half, OUTPUT_PLACEHOLDER, "\"$FRAMEHOUSE_OUTPUT\"");
-	g_autofree char *whole = g_strconcat(task ? task->variant->exports : "", filled, NULL);
+	int64_t interval_ns = what->monitor_interval_ns;
 	g_auto(Texts) texts = { 0 };
 
 	return job_start(
-		worker->link, "driver run",
-		VARIABLES({ "COMMAND", whole }, { "TRACE", worker->staged_path },
-			  { "LIMIT_SECONDS", shell_seconds(&texts, limit_ns) },
-			  { "WORK_FOLDER", device->work_folder },
-			  { "DRIVER_FOLDER", driver_folder },
-			  { "CHECK_DRIVER", monitored && driver_folder ? "yes" : NULL },
-			  { "KILL_COMMAND", monitored ? device->kill_command : NULL },
+		link, "driver run",
+		VARIABLES({ "COMMAND", what->command }, { "TRACE", what->trace },
+			  { "LIMIT_SECONDS", shell_seconds(&texts, what->limit_ns) },
+			  { "WORK_FOLDER", what->work_folder },
+			  { "DRIVER_FOLDER", what->driver_folder },
+			  { "CHECK_DRIVER", what->checks_driver ? "yes" : NULL },
+			  { "KILL_COMMAND", what->kill_command },
 			  { "MONITOR",
 			    interval_ns ? embedded_file("collect/device/monitor.sh") : NULL },
 			  { "INTERVAL_SECONDS", shell_seconds(&texts, interval_ns) },
 			  { "INTERVAL_MS",
 			    texts_printf(&texts, "%" G_GINT64_FORMAT, interval_ns / 1000000) }),
 		error);
+}
+
+Job *
+worker_start(Worker *worker, const Task *task, const char *command, int64_t limit_ns, bool replays,
+	     GError **error)
+{
+	g_autofree char *half =
+		fill_placeholder(command, TRACE_PLACEHOLDER, "\"$FRAMEHOUSE_TRACE\"");
+	g_autofree char *filled =
+		fill_placeholder(half, OUTPUT_PLACEHOLDER, "\"$FRAMEHOUSE_OUTPUT\"");
+	g_autofree char *whole = g_strconcat(task ? task->exports : "", filled, NULL);
+	Launch what = { whole, limit_ns, worker->staged_path, worker->device->work_folder,
+			task ? task->driver_folder : NULL };
+
+	if (task && replays) {
+		what.checks_driver = task->driver_folder != NULL;
+		what.kill_command = worker->device->kill_command;
+		if (!takes_pictures(task->recipe))
+			what.monitor_interval_ns = worker->collection->farm->monitor_interval_ns;
+	}
+	return launch(worker->link, &what, error);
 }
 
 /* The last line that says anything. */

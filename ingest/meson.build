@@ -30,6 +30,7 @@ sources += {'ingest': files(
   'formats/results.c',
   'formats/sheet.c',
   'formats/sheet_numbers.c',
+  'formats/snapshots.c',
   'intake.c',
   'io/folder.c',
   'io/input.c',

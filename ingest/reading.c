@@ -215,10 +215,10 @@ read_captures(const char *path, const IngestOptions *options, GPtrArray *capture
 }
 
 GPtrArray *
-captures_of_descriptor(int descriptor, const char *name, GError **error)
+captures_of_descriptor(int descriptor, const char *name, const Snapshots *snapshots, GError **error)
 {
 	g_autoptr(Source) source = source_from_descriptor(descriptor, NULL, NULL);
-	const IngestOptions options = { 0 };
+	const IngestOptions options = { .snapshots = snapshots };
 	g_auto(Reading) reading;
 
 	reading_init(&reading, &options);

@@ -8,7 +8,7 @@
 #define MOST_METRICS_NAMED 5
 
 GPtrArray *
-run_warnings(const Run *run)
+run_warnings(const Run *run, GHashTable *told)
 {
 	GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
 
@@ -31,6 +31,8 @@ run_warnings(const Run *run)
 			const Diagnostic *diagnostic =
 				&g_array_index(capture->diagnostics, Diagnostic, j);
 
+			if (told && !g_hash_table_add(told, (char *)diagnostic->code))
+				continue;
 			if (diagnostic->count > 1)
 				g_ptr_array_add(warnings,
 						g_strdup_printf("%s: %s (%" PRId64 " in all)",
@@ -78,7 +80,7 @@ note_metrics(GHashTable *metrics, const Run *run)
 void
 warn_of_run(Ingest *ingest, const Run *run)
 {
-	g_autoptr(GPtrArray) warnings = run_warnings(run);
+	g_autoptr(GPtrArray) warnings = run_warnings(run, NULL);
 
 	for (size_t i = 0; i < warnings->len; i++)
 		warn(ingest, warnings->pdata[i]);
@@ -112,7 +114,7 @@ held_warnings_free(HeldWarnings *held)
 void
 held_warnings_add(HeldWarnings *held, const Run *run)
 {
-	g_autoptr(GPtrArray) warnings = run_warnings(run);
+	g_autoptr(GPtrArray) warnings = run_warnings(run, NULL);
 
 	for (size_t i = 0; i < warnings->len; i++) {
 		size_t size = strlen(warnings->pdata[i]) + 1;

@@ -8,6 +8,7 @@ embedded_files += [
   'migrations/postgres/0007_corrections.sql',
   'migrations/postgres/0008_samples.sql',
   'migrations/postgres/0009_planning.sql',
+  'migrations/postgres/0010_pictures.sql',
   'migrations/sqlite/0001_catalogue.sql',
   'migrations/sqlite/0002_detail.sql',
   'migrations/sqlite/0003_history.sql',
@@ -17,4 +18,5 @@ embedded_files += [
   'migrations/sqlite/0007_corrections.sql',
   'migrations/sqlite/0008_samples.sql',
   'migrations/sqlite/0009_planning.sql',
+  'migrations/sqlite/0010_pictures.sql',
 ]

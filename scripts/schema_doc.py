@@ -51,6 +51,7 @@ PUBLIC_TABLES = {
     "calls": "The calls that profiles list.",
     "counter_stats": "A summary of each counter of a run.",
     "stalls": None,
+    "pictures": None,
 }
 REWORDED = {
     ("captures", "unmeasured"): "internal: a bit for each column of calls that was 0 throughout",

@@ -1,5 +1,5 @@
-foreach name : ['base', 'call_codec', 'engine_usage', 'event_matching', 'step_fit', 'thinning',
-                'tokenizer', 'work_queue']
+foreach name : ['base', 'bisection', 'call_codec', 'engine_usage', 'event_matching', 'step_fit',
+                'thinning', 'tokenizer', 'work_queue']
   test(name, executable('test_' + name, 'unit' / name + '.c', dependencies: internal,
     build_by_default: false), protocol: 'tap', timeout: 300)
 endforeach

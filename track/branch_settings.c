@@ -100,7 +100,9 @@ track_fork_branch(Store *store, const char *branch, const char *parent_branch,
 			error, ERROR_USAGE,
 			"no other branch has a build %s in its order; 'framehouse builds' lists them",
 			parent_build);
+	/* The branch's first pictures are set against those of its start. */
 	return write_branch_start(store, branch, table_text(parents, 0, "branch"), parent_build,
 				  error) &&
+	       unfit_branch(store, branch, error) && track_update(store, error) &&
 	       transaction_commit(transaction, error);
 }

@@ -2,6 +2,7 @@
 #include "update.h"
 
 #define SHORTEST_HASH 7
+#define AFTER_ALL_TIMES "9999"
 
 typedef struct {
 	int64_t id;
@@ -63,14 +64,35 @@ is_hexadecimal(const char *name)
 	return strlen(name) >= SHORTEST_HASH && name[strspn(name, "0123456789abcdef")] == '\0';
 }
 
-/* The position of the one listed build that is @name, or whose hash it abbreviates or extends. */
-static int64_t
-listed_position(GHashTable *rows_by_prefix, const Table *listed, const char *name)
+/* Builds whose names may be one another's have the same key. */
+static char *
+key_of(const char *name)
 {
-	g_autofree char *prefix = g_strndup(name, SHORTEST_HASH);
-	const GArray *rows =
-		g_hash_table_lookup(rows_by_prefix, is_hexadecimal(name) ? prefix : name);
-	int64_t position = ABSENT;
+	return is_hexadecimal(name) ? g_strndup(name, SHORTEST_HASH) : g_strdup(name);
+}
+
+static GHashTable *
+index_listed(const Table *listed)
+{
+	GHashTable *rows_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+							(GDestroyNotify)g_array_unref);
+
+	for (size_t row = 0; row < listed->rows; row++) {
+		g_autofree char *key = key_of(table_text(listed, row, "build"));
+
+		if (!g_hash_table_contains(rows_by_key, key))
+			g_hash_table_insert(rows_by_key, g_strdup(key), integers_new());
+		integers_add(g_hash_table_lookup(rows_by_key, key), (int64_t)row);
+	}
+	return rows_by_key;
+}
+
+static int64_t
+listed_row(GHashTable *rows_by_key, const Table *listed, const char *name)
+{
+	g_autofree char *key = key_of(name);
+	const GArray *rows = g_hash_table_lookup(rows_by_key, key);
+	int64_t found = ABSENT;
 	int matches = 0;
 
 	for (size_t i = 0; rows && i < rows->len; i++) {
@@ -78,12 +100,20 @@ listed_position(GHashTable *rows_by_prefix, const Table *listed, const char *nam
 
 		if (!g_str_has_prefix(entry, name) && !g_str_has_prefix(name, entry))
 			continue;
-		position = table_integer(listed, (size_t)integer_at(rows, i), "position");
+		found = integer_at(rows, i);
 		if (same_text(entry, name))
-			return position;
+			return found;
 		matches++;
 	}
-	return matches == 1 ? position : ABSENT;
+	return matches == 1 ? found : ABSENT;
+}
+
+int64_t
+track_find_listed(const Table *listed, const char *name)
+{
+	g_autoptr(GHashTable) rows_by_key = index_listed(listed);
+
+	return listed_row(rows_by_key, listed, name);
 }
 
 static bool
@@ -91,24 +121,18 @@ place_by_list(Store *store, const char *branch, GArray *builds, GError **error)
 {
 	g_autoptr(Table) listed = store_query(store, "track/builds:listed",
 					      BIND({ "branch", text_value(branch) }), error);
-	g_autoptr(GHashTable) rows_by_prefix = g_hash_table_new_full(
-		g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
 
 	if (!listed)
 		return false;
-	for (size_t row = 0; row < listed->rows; row++) {
-		const char *name = table_text(listed, row, "build");
-		g_autofree char *key =
-			is_hexadecimal(name) ? g_strndup(name, SHORTEST_HASH) : g_strdup(name);
 
-		if (!g_hash_table_contains(rows_by_prefix, key))
-			g_hash_table_insert(rows_by_prefix, g_strdup(key), integers_new());
-		integers_add(g_hash_table_lookup(rows_by_prefix, key), (int64_t)row);
-	}
+	g_autoptr(GHashTable) rows_by_key = index_listed(listed);
+
 	for (size_t i = 0; i < builds->len; i++) {
 		Build *build = &g_array_index(builds, Build, i);
+		int64_t row = listed_row(rows_by_key, listed, build->name);
 
-		build->position = listed_position(rows_by_prefix, listed, build->name);
+		build->position =
+			row == ABSENT ? ABSENT : table_integer(listed, (size_t)row, "position");
 	}
 	return true;
 }
@@ -147,18 +171,20 @@ store_positions(Store *store, const GArray *builds, GError **error)
 	return true;
 }
 
-static bool
-place_builds(Store *store, const char *branch, BuildOrder order, GError **error)
+static Table *
+stored_builds(Store *store, const char *branch, BuildOrder order, GError **error)
 {
-	g_autoptr(Table) stored =
-		store_query(store, "track/builds:of_branch",
-			    BIND({ "branch", text_value(branch) },
-				 { "by_time", integer_value(order == ORDER_BY_TIME) }),
-			    error);
-	g_autoptr(GArray) builds = g_array_new(FALSE, FALSE, sizeof(Build));
+	return store_query(store, "track/builds:of_branch",
+			   BIND({ "branch", text_value(branch) },
+				{ "by_time", integer_value(order == ORDER_BY_TIME) }),
+			   error);
+}
 
-	if (!stored)
-		return false;
+static GArray *
+builds_of(const Table *stored)
+{
+	GArray *builds = g_array_new(FALSE, FALSE, sizeof(Build));
+
 	for (size_t row = 0; row < stored->rows; row++) {
 		Build build = { table_integer(stored, row, "id"), table_text(stored, row, "build"),
 				table_text(stored, row, "time"),
@@ -166,13 +192,80 @@ place_builds(Store *store, const char *branch, BuildOrder order, GError **error)
 
 		g_array_append_val(builds, build);
 	}
-	if (order != ORDER_BY_LIST)
-		place_by_sorting(builds, order == ORDER_BY_TIME);
-	else if (!place_by_list(store, branch, builds, error))
+	return builds;
+}
+
+static bool
+find_positions(Store *store, const char *branch, BuildOrder order, GArray *builds, GError **error)
+{
+	if (order == ORDER_BY_LIST)
+		return place_by_list(store, branch, builds, error);
+	place_by_sorting(builds, order == ORDER_BY_TIME);
+	return true;
+}
+
+static bool
+place_builds(Store *store, const char *branch, BuildOrder order, GError **error)
+{
+	g_autoptr(Table) stored = stored_builds(store, branch, order, error);
+	g_autoptr(GArray) builds = stored ? builds_of(stored) : NULL;
+
+	if (!builds || !find_positions(store, branch, order, builds, error))
 		return false;
 	if (changed_order(builds) && !unfit_branch(store, branch, error))
 		return false;
 	return store_positions(store, builds, error);
+}
+
+/*
+ * Gives @builds the rows of @commits as their old positions. The commits that they lack are added
+ * as if stored just now, and in the worst order.
+ */
+static void
+join_commits(GArray *builds, const char *branch, Table *commits)
+{
+	g_autoptr(GHashTable) rows_by_key = index_listed(commits);
+
+	for (size_t i = 0; i < builds->len; i++) {
+		Build *build = &g_array_index(builds, Build, i);
+
+		build->old_position = listed_row(rows_by_key, commits, build->name);
+		if (build->old_position == ABSENT)
+			continue;
+		table_set(commits, (size_t)build->old_position, "build", text_value(build->name));
+		table_set(commits, (size_t)build->old_position, "branch", text_value(branch));
+	}
+	for (size_t row = commits->rows; row--;) {
+		Build build = { 0, table_text(commits, row, "build"), AFTER_ALL_TIMES,
+				(int64_t)row };
+
+		if (!table_text(commits, row, "branch"))
+			g_array_append_val(builds, build);
+	}
+}
+
+bool
+track_match_builds(Store *store, const char *branch, Table *commits, bool *keeps_order,
+		   GError **error)
+{
+	g_autoptr(Table) about = store_query(store, "track/builds:branch",
+					     BIND({ "branch", text_value(branch) }), error);
+
+	if (!about)
+		return false;
+
+	BuildOrder order =
+		build_order_from_name(about->rows ? table_text(about, 0, "ordering") : NULL);
+	g_autoptr(Table) stored = stored_builds(store, branch, order, error);
+	g_autoptr(GArray) builds = stored ? builds_of(stored) : NULL;
+
+	if (!builds)
+		return false;
+	join_commits(builds, branch, commits);
+	if (!find_positions(store, branch, order, builds, error))
+		return false;
+	*keeps_order = !changed_order(builds);
+	return true;
 }
 
 bool

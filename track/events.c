@@ -216,7 +216,9 @@ track_triage(Store *store, const GArray *events, const Triage *triage, GError **
 	for (size_t i = 0; i < events->len; i++)
 		if (!mark_event(store, integer_at(events, i), triage, marked, error))
 			return NULL;
-	if (!transaction_commit(transaction, error))
+	if (!store_execute(store, "track/events:unfit_pictures",
+			   BIND({ "events", integer_list_value(events) }), error) ||
+	    !transaction_commit(transaction, error))
 		return NULL;
 	return g_steal_pointer(&marked);
 }

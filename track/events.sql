@@ -18,3 +18,9 @@ SET state = COALESCE(:state, state), note = NULLIF(COALESCE(:note, note), ''),
     bug = NULLIF(COALESCE(:bug, bug), '')
 WHERE id = :id
 RETURNING id, build, direction, state, note, bug
+
+-- name: unfit_pictures
+-- Whether a return to an earlier picture is for the better depends on what was accepted.
+INSERT INTO unfitted_setups (branch, setup_id)
+SELECT DISTINCT branch, setup_id FROM events WHERE id IN :events AND picture IS NOT NULL
+ON CONFLICT DO NOTHING

@@ -68,7 +68,9 @@ static GArray *
 read_devices(const Branch *branch, GError **error)
 {
 	g_autoptr(Table) rows = store_query(branch->store, "track/refit:setups",
-					    BIND({ "branch", text_value(branch->name) }), error);
+					    BIND({ "branch", text_value(branch->name) },
+						 { "pictures", text_value(PICTURE_MODE) }),
+					    error);
 
 	if (!rows)
 		return NULL;

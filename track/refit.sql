@@ -1,7 +1,7 @@
 -- name: setups
 -- All that have a series on the branch, or may now have one, of the devices that have an unfitted
 -- one. The order is by name, so that it does not depend on which was stored first. For EXISTS,
--- PostgreSQL would go through the series of all branches.
+-- PostgreSQL would go through the series of all branches. Pictures are fitted apart.
 SELECT s.id, s.device, s.workload, s.mode,
        CASE WHEN u.setup_id IS NULL THEN 0 ELSE 1 END AS unfitted,
        COALESCE((SELECT CASE WHEN c.calls > 0 THEN 1 ELSE 0 END
@@ -12,6 +12,7 @@ FROM setups AS s
 LEFT JOIN unfitted_setups AS u ON u.branch = :branch AND u.setup_id = s.id
 WHERE s.device IN (SELECT device FROM setups
                    WHERE id IN (SELECT setup_id FROM unfitted_setups WHERE branch = :branch))
+  AND s.mode <> :pictures
   AND (u.setup_id IS NOT NULL
        OR (SELECT count(*) FROM series_records WHERE setup_id = s.id AND branch = :branch) > 0)
 ORDER BY s.device, s.workload, s.workload_version, s.variant, s.mode

@@ -39,7 +39,8 @@ fit_branches(Store *store, const Table *branches, GError **error)
 			return false;
 	return apply_warmup(store, policy, error) &&
 	       apply_policy_to_metrics(store, policy, error) &&
-	       refit_branches(store, policy, branches, error);
+	       refit_branches(store, policy, branches, error) &&
+	       refit_pictures(store, policy, error);
 }
 
 bool

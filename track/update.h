@@ -25,6 +25,11 @@ bool apply_warmup(Store *store, const Table *policy, GError **error);
 
 /* Derives the series, steps and events of the unfitted setups of @branches from their runs. */
 bool refit_branches(Store *store, const Table *policy, const Table *branches, GError **error);
+/* The same for those whose runs are pictures. */
+bool refit_pictures(Store *store, const Table *policy, GError **error);
+/* Removes stored series (ids) with their points and steps. */
+bool forget_series(Store *store, const GArray *series, GError **error);
+bool last_series_id(Store *store, int64_t *id, GError **error);
 /* Corrects the tests of each of @builds (ids) for their number, and stores the verdicts. */
 bool correct_tests(Store *store, const GArray *builds, GError **error);
 

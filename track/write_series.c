@@ -128,23 +128,35 @@ add_series(Rows *rows, Setup *setup, const Series *series, const GArray *restart
 }
 
 static bool
-forget_of_series(const Branch *branch, const char *statement, const GArray *ids, GError **error)
+forget_of_series(Store *store, const char *statement, const GArray *ids, GError **error)
 {
-	return !ids->len || store_execute(branch->store, statement,
-					  BIND({ "series", integer_list_value(ids) }), error);
+	return !ids->len ||
+	       store_execute(store, statement, BIND({ "series", integer_list_value(ids) }), error);
+}
+
+bool
+forget_series(Store *store, const GArray *series, GError **error)
+{
+	return forget_of_series(store, "track/write_series:forget_series", series, error) &&
+	       forget_of_series(store, "track/write_series:forget_points", series, error) &&
+	       forget_of_series(store, "track/write_series:forget_steps", series, error);
+}
+
+bool
+last_series_id(Store *store, int64_t *id, GError **error)
+{
+	return store_query_integer(store, "track/write_series:last_id", NULL, id, error);
 }
 
 /* A series that is kept loses its steps all the same, since their sizes and events may change. */
 static bool
-forget_series(const Branch *branch, const GPtrArray *setups, GError **error)
+clear_away_stored(const Branch *branch, const GPtrArray *setups, GError **error)
 {
 	g_autoptr(GArray) kept = integers_new(), stale = integers_new();
 
 	return sort_out_stored_series(branch, setups, kept, stale, error) &&
-	       forget_of_series(branch, "track/write_series:forget_series", stale, error) &&
-	       forget_of_series(branch, "track/write_series:forget_points", stale, error) &&
-	       forget_of_series(branch, "track/write_series:forget_steps",
-				g_array_append_vals(stale, kept->data, kept->len), error);
+	       forget_series(branch->store, stale, error) &&
+	       forget_of_series(branch->store, "track/write_series:forget_steps", kept, error);
 }
 
 /* The steps of the series that stay are taken out as well, because their events may change. */
@@ -180,7 +192,7 @@ take_stored_steps(const Branch *branch, Setup *setup, GError **error)
 
 	g_autoptr(GArray) series = table_integers(rows, "series_id");
 
-	return forget_of_series(branch, "track/write_series:forget_steps", series, error);
+	return forget_of_series(branch->store, "track/write_series:forget_steps", series, error);
 }
 
 /*
@@ -228,9 +240,8 @@ write_series(const Branch *branch, GPtrArray *setups, GError **error)
 	g_auto(Rows) rows = { branch, 0, table_new(SERIES_COLUMNS), table_new(POINT_COLUMNS),
 			      g_hash_table_new(NULL, NULL) };
 
-	if (!forget_series(branch, setups, error) ||
-	    !store_query_integer(branch->store, "track/write_series:last_id", NULL, &rows.last_id,
-				 error))
+	if (!clear_away_stored(branch, setups, error) ||
+	    !last_series_id(branch->store, &rows.last_id, error))
 		return false;
 	for (size_t i = 0; i < setups->len; i++)
 		if (!write_setup(&rows, setups->pdata[i], error))

@@ -2,7 +2,7 @@
  * Generalised least squares. If the features' noise has the covariance C, the best estimate of a
  * change that they show in the proportions v weighs them by w = inv(C) v / (v' inv(C) v).
  */
-#include "contrasts.h"
+#include "framehouse/contrasts.h"
 
 #include "segments.h"
 
@@ -13,6 +13,8 @@
 #define SAMPLES_PER_FEATURE 3
 /* A variance for the shift of all features together, so large that such a shift means nothing. */
 #define COMMON_VARIANCE 100
+/* With less of its estimate left, a suspect is much the same as the one that was discounted. */
+#define LEAST_OWN_SHARE 0.05
 
 /* Subtracts from each column its median, and then from each row its own, which it returns. */
 static GArray *
@@ -139,4 +141,40 @@ contrasts_of(const Panel *panel)
 	}
 	return (Contrasts){ matrix_row_products(weights, runs),
 			    matrix_row_products(weights, panel->suspects), slowness };
+}
+
+void
+contrasts_release(Contrasts *contrasts)
+{
+	g_free(contrasts->values);
+	g_free(contrasts->leaks);
+	g_array_unref(contrasts->slowness);
+}
+
+static void
+subtract_row(Matrix *matrix, size_t row, size_t other, double times, double divisor)
+{
+	for (size_t i = 0; i < matrix->columns; i++)
+		matrix_row(matrix, row)[i] =
+			(matrix_row(matrix, row)[i] - times * matrix_row(matrix, other)[i]) /
+			divisor;
+}
+
+void
+contrasts_discount(Contrasts *contrasts, size_t suspect)
+{
+	Matrix *leaks = contrasts->leaks;
+
+	if (isnan(matrix_row(leaks, suspect)[suspect]))
+		return;
+	for (size_t row = 0; row < leaks->rows; row++) {
+		double leak = matrix_row(leaks, row)[suspect];
+		double own_share = 1 - leak * matrix_row(leaks, suspect)[row];
+		double divisor = own_share >= LEAST_OWN_SHARE ? own_share : NAN;
+
+		if (row == suspect)
+			continue;
+		subtract_row(contrasts->values, row, suspect, leak, divisor);
+		subtract_row(leaks, row, suspect, leak, divisor);
+	}
 }

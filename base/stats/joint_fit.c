@@ -3,7 +3,7 @@
  * the clearest first, and what each explains is taken out of all the contrasts before the next is
  * sought. After each, every step is sized again, may pass to a likelier suspect, or is dropped.
  */
-#include "contrasts.h"
+#include "framehouse/contrasts.h"
 #include "segments.h"
 
 /* Low, so that a change that lasts two builds is proposed. Its size and error then decide. */
@@ -548,8 +548,7 @@ joint_fit_free(JointFit *fit)
 	if (!fit)
 		return;
 	g_array_unref(fit->builds);
-	g_free(fit->contrasts.values);
-	g_free(fit->contrasts.leaks);
+	contrasts_release(&fit->contrasts);
 	g_free(fit->overlaps);
 	g_free(fit->rests);
 	g_free(fit->carried);
@@ -558,7 +557,6 @@ joint_fit_free(JointFit *fit)
 	g_free(fit->noise);
 	g_array_unref(fit->slowness);
 	g_free(fit->side_slowness);
-	g_array_unref(fit->contrasts.slowness);
 	g_array_unref(fit->steps);
 	g_free(fit);
 }

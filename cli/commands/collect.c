@@ -1,33 +1,7 @@
-#include "../access.h"
-#include "../collect_log.h"
+#include "../farm.h"
+#include "../gate.h"
 
-#include <signal.h>
-
-#define MAX_MORE 10000
-
-static Access reach;
-
-static void
-stop_collecting(G_GNUC_UNUSED int signal_number)
-{
-	g_atomic_int_set(&reach.stopping, true);
-}
-
-static bool
-read_options(const Invocation *call, CollectOptions *options, GError **error)
-{
-	options->build = option_text(call, "build");
-	options->branch = option_text(call, "branch");
-	options->build_from = option_text(call, "build-from");
-	options->open_gpuvis = option_given(call, "gpuvis");
-	if (!option_access(call, options->access, error) ||
-	    !option_count(call, "more", &options->more, error))
-		return false;
-	if (same_text(options->build, "") || same_text(options->branch, ""))
-		return fail(error, ERROR_USAGE, "--build and --branch take a name, not ''");
-	return options->more <= MAX_MORE ||
-	       fail(error, ERROR_USAGE, "--more takes at most %d", MAX_MORE);
-}
+#include "framehouse/decide.h"
 
 static Table *
 plan(Invocation *call, const Farm *farm, const CollectOptions *options, GError **error)
@@ -39,71 +13,107 @@ plan(Invocation *call, const Farm *farm, const CollectOptions *options, GError *
 	return store ? collect_plan(farm, store, options, error) : NULL;
 }
 
-/* The first Ctrl-C stops in good order. The second kills, and the devices tidy up by themselves. */
 static Table *
-work(Invocation *call, const Farm *farm, const CollectOptions *options, GError **error)
+replay(Invocation *call, FarmWork *work, GError **error)
 {
-	static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
-	const struct sigaction stop = { .sa_handler = stop_collecting,
-					.sa_flags = (int)SA_RESETHAND | SA_RESTART };
-	struct sigaction before[G_N_ELEMENTS(signals)];
-	Table *result;
+	bool lists = option_given(call, "list-metrics");
+	Store *store = lists ? NULL : open_warehouse(call, STORE_CREATE, error);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
-		if (sigaction(signals[i], NULL, &before[i]) == 0 && before[i].sa_handler != SIG_IGN)
-			sigaction(signals[i], &stop, NULL);
-	if (option_given(call, "list-metrics")) {
-		result = collect_metrics(farm, options, error);
-	} else {
-		Store *store = open_warehouse(call, STORE_CREATE, error);
+	if (!lists && !store)
+		return NULL;
+	farm_work_begin(work);
 
-		result = store ? collect(farm, store, options, error) : NULL;
-	}
-	for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
-		sigaction(signals[i], &before[i], NULL);
+	Table *result = lists ? collect_metrics(work->farm, &work->options, error)
+			      : collect(work->farm, store, &work->options, error);
+
+	farm_work_end(work);
 	return result;
+}
+
+static bool
+start_branch(const Invocation *call, Store *store, GError **error)
+{
+	const char *branch = option_text(call, "branch"), *start = option_text(call, "from");
+
+	if (start && !branch)
+		return fail(error, ERROR_USAGE,
+			    "--from needs --branch, to say which branch starts there");
+	return !start || track_fork_branch(store, branch, NULL, start, error);
+}
+
+/* The runs that --device and --workload leave. */
+static Selection *
+narrowing_of(const Invocation *call, Store *store)
+{
+	static const Label narrowed[] = { LABEL_DEVICE, LABEL_WORKLOAD };
+	Selection *selection = selection_new(store);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(narrowed); i++)
+		for (const char *const *name = option_texts(call, label_names[narrowed[i]]); *name;
+		     name++)
+			selection_add(selection, (int)narrowed[i], *name);
+	return selection;
+}
+
+static bool
+decide(Invocation *call, FarmWork *work, GError **error)
+{
+	const char *pinned = option_text(call, "baseline");
+	Store *store = open_warehouse(call, STORE_CREATE, error);
+	g_autoptr(Selection) narrowing = narrowing_of(call, store);
+	g_autoptr(Selection) baseline = pinned ? selection_new(store) : NULL;
+	DecideRequest request = { narrowing, baseline, option_text(call, "metric"), ABSENT };
+
+	if (!store || (pinned && !selection_parse(baseline, pinned, error)) ||
+	    !option_count(call, "budget", &request.budget, error) ||
+	    !start_branch(call, store, error))
+		return false;
+	farm_work_begin(work);
+
+	g_autoptr(Comparison) check =
+		collect_until_decided(work->farm, store, &work->options, &request, error);
+
+	farm_work_end(work);
+	/* There is then nothing to check because of a device, not because of the command line. */
+	if (!check && work->log.failures)
+		call->failure_status = EXIT_STORE_OR_DEVICE;
+	return check && report_check(call, check, error);
+}
+
+static bool
+check_gate_options(const Invocation *call, GError **error)
+{
+	static const Option of_gate[] = { GATE_OPTIONS, { "from" }, { "budget" } };
+
+	if (option_given(call, "until-decided"))
+		return !option_given(call, "list-metrics") ||
+		       fail(error, ERROR_USAGE, "give --until-decided or --list-metrics, not both");
+	for (size_t i = 0; i < G_N_ELEMENTS(of_gate); i++)
+		if (option_given(call, of_gate[i].name))
+			return fail(error, ERROR_USAGE, "--%s goes with --until-decided",
+				    of_gate[i].name);
+	return true;
 }
 
 static bool
 run(Invocation *call, GError **error)
 {
-	g_autoptr(GArray) tags = NULL;
-	CollectLog log = { 0 };
-	CollectOptions options = {
-		.access = &reach,
-		.observer = collect_log_observer(&log, option_given(call, "wait")),
-	};
+	g_auto(FarmWork) work = { 0 };
 
-	if (!option_tags(call, &tags, error) || !read_options(call, &options, error))
+	if (!check_gate_options(call, error) || !farm_work_init(&work, call, error))
 		return false;
-	options.tags = tags;
-
-	g_autoptr(Farm) farm = farm_load(call->arguments[0],
-					 option_given(call, "kernel-trace") ||
-						 option_given(call, "wait") || options.open_gpuvis,
-					 error);
-
-	if (!farm ||
-	    !farm_narrow(farm, option_texts(call, "device"), option_texts(call, "workload"), error))
-		return false;
-	for (size_t i = 0; i < farm_warnings(farm)->len; i++)
-		print_warning("%s", (const char *)farm_warnings(farm)->pdata[i]);
-
-	Table *result;
-
 	if (option_given(call, "dry-run"))
-		result = plan(call, farm, &options, error);
-	else
-		result = work(call, farm, &options, error);
-	collect_log_release(&log);
-	if (log.failures)
+		return print_result(call, plan(call, work.farm, &work.options, error));
+	if (option_given(call, "until-decided"))
+		return decide(call, &work, error);
+
+	Table *result = replay(call, &work, error);
+
+	if (work.log.failures)
 		call->status = EXIT_STORE_OR_DEVICE;
 	if (!print_result(call, result))
 		return false;
-	if (reach.stopping)
-		return fail(error, ERROR_DEVICE,
-			    "interrupted; the same command does what is missing");
-	return true;
+	return !work.options.access->stopping || fail(error, ERROR_DEVICE, INTERRUPTED);
 }
 
 const Command collect_command = {
@@ -115,11 +125,15 @@ const Command collect_command = {
 		"replay with a description of the device and what its sensors showed. CONFIG is\n"
 		"a JSON file in framehouse's form or in that of ChromeOS Harvest.\n\n"
 		"Only what is missing is run. A device that fails costs only its own runs, and\n"
-		"the exit status is then 4. It ends with the frame rates across the devices.",
-	.examples = "framehouse collect farm.json --build b07 --dry-run\n"
-		    "framehouse collect farm.json --build b07 --trust-new-hosts\n"
-		    "framehouse collect farm.json --build b07 --device eve --more 5\n"
-		    "framehouse collect harvest.json --build-from os_build --kernel-trace",
+		"the exit status is then 4. It ends with the frame rates across the devices.\n\n"
+		"With --until-decided it then checks the build, repeats what is suspicious, in\n"
+		"turns with the baseline if that can be deployed, and ends as check does.",
+	.examples =
+		"framehouse collect farm.json --build b07 --dry-run\n"
+		"framehouse collect farm.json --build b07 --trust-new-hosts\n"
+		"framehouse collect farm.json --build b07 --device eve --more 5\n"
+		"framehouse collect farm.json --build 3f9c2ab --branch mr-123 --from b07 --until-decided\n"
+		"framehouse collect harvest.json --build-from os_build --kernel-trace",
 	.least_arguments = 1,
 	.most_arguments = 1,
 	.options =
@@ -127,15 +141,17 @@ const Command collect_command = {
 			{ "build", "NAME", "the build that the devices have" },
 			{ "build-from", "TAG", "take it from a tag, such as driver_version" },
 			{ "branch", "NAME", "its branch; else main" },
-			{ "tag", "KEY=VALUE", "add a tag; may be repeated" },
-			{ "device", "NAME", "only on this device; may be repeated" },
-			{ "workload", "NAME", "only this workload; may be repeated" },
+			FARM_OPTIONS,
 			{ "more", "N", "run N repetitions more than are configured or stored" },
 			{ "dry-run", NULL, "print the plan, and contact no device" },
 			{ "list-metrics", NULL, "list the metrics of each device's glretrace" },
 			{ "kernel-trace", NULL, "record the kernel's GPU events in each replay" },
 			{ "wait", NULL, "start each kernel capture when Enter is pressed" },
 			{ "gpuvis", NULL, "open gpuvis on each kernel capture" },
+			{ "until-decided", NULL, "check the build, and repeat what is suspicious" },
+			{ "budget", "N", "for that: at most N more replays; else 5 rounds" },
+			{ "from", "BUILD", "for that: the build that the branch starts from" },
+			GATE_OPTIONS,
 			ACCESS_OPTIONS,
 			{ 0 },
 		},

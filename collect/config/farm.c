@@ -37,6 +37,15 @@ device_add_workload(Device *device)
 	return &g_array_index(device->workloads, Workload, device->workloads->len - 1);
 }
 
+const Build *
+farm_find_build(const Farm *farm, const char *name)
+{
+	for (size_t i = 0; i < farm->builds->len; i++)
+		if (same_text(g_array_index(farm->builds, Build, i).name, name))
+			return &g_array_index(farm->builds, Build, i);
+	return NULL;
+}
+
 void
 farm_warn(Farm *farm, const char *format, ...)
 {
@@ -120,14 +129,10 @@ check_farm(const Farm *farm, const Section *top)
 		check_name(top, seen, "device", g_array_index(farm->devices, Device, i).name);
 		check_workloads(&g_array_index(farm->devices, Device, i), top);
 	}
-	for (size_t i = 0; i < farm->variants->len; i++) {
-		const Variant *variant = &g_array_index(farm->variants, Variant, i);
-
-		check_name(top, seen, "variant",
-			   variant->build ? texts_printf(top->texts, "%s of %s", variant->name,
-							 variant->build)
-					  : variant->name);
-	}
+	for (size_t i = 0; i < farm->variants->len; i++)
+		check_name(top, seen, "variant", g_array_index(farm->variants, Variant, i).name);
+	for (size_t i = 0; i < farm->builds->len; i++)
+		check_name(top, seen, "build", g_array_index(farm->builds, Build, i).name);
 }
 
 Farm *
@@ -141,12 +146,14 @@ farm_load(const char *path, bool kernel_trace, GError **error)
 	*farm = (Farm){
 		.devices = g_array_new(FALSE, FALSE, sizeof(Device)),
 		.variants = g_array_new(FALSE, FALSE, sizeof(Variant)),
+		.builds = g_array_new(FALSE, FALSE, sizeof(Build)),
 		.repetitions = 1,
 		.monitor_interval_ns = NS_PER_SECOND,
 		.kernel = { .wanted = kernel_trace, .folder = "kernel-traces", .buffer_kb = 8000 },
 		.warnings = g_ptr_array_new(),
 	};
 	g_array_set_clear_func(farm->devices, device_release);
+	farm->folder = texts_take(&farm->texts, g_path_get_dirname(path));
 	if (!json)
 		return NULL;
 	if (is_harvest_configuration(json))
@@ -169,6 +176,7 @@ farm_free(Farm *farm)
 		return;
 	g_array_unref(farm->devices);
 	g_array_unref(farm->variants);
+	g_array_unref(farm->builds);
 	g_ptr_array_unref(farm->warnings);
 	texts_release(&farm->texts);
 	g_free(farm);

@@ -8,6 +8,7 @@
 #define OUTPUT_PLACEHOLDER "[[prof-file]]"
 
 #define DEFAULT_TIMEOUT_NS (900 * NS_PER_SECOND)
+#define DEFAULT_DEPLOY_TIMEOUT_NS (3600 * NS_PER_SECOND)
 #define MAX_REPETITIONS 10000
 
 typedef struct {
@@ -41,7 +42,15 @@ typedef struct {
 	const char *command;		  /* shell text, with placeholders */
 	const char *gpu_command;	  /* a second pass to merge with the first, or NULL */
 	const char *metrics[SCOPE_COUNT]; /* the selections that the command holds */
+	Snapshots snapshots;		  /* all zeros unless it takes pictures */
 } Recipe;
+
+/* Such a replay is not timed, and so needs no monitor, kernel capture or loop. */
+static inline bool
+takes_pictures(const Recipe *recipe)
+{
+	return recipe->snapshots.every != 0;
+}
 
 typedef struct {
 	int64_t first, last, count; /* a count of 0 is no loop */
@@ -65,6 +74,9 @@ typedef struct {
 	const char *trace_folder, *work_folder, *host_work_folder; /* NULL for the defaults */
 	bool keeps_traces;
 	const char *build_command, *kill_command;
+	const char *deploy; /* shell text for this machine, or NULL */
+	int64_t deploy_timeout_ns;
+	const char *driver_folder;	       /* for a build that names none, or NULL */
 	const char *keep_folder, *keep_suffix; /* where outputs are also kept, if anywhere */
 	GArray *workloads;
 } Device;
@@ -73,8 +85,14 @@ typedef struct {
 typedef struct {
 	const char *name;
 	const char *exports; /* shell text */
-	const char *build, *driver_folder;
 } Variant;
+
+/* A build that the configuration lists. */
+typedef struct {
+	const char *name;	   /* interned */
+	const char *exports;	   /* shell text */
+	const char *driver_folder; /* or NULL */
+} Build;
 
 typedef struct {
 	bool wanted, opens_gpuvis;
@@ -86,7 +104,8 @@ typedef struct {
 
 struct Farm {
 	Texts texts;
-	GArray *devices, *variants;
+	GArray *devices, *variants, *builds;
+	const char *folder;    /* that the configuration is in */
 	const char *reference; /* the device with which the others are compared */
 	int64_t repetitions, pause_ns;
 	int64_t monitor_interval_ns; /* 0 for no monitor */
@@ -97,6 +116,9 @@ struct Farm {
 /* These add a zeroed element, which stays where it is until the next is added. */
 Device *farm_add_device(Farm *farm);
 Workload *device_add_workload(Device *device);
+
+/* NULL if it is not listed. */
+const Build *farm_find_build(const Farm *farm, const char *name);
 
 void farm_warn(Farm *farm, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

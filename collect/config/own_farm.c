@@ -2,9 +2,14 @@
 #include "../replayers/metrics.h"
 #include "farm.h"
 
+#include "framehouse/selection.h"
+
+#include <inttypes.h>
+
 /* These may also stand at the top, for every device or workload. */
-#define DEVICE_KEYS "environment glretrace trace_folder work_folder keep_traces build_command"
-#define WORKLOAD_KEYS "measure arguments timeout frame_loop"
+#define DEVICE_KEYS                                                                                \
+	"environment glretrace trace_folder work_folder keep_traces build_command deploy deploy_timeout driver_folder"
+#define WORKLOAD_KEYS "measure arguments timeout frame_loop pictures"
 
 #define SHORTEST_INTERVAL_NS (NS_PER_SECOND / 50)
 #define MAX_BUFFER_KB (4 << 20)
@@ -27,6 +32,12 @@ static bool
 is_text(const Section *section)
 {
 	return json_object_is_type(section->json, json_type_string);
+}
+
+static bool
+is_flag(const Section *section, const char *key)
+{
+	return json_object_is_type(section_at(section, key).json, json_type_boolean);
 }
 
 /* As shell text. */
@@ -152,6 +163,46 @@ read_recipe(const Section *section, const Workload *workload, const char *argume
 	return command_recipe(section->texts, "");
 }
 
+static Snapshots
+read_snapshots(const Section *pictures)
+{
+	Section frames = section_at(pictures, "frames");
+	FrameRange range = ALL_FRAMES;
+
+	section_allow(pictures, "every frames");
+	if (frames.json && !frame_range_parse(json_object_get_string(frames.json), &range, NULL))
+		section_fail(&frames, NULL, "a range such as \"100-200\" or \"100-\" is expected");
+
+	int64_t every = setting_integer(pictures, "every", 1, MAX_FRAMES, 1);
+
+	if (range.last / every * every < range.first)
+		section_fail(pictures, NULL, "none of these frames is a multiple of %" PRId64,
+			     every);
+	return (Snapshots){ every, range.first, range.last };
+}
+
+static void
+read_pictures_recipe(Workload *workload, const Section *section, const char *arguments)
+{
+	Section pictures = section_at(section, "pictures");
+	Recipe recipe = { PICTURE_MODE, PICTURE_MODE, .snapshots = EVERY_FRAME };
+	g_autoptr(GString) switches = g_string_new("-b --snapshot-format=MD5 -s -");
+	Snapshots *chosen = &recipe.snapshots;
+
+	if (pictures.json && !is_flag(section, "pictures"))
+		*chosen = read_snapshots(&pictures);
+	else if (!setting_flag(section, "pictures", false))
+		return;
+	if (chosen->every > 1)
+		g_string_append_printf(switches, " --snapshot-interval=%" PRId64, chosen->every);
+	recipe.name = recipe_name(
+		section->texts, PICTURE_MODE,
+		texts_printf(section->texts, "%" PRId64 " %" PRId64 " %" PRId64 "%s", chosen->every,
+			     chosen->first_frame, chosen->last_frame, arguments));
+	recipe.command = replay_command(section->texts, workload, switches->str, arguments);
+	g_array_append_val(workload->recipes, recipe);
+}
+
 static void
 read_recipes(Workload *workload, const Section *section)
 {
@@ -172,6 +223,7 @@ read_recipes(Workload *workload, const Section *section)
 				section_fail(&item, NULL, "this is in the list already");
 		g_array_append_val(workload->recipes, recipe);
 	}
+	read_pictures_recipe(workload, section, arguments);
 }
 
 static void
@@ -255,6 +307,10 @@ read_device(Device *device, const Section *section, const Section *top)
 	device->work_folder = setting_text(section, "work_folder", NULL);
 	device->keeps_traces = setting_flag(section, "keep_traces", true);
 	device->build_command = setting_text(section, "build_command", NULL);
+	device->deploy = setting_text(section, "deploy", NULL);
+	device->deploy_timeout_ns =
+		setting_duration(section, "deploy_timeout", DEFAULT_DEPLOY_TIMEOUT_NS);
+	device->driver_folder = setting_text(section, "driver_folder", NULL);
 	device->keep_folder = section_path(top, setting_text(top, "keep", NULL));
 	for (size_t i = 0; i < section_length(&workloads); i++) {
 		Section item = section_item(&workloads, i);
@@ -264,45 +320,53 @@ read_device(Device *device, const Section *section, const Section *top)
 	}
 }
 
-static Variant
-read_variant(const Section *section, const Section *build)
-{
-	Variant variant = { .name = UNKNOWN };
-
-	section_allow(section, "name environment");
-	section_allow(build, "name folder");
-	variant.exports = read_environment(section);
-	if (section->json)
-		variant.name = setting_required(section, "name");
-	if (build->json) {
-		variant.build = setting_required(build, "name");
-		variant.driver_folder = setting_required(build, "folder");
-	}
-	return variant;
-}
-
-/* Each variant is run with each build. */
 static void
 read_variants(Farm *farm, const Section *top)
 {
-	Section variants = section_at(top, "variants"), builds = section_at(top, "builds");
+	Section list = section_at(top, "variants");
 
-	variants.json = section_length(&variants) ? variants.json : NULL;
-	builds.json = section_length(&builds) ? builds.json : NULL;
-	for (size_t i = 0; i < MAX(section_length(&variants), 1); i++) {
-		for (size_t j = 0; j < MAX(section_length(&builds), 1); j++) {
-			Section item = section_item(&variants, i), build = section_item(&builds, j);
-			Variant variant = read_variant(&item, &build);
+	for (size_t i = 0; i < section_length(&list); i++) {
+		Section item = section_item(&list, i);
 
-			g_array_append_val(farm->variants, variant);
-		}
+		section_allow(&item, "name environment");
+
+		const char *exports = read_environment(&item);
+		Variant variant = { item.json ? setting_required(&item, "name") : UNKNOWN,
+				    exports };
+
+		g_array_append_val(farm->variants, variant);
 	}
 }
 
 static bool
-is_flag(const Section *top, const char *key)
+all_devices_deploy(const Farm *farm)
 {
-	return json_object_is_type(section_at(top, key).json, json_type_boolean);
+	for (size_t i = 0; i < farm->devices->len; i++)
+		if (!g_array_index(farm->devices, Device, i).deploy)
+			return false;
+	return true;
+}
+
+static void
+read_builds(Farm *farm, const Section *top)
+{
+	Section list = section_at(top, "builds");
+
+	for (size_t i = 0; i < section_length(&list); i++) {
+		Section item = section_item(&list, i);
+		Build build = { 0 };
+
+		section_allow(&item, "name folder environment");
+		build.name = intern(setting_required(&item, "name"));
+		build.driver_folder = setting_text(&item, "folder", NULL);
+		build.exports = read_environment(&item);
+		if (!build.driver_folder && !section_at(&item, "environment").json &&
+		    !all_devices_deploy(farm))
+			section_fail(&item, "folder",
+				     "a build needs a folder, an environment, or \"deploy\" for "
+				     "every device");
+		g_array_append_val(farm->builds, build);
+	}
 }
 
 static void
@@ -377,6 +441,7 @@ read_own_farm(Farm *farm, const Section *top)
 	farm->repetitions = setting_integer(top, "repetitions", 1, MAX_REPETITIONS, 1);
 	farm->pause_ns = setting_duration(top, "pause", 0);
 	read_variants(farm, top);
+	read_builds(farm, top);
 	read_monitor(farm, top);
 	read_kernel(&farm->kernel, top);
 }

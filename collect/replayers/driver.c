@@ -48,7 +48,7 @@ examine(const char *folder, char **offered, char **loaded)
 bool
 replay_check_driver(Worker *worker, const Task *task, const Replay *replay, GError **error)
 {
-	const char *folder = task->variant->driver_folder;
+	const char *folder = task->driver_folder;
 
 	if (!folder || replay->error)
 		return true;

@@ -133,7 +133,7 @@ bool
 replay_perform(Worker *worker, const Task *task, const char *command, Replay *replay,
 	       GError **error)
 {
-	bool traces = worker->collection->farm->kernel.wanted;
+	bool traces = worker->collection->farm->kernel.wanted && !takes_pictures(task->recipe);
 	bool waits = traces && worker->collection->options->observer.go_aheads;
 
 	replay->command = with_loop(command, task->loop_switches);

@@ -104,7 +104,8 @@ typedef struct {
 	GHashTable *names; /* the set of texts in name columns */
 	CallWriter *calls;
 	int64_t frame_count, call_count;
-	const char *sequence_hash; /* of the calls' numbers, functions and programs */
+	const char
+		*sequence_hash; /* of the calls' numbers, functions and programs, or the pictures */
 	CallFields unmeasured;
 	GError *error; /* the first limit that was passed */
 

@@ -4,6 +4,7 @@
 #include "framehouse/ingest.h"
 
 #define DEFAULT_PATIENCE_NS (30 * NS_PER_SECOND)
+#define INTERRUPTED "interrupted; the same command does what is missing"
 
 /* How to reach any device. */
 typedef struct {

@@ -7,8 +7,11 @@
 #define RECIPE_TAG "recipe"
 /* The tag that tells the variables of one run from another's, without giving their values away. */
 #define ENVIRONMENT_TAG "environment_hash"
+/* The tag of a run that stands for a build which was not deployed, and one of its values. */
+#define DEPLOY_TAG "deploy"
+#define DEPLOY_SKIPPED "skipped"
 
-/* The runs with these labels and recipe that count: id, fps, and the tags that say how they ran. */
+/* The runs with these labels and recipe that count: id, setup_id, fps, and how they ran. */
 Table *store_collected_runs(Store *store, const Labels *labels, const char *recipe, GError **error);
 
 /* The whole captures with these names: name, stored_at and their runs' labels. */

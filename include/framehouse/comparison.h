@@ -24,12 +24,13 @@ const char *doubt_name(Doubt doubt);
 typedef struct {
 	int64_t setup;
 	Labels labels;
-	const char *mode, *base_build;
+	const char *mode, *base_branch, *base_build;
 	const char *metric, *unit;
 	Culprit culprit;
-	double weight; /* with a culprit: see culprit_weight() */
-	int64_t event; /* of a step that was detected here, or 0 */
-	bool leads;    /* it says how fast its setup ran */
+	double weight;	     /* with a culprit: see culprit_weight() */
+	int64_t event;	     /* of a step that was detected here, or 0 */
+	int64_t first_frame; /* from which rendering changed, or ABSENT */
+	bool leads;	     /* it says how fast its setup ran */
 	bool of_replay;
 
 	double base_value, value;

@@ -27,8 +27,12 @@ bool intake_refuse(Ingest *ingest, const char *name, GError *cause, GError **err
 /* Stores all files so far, also those that were held back. */
 bool intake_flush(Ingest *ingest, GError **error);
 
-/* The finished captures of a plain file. None if it is in no known format, or @descriptor is -1. */
-GPtrArray *captures_of_descriptor(int descriptor, const char *name, GError **error);
+/*
+ * The finished captures of a plain file. None if it is in no known format, or @descriptor is -1.
+ * @snapshots is as in IngestOptions.
+ */
+GPtrArray *captures_of_descriptor(int descriptor, const char *name, const Snapshots *snapshots,
+				  GError **error);
 
 /* The tags that describe the driver in the output of `glxinfo -B`. */
 GArray *glxinfo_tags(const char *output);

@@ -5,6 +5,13 @@
 
 #define MAX_JOBS 256
 
+/* Which frames a list of checksums is of, and which of them are kept. */
+typedef struct {
+	int64_t every, first_frame, last_frame;
+} Snapshots;
+
+#define EVERY_FRAME ((Snapshots){ 1, 0, INT64_MAX })
+
 /* Texts need only live as long as the Ingest. */
 typedef struct {
 	Labels labels;
@@ -16,11 +23,12 @@ typedef struct {
 	bool dry_run;
 	int64_t jobs; /* how many threads read; 0 for one on each core */
 
-	const char *encoding;	 /* of text files, if not UTF-8 */
-	int64_t clock_offset_ns; /* add to a capture's times to reach its run's clock */
-	int64_t period_ns;	 /* between the rows of a log that does not say; 0 if unknown */
-	const char *process;	 /* whose frames are measured, where a log has several */
-	const char *columns;	 /* of a log of nvidia-smi without a header, as in --query-gpu */
+	const char *encoding;	    /* of text files, if not UTF-8 */
+	int64_t clock_offset_ns;    /* add to a capture's times to reach its run's clock */
+	int64_t period_ns;	    /* between the rows of a log that does not say; 0 if unknown */
+	const char *process;	    /* whose frames are measured, where a log has several */
+	const char *columns;	    /* of a log of nvidia-smi without a header, as in --query-gpu */
+	const Snapshots *snapshots; /* if not NULL, the file is a list of such checksums */
 } IngestOptions;
 
 typedef enum {
@@ -79,8 +87,11 @@ bool read_captures(const char *path, const IngestOptions *options, GPtrArray *ca
 /* Makes a run of @captures, which it takes, labelled by the options and by what they say. */
 Run *run_of_captures(GPtrArray *captures, const IngestOptions *options);
 
-/* What the user should know about a run that was just stored, a message each. */
-GPtrArray *run_warnings(const Run *run);
+/*
+ * What the user should know about a run that was just stored, a message each. @told is NULL, or a
+ * set of diagnostics' codes: those in it are left out, and the others are added.
+ */
+GPtrArray *run_warnings(const Run *run, GHashTable *told);
 
 /*
  * The first word of each line of a file or of "-", and perhaps the time after it: build, built_at.

@@ -10,7 +10,10 @@ typedef enum {
 	MODE_EVERY_CALL = 1 << 2, /* it has a table of metrics for all calls */
 	MODE_EVERY_DRAW = 1 << 3, /* it has one for draws */
 	MODE_RESULT = 1 << 4,	  /* it is one number, with no detail */
+	MODE_PICTURES = 1 << 5,	  /* it has checksums of frames, and no times */
 } ModeFlag;
+
+#define PICTURE_MODE "pictures"
 
 typedef unsigned ModeFlags;
 

@@ -1,4 +1,4 @@
-/* The rows that a capture holds. Their texts are interned, but for a diagnostic's detail. */
+/* The rows that a capture holds. Their texts are interned, but for details and checksums. */
 #pragma once
 
 #include "framehouse/record_type.h"
@@ -11,6 +11,11 @@ typedef struct {
 	int64_t start_ns, duration_ns, cpu_ns, gpu_ns;
 	int64_t calls, draws, pixels;
 } Frame;
+
+typedef struct {
+	int64_t frame;
+	const char *checksum;
+} Picture;
 
 typedef struct {
 	const char *metric;
@@ -70,4 +75,5 @@ typedef struct {
 #define ALL_PROGRAMS (-1)
 
 extern const RecordType frame_records, measurement_records, diagnostic_records, counter_records,
-	counter_summary_records, sample_records, sample_correction_records, call_summary_records;
+	counter_summary_records, sample_records, sample_correction_records, call_summary_records,
+	picture_records;

@@ -39,6 +39,8 @@ bool selection_parse(Selection *selection, const char *text, GError **error);
 bool selection_narrow(Selection *selection, const char *const labels[LABEL_COUNT], GError **error);
 /* Replaces what is asked of a key. NULL asks nothing. */
 void selection_set(Selection *selection, int key, const char *value);
+/* Lets a key have this value too. */
+void selection_add(Selection *selection, int key, const char *value);
 /* Asks of a key what @from does. */
 void selection_take_key(Selection *selection, const Selection *from, int key);
 /* The value that is asked of a key; NULL if there is none, or several. */

@@ -36,6 +36,14 @@ typedef enum {
 /* @listed has the columns build and built_at: oldest first for a list, or NULL to give nothing. */
 bool track_order_builds(Store *store, const char *branch, BuildOrder order, const Table *listed,
 			GError **error);
+/* The one row whose `build` is @name, or a shorter or longer form of that hash; else ABSENT. */
+int64_t track_find_listed(const Table *listed, const char *name);
+/*
+ * Where @branch has one of @commits, sets its `build` to the name there and its `branch`. Says
+ * whether the branch would put them all in their order, whichever is stored first.
+ */
+bool track_match_builds(Store *store, const char *branch, Table *commits, bool *keeps_order,
+			GError **error);
 /* Says where a branch starts. With no @parent_branch, it is the one that has @parent_build. */
 bool track_fork_branch(Store *store, const char *branch, const char *parent_branch,
 		       const char *parent_build, GError **error);

@@ -4,8 +4,9 @@
 /* Each is a table of the export, and the statement in plain.sql that fills it. */
 static const char *const shared_tables[] = { "builds", "metrics", NULL };
 static const char *const tables_of_a_run[] = {
-	"runs",	    "tags",    "captures", "diagnostics",  "measurements",	 "frames", "calls",
-	"counters", "samples", "requests", "engine_stats", "grouped_call_stats", NULL,
+	"runs",	    "tags",	"captures", "diagnostics", "measurements", "frames",
+	"calls",    "counters", "samples",  "requests",	   "engine_stats", "grouped_call_stats",
+	"pictures", NULL,
 };
 
 static bool

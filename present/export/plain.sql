@@ -30,6 +30,8 @@ CREATE TABLE grouped_call_stats (
     gpu_max_ns INTEGER);
 CREATE TABLE counters (
     run_id INTEGER, frame INTEGER, call_no INTEGER, metric TEXT, value REAL);
+CREATE TABLE pictures (
+    run_id INTEGER, frame INTEGER, checksum TEXT);
 CREATE TABLE samples (
     run_id INTEGER, metric TEXT, source TEXT, time_ns INTEGER, duration_ns INTEGER, value REAL);
 CREATE TABLE requests (
@@ -99,6 +101,10 @@ FROM grouped_call_stats WHERE run_id = :run
 -- name: counters
 SELECT run_id, frame, call_no, metric, value
 FROM counters WHERE run_id = :run
+
+-- name: pictures
+SELECT run_id, frame, checksum
+FROM pictures WHERE run_id = :run
 
 -- name: samples
 SELECT run_id, metric, source, time_ns, duration_ns, value

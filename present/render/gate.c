@@ -2,6 +2,7 @@
  * A check's result for people, as Markdown for a merge request, and as JUnit XML for a CI system.
  */
 #include "framehouse/layouts.h"
+#include "framehouse/pictures.h"
 #include "framehouse/render.h"
 
 #define MOST_MARKDOWN_ROWS 50
@@ -61,6 +62,10 @@ append_finding(GString *line, const Compared *row)
 	} else if (row->verdict == VERDICT_MISSING) {
 		g_string_append_printf(line, "%s on %s lacks %s", workload, device,
 				       row->metric ? row->metric : "runs");
+	} else if (row->first_frame != ABSENT) {
+		g_autofree char *change = describe_picture_change(row->first_frame);
+
+		g_string_append_printf(line, "%s on %s: %s", workload, device, change);
 	} else if (row->doubt == DOUBT_DEVICE_SHIFT) {
 		g_string_append_printf(
 			line, "all workloads on %s are worse, which may be the machine", device);
@@ -179,6 +184,11 @@ junit_outcome(const Compared *row)
 {
 	if (!fails(row) && !row->doubt)
 		return g_strdup("");
+	if (row->first_frame != ABSENT) {
+		g_autofree char *picture = describe_picture_change(row->first_frame);
+
+		return g_strdup_printf("<failure message=\"%s\"/>", picture);
+	}
 
 	g_autofree char *before = readable_quantity(row->base_value, row->unit),
 			*after = readable_quantity(row->value, row->unit);

@@ -3,6 +3,8 @@
  */
 #include "gate.h"
 
+#include "framehouse/pictures.h"
+
 typedef struct {
 	Selection *selection; /* with its branch and build named */
 	Comparer comparer;
@@ -66,7 +68,10 @@ finish_pairs(Check *check, const GArray *pairs, const Selection *baseline, bool 
 	     GError **error)
 {
 	for (size_t i = 0; i < pairs->len; i++)
-		if (!comparer_add_calls(&check->comparer, pair_at(pairs, i), against_level, error))
+		if (!comparer_add_calls(&check->comparer, pair_at(pairs, i), against_level,
+					error) ||
+		    !comparer_add_picture(&check->comparer, pair_at(pairs, i), against_level,
+					  error))
 			return false;
 	return remark_on_differences(pairs, baseline, check->selection, remarks_of(check), error) &&
 	       judge_check(check->comparer.result, pairs, against_level, error);
@@ -162,7 +167,8 @@ compare_with_levels(Check *check, const GArray *pairs, const GArray *setups, GEr
 		store_query(base->store, "query/compare/check:levels",
 			    BIND({ "setups", integer_list_value(setups) },
 				 { "build", integer_value(base->build) },
-				 { "branch", text_value(base->labels.text[LABEL_BRANCH]) }),
+				 { "branch", text_value(base->labels.text[LABEL_BRANCH]) },
+				 { "pictures", text_value(PICTURE_METRIC) }),
 			    error);
 
 	if (!levels)
@@ -386,7 +392,8 @@ static bool
 judges_anything(const Comparison *comparison)
 {
 	for (size_t i = 0; i < comparison->rows->len; i++)
-		if (compared_at(comparison, i)->verdict != VERDICT_NONE)
+		if (compared_at(comparison, i)->verdict != VERDICT_NONE ||
+		    compared_at(comparison, i)->first_frame != ABSENT)
 			return true;
 	return false;
 }

@@ -20,4 +20,5 @@ SELECT s.setup_id, s.metric, m.unit, m.better, m.basis, m.exact, s.leads, s.run_
 FROM series AS s
 JOIN metrics AS m ON m.name = s.metric
 WHERE s.setup_id IN :setups AND s.branch = :branch AND s.build_id = :build AND s.function IS NULL
+  AND s.metric <> :pictures
 ORDER BY s.setup_id, s.metric

@@ -63,6 +63,7 @@ blank_row(const RunGroup *group, const char *metric)
 		.mode = group->mode,
 		.metric = metric,
 		.culprit = NO_CULPRIT,
+		.first_frame = ABSENT,
 		.of_replay = group->has_calls,
 		.base_value = NAN,
 		.value = NAN,
@@ -73,6 +74,30 @@ blank_row(const RunGroup *group, const char *metric)
 		.p_value = NAN,
 		.detectable_pct = NAN,
 	};
+}
+
+static Compared
+row_of_pair(const Pair *pair, const char *metric)
+{
+	Compared row = blank_row(pair->other, metric);
+
+	row.base_branch = pair->base->labels.text[LABEL_BRANCH];
+	row.base_build = pair->base->labels.text[LABEL_BUILD];
+	return row;
+}
+
+bool
+comparer_start_row(const Comparer *comparer, const Pair *pair, const char *name, Compared *row)
+{
+	Metric metric = metric_from_name(name);
+
+	*row = row_of_pair(pair, intern(name));
+	row->unit = metric.unit;
+	row->base_runs = pair->base->runs->len;
+	row->runs = pair->other->runs->len;
+	row->criteria = criteria_for(metric, 0, 0);
+	return is_asked_for(comparer, name) &&
+	       !treatment_of(comparer, pair->other, name, metric).ignored;
 }
 
 /* Without a history, nothing is known of noise that repeating would not remove. */
@@ -90,7 +115,7 @@ static void
 add_row(Comparer *comparer, const Pair *pair, const Measured *base, const Measured *other,
 	const Treatment *treatment)
 {
-	Compared row = blank_row(pair->other, other->name);
+	Compared row = row_of_pair(pair, other->name);
 	Estimate a = base->estimate, b = other->estimate;
 
 	/* A branch too young for a history of its own scatters as the one it is compared with. */
@@ -98,7 +123,6 @@ add_row(Comparer *comparer, const Pair *pair, const Measured *base, const Measur
 		a.history = b.history;
 	if (is_one_setup(pair) && isnan(b.history.of_builds))
 		b.history = a.history;
-	row.base_build = pair->base->labels.text[LABEL_BUILD];
 	row.unit = other->metric.unit;
 	row.leads = base->leads;
 	row.base_value = a.mean;
@@ -189,11 +213,10 @@ comparer_add_calls(Comparer *comparer, const Pair *pair, bool against_level, GEr
 		return false;
 	for (size_t i = 0; i < changes->len; i++) {
 		const CallChange *change = &g_array_index(changes, CallChange, i);
-		Compared row = blank_row(pair->other, change->metric);
+		Compared row = row_of_pair(pair, change->metric);
 
 		if (!is_asked_for(comparer, change->metric))
 			continue;
-		row.base_build = pair->base->labels.text[LABEL_BUILD];
 		row.unit = "ns";
 		row.culprit = change->culprit;
 		row.weight = culprit_weight(&change->culprit, change->share_pct);
@@ -239,6 +262,7 @@ judge_comparison(Comparison *comparison)
 			row->verdict = verdict_of(&row->criteria, &row->difference,
 						  row->event ? 0 : row->p_value);
 	}
+	doubt_gains_of_wrong_pictures(comparison);
 	return tests;
 }
 
@@ -259,7 +283,7 @@ size_of(const Compared *row)
 	return isfinite(size) ? size : 0;
 }
 
-/* Among what changed, a culprit says more than the totals that it moves. */
+/* Among what changed, a picture says most, and a culprit more than the totals that it moves. */
 static int
 compare_rows(const void *a, const void *b)
 {
@@ -268,6 +292,8 @@ compare_rows(const void *a, const void *b)
 
 	if (urgency_of(x) != urgency_of(y))
 		return COMPARE(urgency_of(y), urgency_of(x));
+	if ((x->first_frame == ABSENT) != (y->first_frame == ABSENT))
+		return x->first_frame == ABSENT ? 1 : -1;
 	if (x_blames != y_blames)
 		return x_blames == (urgency_of(x) >= VERDICT_BETTER) ? -1 : 1;
 	if (!x->event != !y->event)
@@ -284,7 +310,8 @@ rank_comparison(Comparison *comparison)
 	for (size_t i = 0; i < comparison->rows->len; i++) {
 		const Compared *row = compared_at(comparison, i);
 
-		if (row->verdict == VERDICT_INCONCLUSIVE && isnan(row->p_value))
+		if (row->verdict == VERDICT_INCONCLUSIVE && isnan(row->p_value) &&
+		    !row->criteria.exact)
 			table_note(
 				comparison->remarks,
 				"one run a side, with no history, shows a difference but not whether it is real");

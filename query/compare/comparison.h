@@ -33,12 +33,19 @@ void comparer_add(Comparer *comparer, const Pair *pair, const GArray *base, cons
 bool comparer_add_pairs(Comparer *comparer, const GArray *pairs, GError **error);
 /* Adds a row for each function and program that can be judged against the others. */
 bool comparer_add_calls(Comparer *comparer, const Pair *pair, bool against_level, GError **error);
+/* Adds a row for what was rendered, if the pair's runs are pictures. */
+bool comparer_add_picture(Comparer *comparer, const Pair *pair, bool against_level, GError **error);
+/* Fills in a row without figures. Returns false if the metric is not asked for, or is ignored. */
+bool comparer_start_row(const Comparer *comparer, const Pair *pair, const char *name,
+			Compared *row);
 /* Adds a row with a verdict and no figures, for one metric or, with NULL, a whole setup. */
 void comparer_add_absence(Comparer *comparer, const RunGroup *group, const char *metric,
 			  Verdict verdict);
 
 /* Corrects for the number of comparisons, and gives the verdicts. Returns how many were tested. */
 size_t judge_comparison(Comparison *comparison);
+/* Part of that: drawing something else is no way to be faster. */
+void doubt_gains_of_wrong_pictures(Comparison *comparison);
 /* Puts the most pressing rows first, and notes how to read them. */
 void rank_comparison(Comparison *comparison);
 /* Does both, and hands the result over. The comparer, made with @pattern, starts on another. */

@@ -4,7 +4,7 @@
 #define COLUMNS                                                                                    \
 	SETUP_COLUMNS " metric unit base_build build base_value value ratio ratio_low ratio_high " \
 		      "difference percent base_runs runs p_value noise verdict"
-#define CHECK_COLUMNS " doubt detectable_pct function program clock phase event_id"
+#define CHECK_COLUMNS " doubt detectable_pct function program clock phase event_id first_frame"
 
 const char *
 doubt_name(Doubt doubt)
@@ -68,6 +68,7 @@ add_row(Table *table, const Compared *row, const Parameter *more)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
 		table_set_at(table, added, i, cells[i]);
+	table_set(table, added, "first_frame", integer_value(row->first_frame));
 	for (; more && more->name; more++)
 		table_set(table, added, more->name, more->value);
 }
@@ -110,7 +111,7 @@ add_geometric_means(Table *table, const Comparison *comparison)
 Table *
 comparison_table(const Comparison *comparison)
 {
-	Table *table = table_new(COLUMNS);
+	Table *table = table_new(COLUMNS " first_frame");
 
 	for (size_t i = 0; i < comparison->rows->len; i++)
 		add_row(table, compared_at(comparison, i), NULL);

@@ -3,6 +3,7 @@
 #include "../compare/shift.h"
 
 #include "framehouse/history.h"
+#include "framehouse/pictures.h"
 
 #define MOST_BETWEEN_NAMED 4
 
@@ -10,7 +11,7 @@
 	"id " SETUP_COLUMNS                                                                             \
 	" branch previous_build between build position builds_between metric unit "                     \
 	"base_value value percent direction metrics state undone_by culprit function program note bug " \
-	"scope workloads evidence group"
+	"scope workloads evidence group first_frame"
 
 /* An event, as the rows of `changes` that it has, the leading one first. */
 typedef struct {
@@ -144,6 +145,12 @@ add_culprit(Store *store, const EventRows *event, Table *events, size_t row, GEr
 
 	if (same_text(text_of(event, "scope"), "device"))
 		return explain_shift(store, event, events, row, error);
+	if (integer_of(event, "first_frame") != ABSENT) {
+		g_autofree char *text = describe_picture_change(integer_of(event, "first_frame"));
+
+		set_culprit(events, row, &culprit, text);
+		return true;
+	}
 	if (culprit.function) {
 		double change = table_real(event->changes, event->first, "percent");
 		g_autofree char *text =

@@ -100,6 +100,12 @@ selection_set(Selection *selection, int key, const char *value)
 }
 
 void
+selection_add(Selection *selection, int key, const char *value)
+{
+	add_text(selection, &selection->values[key], value);
+}
+
+void
 selection_take_key(Selection *selection, const Selection *from, int key)
 {
 	selection_set(selection, key, NULL);

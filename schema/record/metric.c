@@ -31,7 +31,7 @@
 static const struct {
 	const char *pattern, *unit;
 } units[] = {
-	{ "^(calls|draws|frames)$", "count" },
+	{ "^(calls|draws|frames|picture\\.changed frames)$", "count" },
 	{ "\\bfps$", "fps" },
 	{ "( per s| hz|\\b" EACH_SECOND ")$", "/s" },
 	{ " per \\w+$", "" },
@@ -75,7 +75,7 @@ static const struct {
 	{ WORD(GAIN), BETTER_HIGHER },
 	{ WORD("(" SLOWNESS "|" MISHAP ")"), BETTER_LOWER },
 	{ WORD("(rate|ratio|occupancy|utili[sz]ation)"), BETTER_NEITHER, BASIS_AMBIGUOUS },
-	{ WORD(RESOURCE) "|^counter\\.", BETTER_LOWER },
+	{ WORD(RESOURCE) "|^counter\\.|^picture\\.changed frames$", BETTER_LOWER },
 	{ "", BETTER_LOWER, BASIS_DEFAULT },
 };
 

@@ -6,7 +6,7 @@ static const struct {
 } words[] = {
 	{ MODE_EVERY_CALL, "pcalls" }, { MODE_EVERY_DRAW, "pdrawcalls" },
 	{ MODE_FILTERED, "filtered" }, { MODE_LOOPED, "looped" },
-	{ MODE_RESULT, "result" },
+	{ MODE_RESULT, "result" },     { MODE_PICTURES, PICTURE_MODE },
 };
 
 ModeFlags

@@ -190,6 +190,17 @@ const RecordType stall_records = {
 	.numbered = true,
 };
 
+const RecordType picture_records = {
+	.table = "pictures",
+	.size = sizeof(Picture),
+	.columns =
+		(const Column[]){
+			COLUMN(Picture, frame, INTEGER),
+			COLUMN(Picture, checksum, PROSE),
+			{ 0 },
+		},
+};
+
 const RecordType *const record_types[] = {
 	&frame_records,
 	&measurement_records,
@@ -206,5 +217,6 @@ const RecordType *const record_types[] = {
 	&engine_summary_records,
 	&attachment_chunk_records,
 	&sample_correction_records,
+	&picture_records,
 	NULL,
 };

@@ -1,5 +1,6 @@
 -- name: runs
 SELECT r.id,            -- in runs
+       r.setup_id,      -- in setups
        m.value AS fps,  -- frames a second; NULL if the workload gives none
        (SELECT value FROM tags WHERE run_id = r.id AND key = :environment_tag) AS environment_hash,
        (SELECT value FROM tags WHERE run_id = r.id AND key = 'command') AS command,

@@ -66,7 +66,8 @@ SELECT r.device, r.workload, r.workload_version, r.variant, r.mode, r.branch, r.
        t.value,                          -- the new level
        t.clarity,                        -- the step over the series' noise
        b.position,                       -- the place of build on the branch
-       b.position - earlier.position - 1 AS builds_between,  -- those that may be to blame too
+       CASE WHEN earlier.branch = b.branch THEN b.position - earlier.position - 1
+            ELSE 0 END AS builds_between,  -- those of its branch that may be to blame too
        undoing.build AS undone_by,       -- the first build that is back at the old level
        e.id AS event_id,                 -- shared by the steps that have one cause
        e.state,                          -- 'new', 'investigating', 'accepted' or 'dismissed'
@@ -81,7 +82,8 @@ SELECT r.device, r.workload, r.workload_version, r.variant, r.mode, r.branch, r.
        r.setup_id, r.series_id,
        t.build_id,                       -- in builds
        t.previous_build_id,              -- in builds
-       t.undone_build_id                 -- in builds
+       t.undone_build_id,                -- in builds
+       t.first_frame                     -- for a change of picture: the first frame that differs
 FROM steps AS t
 JOIN series_stats AS r ON r.series_id = t.series_id
 JOIN events AS e ON e.id = t.event_id
@@ -98,6 +100,12 @@ SELECT * FROM changes WHERE direction = 'worse' AND state IN ('new', 'investigat
 CREATE VIEW regressions AS
 SELECT * FROM regression_spans WHERE undone_by IS NULL;
 
+-- Internal: where rendering changed, and nobody has said that it is right.
+CREATE VIEW doubtful_pictures AS
+SELECT DISTINCT device, workload, workload_version, variant, build_id
+FROM regression_spans
+WHERE first_frame IS NOT NULL;
+
 -- Each build's totals against those of the build before it in the series, as `compare` judges them.
 -- The p-values of one build are corrected together.
 CREATE VIEW build_comparison AS
@@ -105,7 +113,8 @@ SELECT r.device, r.workload, r.workload_version, r.variant, r.mode, b.branch, r.
        base_build.build AS base_build,  -- the measured build before it
        b.build,                         -- the build compared
        100 * (p.mean - base.mean) / NULLIF(abs(base.mean), 0) AS percent,  -- the change of the mean
-       COALESCE(c.verdict, p.verdict) AS verdict,  -- 'worse', 'better', 'unchanged' or 'inconclusive'; NULL if no direction is better
+       CASE WHEN d.build_id IS NOT NULL AND COALESCE(c.verdict, p.verdict) = 'better' THEN 'inconclusive'
+            ELSE COALESCE(c.verdict, p.verdict) END AS verdict,  -- 'worse', 'better', 'unchanged' or 'inconclusive'; NULL if no direction is better
        p.low_pct,                -- the 95% interval of the change, before the correction
        p.high_pct,               -- its upper end
        CASE WHEN p.p_value IS NOT NULL THEN COALESCE(c.p_value, 1) END AS p_value,  -- corrected
@@ -121,4 +130,7 @@ JOIN series_stats AS r ON r.branch = b.branch AND r.ignored = 0 AND r.function I
 JOIN series_points AS p ON p.series_id = r.series_id AND p.build_id = b.id
 JOIN series_points AS base ON base.series_id = r.series_id AND base.build_id = p.base_build_id
 JOIN build_records AS base_build ON base_build.id = p.base_build_id
-LEFT JOIN corrected_tests AS c ON c.build_id = p.build_id AND c.series_id = p.series_id;
+LEFT JOIN corrected_tests AS c ON c.build_id = p.build_id AND c.series_id = p.series_id
+LEFT JOIN doubtful_pictures AS d
+       ON d.build_id = p.build_id AND d.device = r.device AND d.workload = r.workload
+      AND d.workload_version = r.workload_version AND d.variant = r.variant;

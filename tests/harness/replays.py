@@ -52,16 +52,20 @@ class Recorder:
                               env={**self.variables, "LD_PRELOAD": self.shim, **variables},
                               check=True, capture_output=True, text=True).stdout
 
-    def costly_pairs(self, trace):
-        """The functions and programs that have 3% or more of the steady CPU time."""
+    def shares(self, trace, shortest_ns=0):
+        """Of the steady CPU time, for each function and program whose calls are that long."""
         times = defaultdict(list)
         for line in self.replay(trace).split("frame_end", 1)[1].splitlines():
             if line.startswith("call "):
                 words = line.split()
                 times[words[12], int(words[11])].append(int(words[5]))
         cost = {pair: len(ns) * statistics.median(ns) for pair, ns in times.items()}
-        return sorted(pair for pair in cost
-                      if pair[0] in STEADY and cost[pair] >= 0.03 * sum(cost.values()))
+        return {pair: cost[pair] / sum(cost.values()) for pair in cost
+                if statistics.median(times[pair]) >= shortest_ns}
+
+    def costly_pairs(self, trace):
+        return sorted(pair for pair, share in self.shares(trace).items()
+                      if pair[0] in STEADY and share >= 0.03)
 
     def record(self, folder, seed, traces, runs=3):
         draw = random.Random(seed)

@@ -5,6 +5,7 @@
  * SLOW lists FUNCTION:PROGRAM:FRACTION:FIRST-LAST with commas between, where * is any function or
  * program. Each such call in those frames then spins for that fraction of its own time.
  * STUTTER=FUNCTION:N:MICROSECONDS stalls the first such call of every Nth frame.
+ * DROP=FUNCTION:FRAME leaves such calls out from that frame on, which is faster and looks wrong.
  * CLOCK=1.2 runs the monotonic clock that much faster, which looks like a slower machine.
  */
 #include <dlfcn.h>
@@ -43,6 +44,7 @@ static Function (*real_lookup)(const char *name);
 static Slowdown slowdowns[MOST_RULES];
 static int slowdown_count;
 static long stutter_function = ANY, stutter_period, stutter_ns;
+static long dropped_function = ANY, dropped_from;
 static double clock_speed = 1;
 
 static long program, frame;
@@ -136,7 +138,7 @@ read_slowdowns(char *rules)
 __attribute__((constructor)) static void
 configure(void)
 {
-	char *stutter = getenv("STUTTER");
+	char *stutter = getenv("STUTTER"), *drop = getenv("DROP");
 	const char *speed = getenv("CLOCK");
 
 	read_slowdowns(getenv("SLOW"));
@@ -144,6 +146,10 @@ configure(void)
 		stutter_function = next_function(&stutter);
 		stutter_period = next_number(&stutter);
 		stutter_ns = 1000 * next_number(&stutter);
+	}
+	if (drop && *drop) {
+		dropped_function = next_function(&drop);
+		dropped_from = next_number(&drop);
 	}
 	if (speed)
 		clock_speed = strtod(speed, NULL);
@@ -170,6 +176,8 @@ call(long function, Word a, Word b, Word c, Word d, Word e, Word f)
 {
 	if (function == ID_glUseProgram)
 		program = (unsigned)a;
+	if (function == dropped_function && frame >= dropped_from)
+		return;
 
 	long start_ns = now_ns();
 

@@ -94,8 +94,8 @@ def test_the_examples_in_help(sqlite):
     for example in examples:
         words = shlex.split(example[example.index("framehouse "):])[1:]
         shutil.copy(original, sqlite.location)
-        if words[0] in ("collect", "shards", "engines", "samples", "attachment") or re.search(
-                r"://(?!bugs)| \| framehouse|plot samples", example):
+        needs_more = ("collect", "bisect", "shards", "engines", "samples", "attachment")
+        if words[0] in needs_more or re.search(r"://(?!bugs)| \| framehouse|plot samples", example):
             sqlite.run(*words, "--help")
         else:
             done = shell(sqlite, example)

@@ -1,16 +1,9 @@
 /* The fits, on series whose steps are known. */
 #include "../../base/stats/segments.h"
+#include "noise.h"
 
 #include "framehouse/joint_fit.h"
 #include "framehouse/siblings.h"
-
-/* Box and Muller's method. */
-static double
-normal(GRand *random, double deviation)
-{
-	return deviation * sqrt(-2 * log(1 - g_rand_double(random))) *
-	       cos(2 * G_PI * g_rand_double(random));
-}
 
 static GPtrArray *
 builds_of(const double *values, size_t count)

@@ -13,3 +13,11 @@ typedef struct {
 } Contrasts;
 
 Contrasts contrasts_of(const Panel *panel);
+void contrasts_release(Contrasts *contrasts);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Contrasts, contrasts_release)
+
+/*
+ * Makes the others' estimates blind to a change in @suspect. Those that cannot be told from it
+ * become NAN.
+ */
+void contrasts_discount(Contrasts *contrasts, size_t suspect);

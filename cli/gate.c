@@ -1,0 +1,64 @@
+#include "gate.h"
+
+#include "results.h"
+
+#include "framehouse/layouts.h"
+
+#include <errno.h>
+
+static int
+status_for(const Invocation *call, CheckOutcome outcome)
+{
+	if (outcome == CHECK_PASSED)
+		return EXIT_DONE;
+	if (outcome == CHECK_REGRESSED)
+		return EXIT_CHECK_FAILED;
+	if (option_given(call, "bisect"))
+		return BISECT_SKIP;
+	if (outcome == CHECK_INCOMPLETE)
+		return EXIT_CHECK_FAILED;
+	return option_given(call, "strict") ? EXIT_UNDECIDED : EXIT_DONE;
+}
+
+/* Takes @text. The file is opened as a shell would open it, so it may be /dev/stdout. */
+static bool
+write_text(const char *path, char *text, GError **error)
+{
+	FILE *file = fopen(path, "w");
+	bool written = file && fputs(text, file) >= 0;
+
+	written = file && fclose(file) == 0 && written;
+	g_free(text);
+	return written || fail(error, ERROR_STORE, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+static bool
+write_reports(const Invocation *call, const Comparison *check, GError **error)
+{
+	const char *markdown = option_text(call, "markdown"), *junit = option_text(call, "junit");
+
+	if (markdown && !write_text(markdown, check_as_markdown(check), error))
+		return false;
+	return !junit || write_text(junit, check_as_junit(check), error);
+}
+
+/* People get the verdict and the findings, and programs every row. */
+static bool
+print_check(Invocation *call, const Comparison *check, GError **error)
+{
+	g_autofree char *headline = check_headline(check), *safe = printable(headline);
+
+	if (call->format != RENDER_ALIGNED) {
+		print_note("%s", headline);
+		return print_limited(call, check_table(check, NULL), 0, error);
+	}
+	puts(safe);
+	return print_limited(call, check_findings(check), 25, error);
+}
+
+bool
+report_check(Invocation *call, const Comparison *check, GError **error)
+{
+	call->status = status_for(call, check_outcome(check));
+	return write_reports(call, check, error) && print_check(call, check, error);
+}
