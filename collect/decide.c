@@ -9,6 +9,8 @@
 #define ROUND 3
 /* Without a budget, a setup gets so many rounds. */
 #define MOST_ROUNDS 5
+/* After so many in turns with its baseline, the gate knows the machine from the build. */
+#define ROUNDS_OF_CONTROL INT64_C(2)
 
 typedef struct {
 	Collection collection;
@@ -154,19 +156,20 @@ baseline_task(Worker *worker, const Task *own, const Compared *row)
 	return worker_add_like(worker, own, row->base_branch, row->base_build);
 }
 
-/* What fails on the first few runs gets one more round, so that bad luck fails no build. */
+/* What fails on the first few runs is run again, so that bad luck fails no build. */
 static bool
 can_more_runs_help(const Decision *decision, const Compared *row, bool has_baseline)
 {
-	const Collection *collection = &decision->collection;
-	/* More pictures may show that a frame varies by itself. */
-	bool may_be_chance = !row->criteria.exact || row->first_frame != ABSENT;
+	int64_t beyond_first = row->runs - MAX(decision->collection.farm->repetitions, ROUND);
 
-	if (row->verdict == VERDICT_WORSE)
-		return may_be_chance && row->runs <= MAX(collection->farm->repetitions, ROUND);
-	if (row->doubt == DOUBT_DEVICE_SHIFT)
-		return has_baseline && !decision->rounds;
-	return row->doubt == DOUBT_FEW_RUNS;
+	if (row->doubt == DOUBT_FEW_RUNS)
+		return true;
+	/* More pictures may show that a frame varies by itself. */
+	if (row->criteria.exact)
+		return row->first_frame != ABSENT && beyond_first <= 0;
+	if (has_baseline)
+		return beyond_first < ROUNDS_OF_CONTROL * ROUND;
+	return row->verdict == VERDICT_WORSE && beyond_first <= 0;
 }
 
 static void
@@ -210,7 +213,8 @@ is_settled(const Decision *decision, const Comparison *check)
 	for (size_t i = 0; i < check->rows->len; i++) {
 		const Compared *row = compared_at(check, i);
 
-		if (row->verdict >= VERDICT_WORSE && !can_more_runs_help(decision, row, false))
+		if (row->verdict > VERDICT_WORSE ||
+		    (row->verdict == VERDICT_WORSE && !can_more_runs_help(decision, row, true)))
 			return true;
 	}
 	return false;

@@ -13,9 +13,6 @@
 /* A smaller move of all workloads explains nothing. A machine is seldom slower than the second. */
 #define LEAST_SHIFT 1.02
 #define MOST_MODEST_SHIFT 1.5
-/* A control of so many runs can lift a suspicion, and one of the second number a verdict. */
-#define RUNS_TO_CONTROL 3
-#define RUNS_TO_ACQUIT 6
 
 static bool
 is_for_the_worse(const Compared *row)
@@ -228,57 +225,6 @@ allow_for_shifts(Comparison *check, const GArray *pairs, bool against_level, GEr
 			changes = read_common_changes(&sides, error);
 		}
 		if (!changes || !allow_for_shift(check, &sides, changes, device, error))
-			return false;
-	}
-	return true;
-}
-
-static bool
-allow_for_control(Comparison *check, const Pair *pair, Compared *row, GError **error)
-{
-	ShiftSides sides = { pair->other->store, pair->base->build, pair->other->build };
-	Control control;
-
-	if (!read_control(&sides, row->setup, row->metric, &control, error))
-		return false;
-	if (control.runs < RUNS_TO_CONTROL || !control_moved_too(control.change, worsening_of(row)))
-		return true;
-	row->doubt = row->verdict == VERDICT_WORSE && control.runs < RUNS_TO_ACQUIT ? DOUBT_FEW_RUNS
-										    : DOUBT_NONE;
-	row->verdict = VERDICT_INCONCLUSIVE;
-	table_note(check->remarks,
-		   "%s was run again, and " GROUP_FORMAT
-		   " has moved there too: that is the machine",
-		   row->base_build, GROUP_NAME(pair->other));
-	return true;
-}
-
-static bool
-base_was_stored_later(const Pair *pair)
-{
-	return integer_at(pair->base->runs, pair->base->runs->len - 1) >
-	       integer_at(pair->other->runs, 0);
-}
-
-/* A total may owe its change to the day, which later runs of the base then show. */
-static bool
-allow_for_controls(Comparison *check, const GArray *pairs, GError **error)
-{
-	g_autoptr(GHashTable) controlled = g_hash_table_new(NULL, NULL);
-
-	for (size_t i = 0; i < pairs->len; i++) {
-		const Pair *pair = pair_at(pairs, i);
-
-		if (is_one_setup(pair) && base_was_stored_later(pair))
-			g_hash_table_insert(controlled, GSIZE_TO_POINTER(pair->other->setup),
-					    (Pair *)pair);
-	}
-	for (size_t i = 0; i < check->rows->len; i++) {
-		Compared *row = compared_at(check, i);
-		const Pair *pair = g_hash_table_lookup(controlled, GSIZE_TO_POINTER(row->setup));
-
-		if (pair && could_be_the_machine(row) && !row->must_be_proven &&
-		    !allow_for_control(check, pair, row, error))
 			return false;
 	}
 	return true;

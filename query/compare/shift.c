@@ -130,44 +130,24 @@ add_conditions(const ShiftSides *sides, const char *device, GString *evidence, G
 	return true;
 }
 
-/* There is none unless the base also ran before, which shows that the later runs were meant so. */
-static Control
-control_in(const ShiftSides *sides, const Table *runs, size_t first, size_t end)
+/*
+ * How much worse the build is than those runs of the base that came after its own first. NAN unless
+ * the base also ran before, which shows that the later runs were meant as a control.
+ */
+static double
+change_from_control(const ShiftSides *sides, const Table *runs, size_t first, size_t end)
 {
 	g_autoptr(GArray) own = reals_new(), control = reals_new();
 
 	if (table_integer(runs, first, "build_id") != sides->base_build)
-		return (Control){ 0, NAN };
+		return NAN;
 	for (size_t row = first; row < end; row++) {
 		if (table_integer(runs, row, "build_id") == sides->build)
 			reals_add(own, table_real(runs, row, "value"));
 		else if (own->len)
 			reals_add(control, table_real(runs, row, "value"));
 	}
-	return (Control){ control->len,
-			  worsening(runs, first, median_of(control), median_of(own)) };
-}
-
-bool
-read_control(const ShiftSides *sides, int64_t setup, const char *metric, Control *control,
-	     GError **error)
-{
-	g_autoptr(Table) runs = store_query(sides->store, "query/compare/shift:runs_of_metric",
-					    BIND({ "base_build", integer_value(sides->base_build) },
-						 { "build", integer_value(sides->build) },
-						 { "setup", integer_value(setup) },
-						 { "metric", text_value(metric) }),
-					    error);
-
-	*control =
-		runs && runs->rows ? control_in(sides, runs, 0, runs->rows) : (Control){ 0, NAN };
-	return runs != NULL;
-}
-
-bool
-control_moved_too(double change_from_control, double size)
-{
-	return change_from_control / size < 0.5;
+	return worsening(runs, first, median_of(control), median_of(own));
 }
 
 static ShiftCause
@@ -178,7 +158,7 @@ weigh_control(const ShiftSides *sides, const Table *runs, double size, GString *
 	for (size_t first = 0, end; first < runs->rows; first = end) {
 		end = table_end_of_group(runs, first, "setup_id");
 
-		double change = control_in(sides, runs, first, end).change;
+		double change = change_from_control(sides, runs, first, end);
 
 		if (!isnan(change))
 			reals_add(changes, change);
@@ -189,7 +169,7 @@ weigh_control(const ShiftSides *sides, const Table *runs, double size, GString *
 			"; run the earlier build again, and if that has moved too it is the machine");
 		return SHIFT_UNEXPLAINED;
 	}
-	if (!control_moved_too(median_of(changes), size)) {
+	if (median_of(changes) / size >= 0.5) {
 		g_string_append(evidence, "; the earlier build was run again and has not moved");
 		return SHIFT_OF_BUILD;
 	}

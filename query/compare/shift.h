@@ -27,16 +27,3 @@ double common_change_of(GHashTable *changes, const char *device);
  */
 bool weigh_shift(const ShiftSides *sides, GHashTable *changes, const char *device, double size,
 		 ShiftCause *cause, GString *evidence, GError **error);
-
-/* Runs of the base that were made after the build's first, and so share the machine's mood with it.
- */
-typedef struct {
-	int64_t runs;
-	double change; /* from those to the build's, as a logarithm; positive for the worse */
-} Control;
-
-bool read_control(const ShiftSides *sides, int64_t setup, const char *metric, Control *control,
-		  GError **error);
-/* Whether a change of @size is the machine's, since the control has moved by half as much or more.
- */
-bool control_moved_too(double change_from_control, double size);

@@ -19,15 +19,6 @@ JOIN measurements AS m ON m.run_id = r.id AND m.metric = s.metric
 WHERE r.device = :device AND r.build_id IN (:base_build, :build) AND r.counted = 1 AND m.value > 0
 ORDER BY r.setup_id, COALESCE(r.captured_at, r.stored_at), r.id
 
--- name: runs_of_metric
--- The same for one setup and metric.
-SELECT r.build_id, m.value, d.better
-FROM runs AS r
-JOIN measurements AS m ON m.run_id = r.id AND m.metric = :metric
-JOIN metrics AS d ON d.name = m.metric
-WHERE r.setup_id = :setup AND r.build_id IN (:base_build, :build) AND r.counted = 1 AND m.value > 0
-ORDER BY COALESCE(r.captured_at, r.stored_at), r.id
-
 -- name: conditions
 SELECT m.metric, avg(m.value) FILTER (WHERE r.build_id = :base_build) AS base_value,
        avg(m.value) FILTER (WHERE r.build_id = :build) AS value

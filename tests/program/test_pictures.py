@@ -22,8 +22,7 @@ def checksums(look):
 
 
 def store(warehouse, build, *looks, branch="main", slowness=1):
-    """Blank lines make the repetitions different files."""
-    names = [warehouse.write(f"{build}/md5-{run}", checksums(look) + "\n" * run)
+    names = [warehouse.write(f"{build}/md5-{run}", checksums(look))
              for run, look in enumerate(looks)]
     names += [warehouse.write(f"{build}/profile-{run}",
                               profile(f"{build} {run}", slowness=slowness, run_noise=0.01))
@@ -38,10 +37,10 @@ def picture_row(rows):
 
 
 def test_a_faster_wrong_picture_fails_until_it_is_accepted(warehouse):
-    store(warehouse, "b1", RIGHT, RIGHT)
-    store(warehouse, "b2", RIGHT, RIGHT)
+    store(warehouse, "b1", RIGHT)
+    store(warehouse, "b2", RIGHT)
     warehouse.run("check", "build=b2")
-    store(warehouse, "b3", WRONG, WRONG, slowness=0.8)
+    store(warehouse, "b3", WRONG, slowness=0.8)
 
     done = warehouse.run("check", "build=b3", "--junit", "junit.xml", "--markdown", "gate.md",
                          status=1)
@@ -58,20 +57,20 @@ def test_a_faster_wrong_picture_fails_until_it_is_accepted(warehouse):
         "b2", "b3", 3, "rendering changed from frame 3")
     assert f"triage {event['id']} accepted" in done.stderr
 
-    store(warehouse, "b4", WRONG, WRONG, slowness=0.8)
+    store(warehouse, "b4", WRONG, slowness=0.8)
     warehouse.run("check", "build=b4", status=1)
     warehouse.run("triage", event["id"], "accepted")
     for words in [["build=b3"], ["build=b4"], ["build=b4", "--baseline", "build=b1"]]:
         warehouse.run("check", *words)
     assert "better" in {row["verdict"] for row in warehouse.rows("compare", "build=b2", "build=b3")}
 
-    store(warehouse, "b5", RIGHT, RIGHT, slowness=0.8)
+    store(warehouse, "b5", RIGHT, slowness=0.8)
     assert picture_row(warehouse.rows("check", "build=b5", status=1)) == ("worse", 2, 3)
 
 
 def test_a_revert_closes_it(warehouse):
     for build, look in [("b1", RIGHT), ("b2", WRONG), ("b3", RIGHT)]:
-        store(warehouse, build, look, look)
+        store(warehouse, build, look)
     warehouse.run("check", "build=b3")
     assert warehouse.rows("regressions") == []
     assert warehouse.sql("SELECT build, direction, undone_by FROM changes WHERE first_frame = 3 "
@@ -80,36 +79,36 @@ def test_a_revert_closes_it(warehouse):
 
 def test_a_frame_that_varies_by_itself_is_not_judged(warehouse):
     store(warehouse, "b1", "a1cdef", "a2cdef")
-    store(warehouse, "b2", "a3cdef", "a3cdef")
+    store(warehouse, "b2", "a3cdef")
     assert "1 of 6 frames" in warehouse.run("check", "build=b2").stderr
     store(warehouse, "b3", "a4cdeY", "a5cdeY")
     assert picture_row(warehouse.rows("check", "build=b3", status=1)) == ("worse", 1, 5)
 
 
 def test_what_was_accepted_of_a_merge_request_stays_accepted(warehouse):
-    store(warehouse, "b1", RIGHT, RIGHT)
-    store(warehouse, "request", WRONG, WRONG, branch="mr-1")
+    store(warehouse, "b1", RIGHT)
+    store(warehouse, "request", WRONG, branch="mr-1")
     warehouse.run("builds", "--branch", "mr-1", "--from", "b1")
     event = warehouse.rows("check", "build=request", status=1)[0]["event_id"]
     warehouse.run("triage", event, "accepted", "--note", "new dithering")
     warehouse.run("check", "build=request")
-    store(warehouse, "b2", WRONG, WRONG)
+    store(warehouse, "b2", WRONG)
     warehouse.run("check", "build=b2")
     assert warehouse.rows("regressions") == []
 
 
 def test_the_order_of_ingesting_does_not_matter(warehouse):
-    store(warehouse, "b4", WRONG, WRONG)
-    store(warehouse, "b1", RIGHT, RIGHT)
+    store(warehouse, "b4", WRONG)
+    store(warehouse, "b1", RIGHT)
     [event] = warehouse.rows("regressions")
-    store(warehouse, "b2", WRONG, WRONG)
+    store(warehouse, "b2", WRONG)
     assert [(row["id"], row["previous_build"], row["build"])
             for row in warehouse.rows("regressions")] == [(event["id"], "b1", "b2")]
 
 
 def test_the_policy_can_ignore_them(sqlite):
-    store(sqlite, "b1", RIGHT, RIGHT)
-    store(sqlite, "b2", WRONG, WRONG)
+    store(sqlite, "b1", RIGHT)
+    store(sqlite, "b2", WRONG)
     sqlite.write("policy.json", json.dumps({"rules": [{"metric": "picture.*", "ignore": True}]}))
     sqlite.run("policy", "policy.json")
     sqlite.run("check", "build=b2")
@@ -117,9 +116,9 @@ def test_the_policy_can_ignore_them(sqlite):
 
 
 def test_they_are_copied_shown_and_deleted_like_all_else(warehouse, tmp_path):
-    store(warehouse, "b1", RIGHT, RIGHT)
-    store(warehouse, "b2", WRONG, WRONG)
-    store(warehouse, "request", "Zbcdef", "Zbcdef", branch="mr-1")
+    store(warehouse, "b1", RIGHT)
+    store(warehouse, "b2", WRONG)
+    store(warehouse, "request", "Zbcdef", branch="mr-1")
     warehouse.run("builds", "--branch", "mr-1", "--from", "b1")
     warehouse.run("triage", warehouse.value("SELECT event_id FROM changes WHERE build = 'b2'"),
                   "accepted")
@@ -132,7 +131,7 @@ def test_they_are_copied_shown_and_deleted_like_all_else(warehouse, tmp_path):
         warehouse.run(*words)
     warehouse.run("export", "sqlite", "-o", "plain.db")
     assert sqlite3.connect(tmp_path / "plain.db").execute(
-        "SELECT count(*) FROM pictures").fetchall() == [(3 * 2 * len(RIGHT),)]
+        "SELECT count(*) FROM pictures").fetchall() == [(3 * len(RIGHT),)]
     warehouse.run("delete", "mode=pictures", "--yes")
     assert warehouse.sql("SELECT 1 FROM pictures") == warehouse.sql("SELECT 1 FROM changes") == []
 

@@ -44,8 +44,8 @@ def test_only_the_suspicious_setup_is_repeated_in_turns_with_its_baseline(wareho
                   "json", status=1)
     worst = json.loads(done.stdout)[0]
     assert (worst["workload"], worst["function"], worst["verdict"]) == ("game", "glClear", "worse")
-    assert driver.replays()[-6:] == [("request", "game"), ("c06", "game")] * 3
-    assert made(driver) == {("request", "calm"): 3, ("request", "game"): 6, ("c06", "game"): 3}
+    assert driver.replays()[-12:] == [("request", "game"), ("c06", "game")] * 6
+    assert made(driver) == {("request", "calm"): 3, ("request", "game"): 9, ("c06", "game"): 6}
     assert warehouse.sql("SELECT DISTINCT branch FROM runs WHERE build = 'c06'") == [("main",)]
     assert "glClear" in (warehouse.folder / "gate.md").read_text()
     assert ElementTree.parse(warehouse.folder / "junit.xml").find(".//failure") is not None
@@ -63,9 +63,10 @@ def test_bad_luck_in_the_first_runs_fails_no_build(sqlite):
     assert made(driver)["request", "game"] > 3
 
 
+@pytest.mark.parametrize("what", ["all", "glClear"])
 @pytest.mark.parametrize("slower, status", [(["request"], 1), (["request", "c06"], 0)])
-def test_the_baseline_tells_a_slower_machine_from_a_slower_build(warehouse, slower, status):
-    with_history(warehouse, ["game"]).change(slower, all=1.6)
+def test_the_baseline_tells_a_slower_machine_from_a_slower_build(warehouse, what, slower, status):
+    with_history(warehouse, ["game"]).change(slower, **{what: 1.6})
     done = decide(warehouse, *REQUEST, "--strict", status=status)
     assert ("has moved there too" in done.stderr) == (status == 0)
     warehouse.run("check", "build=request", "--strict", status=status)
