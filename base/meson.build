@@ -5,6 +5,7 @@ sources += {'base': files(
   'json.c',
   'parse.c',
   'partial_file.c',
+  'scratch_file.c',
   'spool.c',
   'stats/bisection.c',
   'stats/contrasts.c',

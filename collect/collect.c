@@ -97,6 +97,8 @@ collect(const Farm *farm, Store *store, const CollectOptions *options, GError **
 	if (!collection_init(&collection, farm, store, options, error) ||
 	    !collection_add_tasks(&collection, error))
 		return NULL;
+	if (!collection_store_traces(&collection, error))
+		return NULL;
 	if (lacks_build(&collection))
 		collection_tell(
 			&collection, NEWS_WARNING,

@@ -266,7 +266,7 @@ collect_until_decided(const Farm *farm, Store *store, const CollectOptions *opti
 
 	decision.collection.least_repetitions = ROUND;
 	if (!checked_early || !collection_init(&decision.collection, farm, store, options, error) ||
-	    !add_tasks(&decision, error))
+	    !add_tasks(&decision, error) || !collection_store_traces(&decision.collection, error))
 		return NULL;
 	collection_work(&decision.collection, worker_collect);
 

@@ -28,6 +28,7 @@ sources += {'collect': files(
   'replayers/trace_file.c',
   'results.c',
   'schedule.c',
+  'store_traces.c',
   'summary.c',
   'tasks.c',
   'transport/job.c',

@@ -105,6 +105,9 @@ task_at(const Worker *worker, size_t index)
 	return worker->tasks->pdata[index];
 }
 
+/* store_traces.c: those of the tasks, unless they are stored. */
+bool collection_store_traces(Collection *collection, GError **error);
+
 /* worker.c */
 void worker_tell(const Worker *worker, NewsKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void worker_warn_once(Worker *worker, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -18,6 +18,8 @@ typedef struct {
 	GPtrArray *captures; /* add to it with reading_add() */
 	ResultRows *rows;    /* what follows the captures, in a long table of results; or NULL */
 	GArray *description; /* tags, from a file that describes other captures and holds none */
+	ApiTrace *trace;     /* from a trace or its dump, which hold no captures either */
+	bool is_named;	     /* the user gave `ingest` this very file */
 	char *skip_reason;   /* set if the file is empty or no capture */
 	bool recognised;
 

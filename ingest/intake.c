@@ -228,6 +228,8 @@ intake_reading(Ingest *ingest, Reading *reading, const Origin *origin, GError **
 	GError *cause = NULL;
 
 	harvest_take_description(ingest->harvest, reading);
+	if (reading->trace)
+		return intake_trace(ingest, reading->trace, origin, error);
 	if (reading->skip_reason) {
 		bool is_mistake = origin->named && !reading->recognised;
 
@@ -260,6 +262,7 @@ intake_file(Ingest *ingest, Source *source, const Origin *origin, GError **error
 	reading_init(&reading, &ingest->options);
 	reading.crew = ingest->crew;
 	reading.earlier = ingest->batch;
+	reading.is_named = origin->named;
 	if (!read_source(source, origin->name, &reading, &cause))
 		return intake_refuse(ingest, origin->name, cause, error);
 	return intake_reading(ingest, &reading, origin, error);

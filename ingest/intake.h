@@ -41,6 +41,9 @@ bool intake_file(Ingest *ingest, Source *source, const Origin *origin, GError **
 /* The same for a reading that has rows left. */
 bool intake_slices(Ingest *ingest, Reading *reading, const Origin *origin, GError **error);
 
+/* The same for a reading of a trace. */
+bool intake_trace(Ingest *ingest, const ApiTrace *trace, const Origin *origin, GError **error);
+
 /* Moves each of @captures into a run of its own in @runs, unless the options refuse the file. */
 bool make_runs(const Ingest *ingest, const Origin *origin, GPtrArray *captures, GPtrArray *runs,
 	       GError **error);

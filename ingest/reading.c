@@ -156,7 +156,7 @@ read_source(Source *source, const char *name, Reading *reading, GError **error)
 	bool done = !format || !format->read || read_format(format, reading, error);
 
 	reading->input = NULL;
-	if (done && !reading->captures->len)
+	if (done && !reading->captures->len && !reading->trace && !reading->skip_reason)
 		reading->skip_reason = why_unread(name, format, head, size, reading->options);
 	return done;
 }
@@ -197,6 +197,7 @@ reading_release(Reading *reading)
 	g_clear_pointer(&reading->rows, result_rows_free);
 	g_clear_pointer(&reading->name, g_free);
 	g_clear_pointer(&reading->description, g_array_unref);
+	g_clear_pointer(&reading->trace, api_trace_free);
 	g_clear_pointer(&reading->skip_reason, g_free);
 	g_clear_pointer(&reading->opening, g_bytes_unref);
 	g_clear_pointer(&reading->head_hashes, g_ptr_array_unref);

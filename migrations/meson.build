@@ -9,6 +9,7 @@ embedded_files += [
   'migrations/postgres/0008_samples.sql',
   'migrations/postgres/0009_planning.sql',
   'migrations/postgres/0010_pictures.sql',
+  'migrations/postgres/0011_shaders.sql',
   'migrations/sqlite/0001_catalogue.sql',
   'migrations/sqlite/0002_detail.sql',
   'migrations/sqlite/0003_history.sql',
@@ -19,4 +20,5 @@ embedded_files += [
   'migrations/sqlite/0008_samples.sql',
   'migrations/sqlite/0009_planning.sql',
   'migrations/sqlite/0010_pictures.sql',
+  'migrations/sqlite/0011_shaders.sql',
 ]

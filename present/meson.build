@@ -1,6 +1,7 @@
 sources += {'present': files(
   'export/plain.c',
   'export/profile.c',
+  'export/shaders.c',
   'export/trace.c',
   'export/trace_writer.c',
   'plot/draw_svg.c',
@@ -17,6 +18,7 @@ sources += {'present': files(
   'render/regressions.c',
   'render/render.c',
   'render/run_layouts.c',
+  'render/shader.c',
   'report/batches.c',
   'report/details.c',
   'report/parts.c',
@@ -27,6 +29,7 @@ sources += {'present': files(
 embedded_files += [
   'present/export/plain.sql',
   'present/export/profile.sql',
+  'present/export/shaders.sql',
   'present/export/trace.sql',
   'present/plot/history_plots.sql',
   'present/plot/run_plots.sql',

@@ -1,4 +1,5 @@
 sources += {'schema': files(
+  'record/api_trace.c',
   'record/call.c',
   'record/call_codec.c',
   'record/call_features.c',
@@ -18,8 +19,11 @@ sources += {'schema': files(
   'record/sample_gaps.c',
   'record/sample_range.c',
   'record/sample_summary.c',
+  'record/shader_set.c',
   'record/steady_frames.c',
   'store/add_runs.c',
+  'store/apply_traces.c',
+  'store/bindings.c',
   'store/bulk.c',
   'store/checksum.c',
   'store/collected.c',
@@ -51,6 +55,7 @@ sources += {'schema': files(
   'store/postgres/sweep.c',
   'store/postgres/waiting.c',
   'store/read_calls.c',
+  'store/read_statistics.c',
   'store/relabel.c',
   'store/revision.c',
   'store/sqlite/call_blocks.c',
@@ -63,6 +68,7 @@ sources += {'schema': files(
   'store/sqlite/waiting.c',
   'store/statement.c',
   'store/store.c',
+  'store/traces.c',
 )}
 
 embedded_files += [
@@ -81,14 +87,17 @@ embedded_files += [
   'schema/store/postgres/partitions.sql',
   'schema/store/postgres/shards.sql',
   'schema/store/read_calls.sql',
+  'schema/store/read_statistics.sql',
   'schema/store/relabel.sql',
   'schema/store/sqlite/calls_table.sql',
   'schema/store/sqlite/engine.sql',
   'schema/store/sqlite/plain_file.sql',
+  'schema/store/traces.sql',
   'schema/views/1_runs.sql',
   'schema/views/2_calls.sql',
   'schema/views/3_comparisons.sql',
   'schema/views/4_requests.sql',
   'schema/views/5_history.sql',
   'schema/views/6_status.sql',
+  'schema/views/7_shaders.sql',
 ]

@@ -52,6 +52,8 @@ PUBLIC_TABLES = {
     "counter_stats": "A summary of each counter of a run.",
     "stalls": None,
     "pictures": None,
+    "shaders": None,
+    "program_shaders": None,
 }
 REWORDED = {
     ("captures", "unmeasured"): "internal: a bit for each column of calls that was 0 throughout",

@@ -1,6 +1,8 @@
 /* What the series of functions and programs are called, and how the policy treats them. */
 #include "call_panel.h"
 
+#include "framehouse/api_trace.h"
+
 #include <inttypes.h>
 
 char *
@@ -10,6 +12,8 @@ call_metric_name(const Culprit *culprit, const char *part)
 
 	if (culprit->program != ABSENT)
 		g_string_append_printf(name, ".%" PRId64, culprit->program);
+	if (culprit->shares_number)
+		g_string_append_printf(name, ".%.*s", SHORT_SHADER_HASH, culprit->shader);
 	if (part)
 		g_string_append_printf(name, ".%s", part);
 	g_string_append_printf(name, ".%s_cost_ns", call_clock_name(culprit->clock));
@@ -39,7 +43,12 @@ suspect_metric_name(const CallPanel *panel, const Suspect *suspect)
 bool
 is_of_all_calls(const Culprit *culprit, const char *metric)
 {
-	g_autofree char *plain = call_metric_name(culprit, NULL);
+	Culprit named = *culprit;
+	g_autofree char *hash = g_strndup(culprit->shader, SHORT_SHADER_HASH);
+
+	named.shares_number = hash && strstr(metric, hash);
+
+	g_autofree char *plain = call_metric_name(&named, NULL);
 
 	return culprit->phase == CALL_PHASE_STARTUP || same_text(metric, plain);
 }

@@ -26,6 +26,8 @@ enum {
 	CELL_PHASE,
 	CELL_FUNCTION,
 	CELL_PROGRAM,
+	CELL_SHADER,
+	CELL_SHARES_NUMBER,
 	CELL_CALLS,
 	CELL_SHARE,
 	CELL_STRETCH_FRAMES,
@@ -113,6 +115,9 @@ compare_culprits(const Culprit *x, const Culprit *y)
 					    : COMPARE(x->phase, y->phase);
 	if (x->program != y->program)
 		return COMPARE(x->program, y->program);
+	/* A number with one shader is one feature, also in the runs that have not met the trace. */
+	if ((x->shares_number || y->shares_number) && !same_text(x->shader, y->shader))
+		return g_strcmp0(x->shader, y->shader);
 	return strcmp(x->function, y->function);
 }
 
@@ -129,14 +134,19 @@ feature_of_row(CallFeatures *features, GHashTable *index, const Value *row)
 	Culprit culprit = { value_text(&row[CELL_FUNCTION]),
 			    program == ALL_PROGRAMS ? ABSENT : program,
 			    call_clock_from_name(value_text(&row[CELL_CLOCK])),
-			    call_phase_from_name(value_text(&row[CELL_PHASE])) };
+			    call_phase_from_name(value_text(&row[CELL_PHASE])),
+			    value_text(&row[CELL_SHADER]),
+			    value_integer(&row[CELL_SHARES_NUMBER]) == 1 };
 	Feature *feature = g_hash_table_lookup(index, &culprit);
 
+	if (feature && culprit.shader && !feature->culprit.shader)
+		feature->culprit.shader = intern(culprit.shader);
 	if (feature)
 		return feature;
 	feature = g_new0(Feature, 1);
 	feature->culprit = culprit;
 	feature->culprit.function = intern(culprit.function);
+	feature->culprit.shader = intern(culprit.shader);
 	feature->logs = matrix_new(ASPECTS, features->runs);
 	feature->shares = reals_new();
 	for (size_t i = 0; i < ASPECTS * features->runs; i++)
@@ -309,11 +319,10 @@ add_suspect(CallPanel *panel, const GPtrArray *columns, Suspect suspect, double 
 static void
 add_function_of_pairs(CallPanel *panel, const GPtrArray *columns, size_t first, GArray *loadings)
 {
-	Suspect whole = { ((const Feature *)columns->pdata[first])->culprit };
+	Suspect whole = { whole_function(&((const Feature *)columns->pdata[first])->culprit) };
 	double greatest_share_pct = 0;
 	size_t pairs = 0;
 
-	whole.culprit.program = ABSENT;
 	for (size_t i = 0; i < columns->len; i++) {
 		const Feature *feature = columns->pdata[i];
 

@@ -31,10 +31,17 @@ FROM setups AS s, build_records AS b
 WHERE s.id = :setup AND b.id = :base_build
 
 -- name: features
-SELECT run_id, clock, phase, function, program, calls, share_pct, stretch_frames, low_ns, high_ns,
-       stretch1_ns, stretch2_ns, stretch3_ns, stretch4_ns, stretch5_ns, stretch6_ns, stretch7_ns,
-       stretch8_ns
+SELECT run_id, clock, phase, function, program, CAST(NULL AS text) AS shader, 0 AS shares_number,
+       calls, share_pct, stretch_frames, low_ns, high_ns, stretch1_ns, stretch2_ns, stretch3_ns,
+       stretch4_ns, stretch5_ns, stretch6_ns, stretch7_ns, stretch8_ns
 FROM call_features
+WHERE run_id IN :runs
+  AND run_id NOT IN (SELECT run_id FROM trace_matches WHERE run_id IN :runs AND problem IS NULL)
+UNION ALL
+SELECT run_id, clock, phase, function, program, NULLIF(shader, ''), shares_number,
+       calls, share_pct, stretch_frames, low_ns, high_ns, stretch1_ns, stretch2_ns, stretch3_ns,
+       stretch4_ns, stretch5_ns, stretch6_ns, stretch7_ns, stretch8_ns
+FROM shader_features
 WHERE run_id IN :runs
 
 -- name: stalls
@@ -48,8 +55,8 @@ SELECT value FROM measurements WHERE run_id IN :runs AND metric = :clock || '_co
 -- name: detected
 -- The steps between two builds of one branch that still stand at the later one. With NOT EXISTS,
 -- PostgreSQL would take 100 ms to choose an order for the joins.
-SELECT c.function, c.program, c.clock, c.phase, c.metric, c.base_value, c.value, c.share_pct,
-       c.p_value, c.event_id
+SELECT c.function, c.program, c.shader, c.clock, c.phase, c.metric, c.base_value, c.value,
+       c.share_pct, c.p_value, c.event_id
 FROM build_records AS base
 JOIN build_records AS b ON b.branch = base.branch
 JOIN changes AS c ON c.setup_id = :setup AND c.branch = b.branch

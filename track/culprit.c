@@ -13,6 +13,7 @@ culprit_of_row(const Table *table, size_t row)
 		.program = table_integer(table, row, "program"),
 		.clock = call_clock_from_name(table_text(table, row, "clock")),
 		.phase = call_phase_from_name(table_text(table, row, "phase")),
+		.shader = intern(table_text(table, row, "shader")),
 	};
 }
 
@@ -23,8 +24,15 @@ culprit_set_cells(const Culprit *culprit, Table *table, size_t row)
 		return;
 	table_set(table, row, "function", text_value(culprit->function));
 	table_set(table, row, "program", integer_value(culprit->program));
+	table_set(table, row, "shader", text_value(culprit->shader));
 	table_set(table, row, "clock", text_value(call_clock_name(culprit->clock)));
 	table_set(table, row, "phase", text_value(call_phase_name(culprit->phase)));
+}
+
+Culprit
+whole_function(const Culprit *culprit)
+{
+	return (Culprit){ culprit->function, ABSENT, culprit->clock, culprit->phase };
 }
 
 bool
@@ -32,7 +40,12 @@ culprits_overlap(const Culprit *a, const Culprit *b)
 {
 	if (a->function != b->function || a->clock != b->clock || a->phase != b->phase)
 		return false;
-	return a->program == b->program || a->program == ABSENT || b->program == ABSENT;
+	if (a->program == ABSENT || b->program == ABSENT)
+		return true;
+	if (a->program != b->program)
+		return false;
+	/* Without a shader, a number stands for all under it. But 0 is then no program at all. */
+	return a->shader == b->shader || (a->program && (!a->shader || !b->shader));
 }
 
 double

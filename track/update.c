@@ -1,6 +1,7 @@
 /* Brings what is derived from runs up to date with them. */
 #include "update.h"
 
+#include "framehouse/api_trace.h"
 #include "framehouse/maintenance.h"
 
 #include <inttypes.h>
@@ -37,7 +38,7 @@ fit_branches(Store *store, const Table *branches, GError **error)
 	for (size_t row = 0; row < branches->rows; row++)
 		if (!order_builds(store, table_text(branches, row, "branch"), error))
 			return false;
-	return apply_warmup(store, policy, error) &&
+	return store_apply_traces(store, error) && apply_warmup(store, policy, error) &&
 	       apply_policy_to_metrics(store, policy, error) &&
 	       refit_branches(store, policy, branches, error) &&
 	       refit_pictures(store, policy, error);
@@ -51,6 +52,12 @@ track_update(Store *store, GError **error)
 		"track/update:forget_unused_events", "track/update:forget_unused_corrections",
 		"track/update:note_first_method",
 	};
+
+	/* Reading calls takes long, so only those that are stored meanwhile are read under the
+	 * lock. */
+	if (!store_apply_traces(store, error))
+		return false;
+
 	g_autoptr(Transaction) transaction = store_begin_write(store, error);
 
 	if (!transaction)

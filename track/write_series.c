@@ -5,7 +5,7 @@
 #define POINTS_AT_ONCE 8192
 
 #define SERIES_COLUMNS                                                                             \
-	"id setup_id branch metric threshold_pct ignored run_noise build_noise freedom leads function program clock phase"
+	"id setup_id branch metric threshold_pct ignored run_noise build_noise freedom leads function program clock phase shader"
 #define POINT_COLUMNS                                                                              \
 	"series_id build_id runs value mean deviation level level_builds base_build_id low_pct high_pct p_value verdict"
 
@@ -100,7 +100,7 @@ add_record(Rows *rows, const Setup *setup, const Series *series)
 			  integer_value(series->treatment.ignored), real_value(noise->of_runs),
 			  real_value(noise->of_builds), real_value(noise->freedom),
 			  integer_value(series->leads), text_value(NULL), integer_value(ABSENT),
-			  text_value(NULL), text_value(NULL)));
+			  text_value(NULL), text_value(NULL), text_value(NULL)));
 	culprit_set_cells(&series->culprit, rows->series, rows->series->rows - 1);
 	if (series->culprit.function)
 		g_hash_table_add(rows->call_metrics, (char *)series->metric);

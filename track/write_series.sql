@@ -10,8 +10,8 @@ ORDER BY r.id, b.position
 DELETE FROM series_records WHERE id IN :series
 
 -- name: steps_of_setup
-SELECT t.series_id, r.function, r.program, r.clock, r.phase, m.unit, m.better, m.basis, m.exact,
-       e.direction, t.build_id, t.previous_build_id, t.base_value, t.value, t.clarity,
+SELECT t.series_id, r.function, r.program, r.shader, r.clock, r.phase, m.unit, m.better, m.basis,
+       m.exact, e.direction, t.build_id, t.previous_build_id, t.base_value, t.value, t.clarity,
        t.share_pct, t.p_value, t.undone_build_id
 FROM series_records AS r
 JOIN metrics AS m ON m.name = r.metric

@@ -51,9 +51,10 @@ run(Invocation *call, GError **error)
 const Command calls_command = {
 	.name = "calls",
 	.arguments = "RUN",
-	.summary = "rank a run's functions or programs by their cost",
+	.summary = "rank a run's functions, programs or shaders by their cost",
 	.description =
-		"Sums up a run's calls by function, by shader program, or by both. Impossible\n"
+		"Sums up a run's calls by function, by program number, or by both. If its trace is\n"
+		"stored, --by shader tells apart the programs that had one number. Impossible\n"
 		"times are left out. CSV and JSON also have the minimum, deviation and 99th\n"
 		"percentile of each clock.",
 	.examples = "framehouse calls 12\n"
@@ -64,7 +65,7 @@ const Command calls_command = {
 	.implied_runs = 1,
 	.options =
 		(const Option[]){
-			{ "by", "function|program|pair", "what a row is" },
+			{ "by", "function|program|pair|shader", "what a row is" },
 			{ "function", "REGEX", "only calls of these functions", 'f' },
 			{ "frames", "N[-M]", "only calls in these frames" },
 			{ "sort", "KEY", "cpu- or gpu- and total, mean, median or max; or count",

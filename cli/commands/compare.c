@@ -6,7 +6,7 @@ static bool
 run(Invocation *call, GError **error)
 {
 	enum {
-		BY_METRIC = BREAKDOWN_FRAME + 1
+		BY_METRIC = BREAKDOWN_SHADER + 1
 	};
 	g_autoptr(Selection) base = NULL, other = NULL;
 	int by = BY_METRIC, clock = CLOCK_EITHER;
@@ -18,8 +18,9 @@ run(Invocation *call, GError **error)
 	if (option_given(call, "function") && by != BREAKDOWN_FUNCTION)
 		return fail(error, ERROR_USAGE, "--function goes with --by function");
 	if (by != BY_METRIC) {
-		Table *breakdown = query_breakdown(base, other, (Breakdown)by, (Clock)clock,
-						   option_text(call, "function"), error);
+		Table *breakdown = query_breakdown(
+			base, other, (Breakdown)by, (Clock)clock,
+			option_text(call, by == BREAKDOWN_SHADER ? "metric" : "function"), error);
 
 		return print_limited(call, layout_breakdown(breakdown), 25, error);
 	}
@@ -41,7 +42,9 @@ const Command compare_command = {
 		"build, they take the newest that they share, or else each its own newest.\n\n"
 		"Each measurement gets a ratio of B to A, its 95% interval, and a verdict that\n"
 		"allows for the number of comparisons. With --by, total times are compared\n"
-		"instead, each the median over a side's runs.",
+		"instead, each the median over a side's runs.\n\n"
+		"A compiler's statistics are totalled over the shaders that both sides have, and\n"
+		"over those that changed. --by shader then lists them, the most hurt first.",
 	.examples = "framehouse compare before.prof after.prof\n"
 		    "framehouse compare build=b07 build=b08 --metric cpu_cost\n"
 		    "framehouse compare 12 15 --by function",
@@ -50,7 +53,8 @@ const Command compare_command = {
 	.implied_runs = 2,
 	.options =
 		(const Option[]){
-			{ "by", "function|program|frame|metric", "what a row is; else a metric" },
+			{ "by", "function|program|frame|shader|metric",
+			  "what a row is; else a metric" },
 			{ "metric", "REGEX", "only these metrics", 'm' },
 			{ "function", "REGEX", "only these functions", 'f' },
 			{ "clock", "either|cpu|gpu|wall", "rank by the difference on this clock" },

@@ -78,6 +78,21 @@ export_database(Invocation *call, Table *remarks, GError **error)
 }
 
 static bool
+export_programs(Invocation *call, Table *remarks, GError **error)
+{
+	const char *folder = option_text(call, "output");
+
+	if (!folder || same_text(folder, "-") || call->argument_count > 2)
+		return fail(error, ERROR_USAGE,
+			    "usage: framehouse export shaders [workload=NAME] -o FOLDER");
+
+	g_autoptr(Selection) selection = open_selection(call, call->arguments[1], error);
+
+	return selection && require_only_workloads(selection, error) &&
+	       export_shaders(selection, folder, remarks, error);
+}
+
+static bool
 export_as(Invocation *call, const char *kind, Table *remarks, GError **error)
 {
 	if (same_text(kind, "trace"))
@@ -86,8 +101,10 @@ export_as(Invocation *call, const char *kind, Table *remarks, GError **error)
 		return export_one_run(call, export_profile, remarks, error);
 	if (same_text(kind, "sqlite"))
 		return export_database(call, remarks, error);
-	return fail(error, ERROR_USAGE, "export writes a trace, a profile or sqlite, not '%s'",
-		    kind);
+	if (same_text(kind, "shaders"))
+		return export_programs(call, remarks, error);
+	return fail(error, ERROR_USAGE,
+		    "export writes a trace, a profile, sqlite or shaders, not '%s'", kind);
 }
 
 static bool
@@ -101,12 +118,12 @@ run(Invocation *call, GError **error)
 	return true;
 }
 
-#define KINDS "trace|profile|sqlite"
+#define KINDS "trace|profile|sqlite|shaders"
 
 const Command export_command = {
 	.name = "export",
 	.arguments = KINDS " [RUN...]",
-	.summary = "write runs for Perfetto, apitrace's tools or plain SQLite",
+	.summary = "write runs for Perfetto, apitrace's tools, plain SQLite or shader-db",
 	.description =
 		"Writes runs in another tool's format.\n"
 		"\n"
@@ -114,7 +131,8 @@ const Command export_command = {
 		"           GPU requests and counters on one time axis\n"
 		"  profile  one run as glretrace's profile, with the call lines it printed\n"
 		"  sqlite   the runs named, or all, as a new SQLite file with a row for each\n"
-		"           call, for tools that cannot load framehouse's extension",
+		"           call, for tools that cannot load framehouse's extension\n"
+		"  shaders  the programs of the stored traces, as a folder for shader-db",
 	.examples = "framehouse export trace 1 -o run.json\n"
 		    "framehouse export profile 1 --frames 10-12\n"
 		    "framehouse export sqlite build=b06 build=b07 -o builds.db",

@@ -139,7 +139,9 @@ set_up(Bisection *bisection, const Quest *quest, GError **error)
 			return false;
 	set_budget(bisection, quest->request.budget);
 	bisection->result = outcome_new();
-	return order_own_branch(collection->store, bisection->commits, quest->home, error);
+	return collection_store_traces(collection, error) &&
+	       track_update(collection->store, error) &&
+	       order_own_branch(collection->store, bisection->commits, quest->home, error);
 }
 
 static bool

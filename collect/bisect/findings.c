@@ -142,9 +142,8 @@ widened(const GArray *findings, Finding part, const Culprit *culprit)
 static void
 add_call(const Look *look, GArray *calls, Finding call)
 {
-	Culprit function = call.culprit;
+	Culprit function = whole_function(&call.culprit);
 
-	function.program = ABSENT;
 	for (guint i = 0; i < calls->len; i++) {
 		Finding *known = &g_array_index(calls, Finding, i);
 		Finding whole = widened(look->first, *known, &function);

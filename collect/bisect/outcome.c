@@ -202,7 +202,7 @@ add_row(Telling *telling, const Bearing *bearing, int64_t first_frame)
 		    text_value(labels[LABEL_WORKLOAD]), text_value(labels[LABEL_VARIANT]),
 		    text_value(finding->metric), real_value(percent_of(telling, first)),
 		    text_value(finding->culprit.function), integer_value(finding->culprit.program),
-		    text_value(NULL), integer_value(first_frame),
+		    text_value(finding->culprit.shader), integer_value(first_frame),
 		    text_value(second->confirmed ? name_of_commit(bisection, second->after) : NULL),
 		    real_value(percent_of(telling, second)), integer_value(bisection->replays)));
 	table_hide_empty(bisection->result);

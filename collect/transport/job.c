@@ -35,34 +35,6 @@ now_ns(void)
 	return g_get_monotonic_time() * 1000;
 }
 
-int
-scratch_file(GError **error)
-{
-	g_autofree char *path = NULL;
-	GError *cause = NULL;
-	int descriptor = g_file_open_tmp("framehouse-XXXXXX", &path, &cause);
-
-	if (descriptor < 0)
-		fail_from(error, ERROR_DEVICE, cause);
-	else
-		unlink(path);
-	return descriptor;
-}
-
-bool
-write_whole(int descriptor, const void *data, size_t size, GError **error)
-{
-	for (size_t done = 0; done < size;) {
-		gssize count = write(descriptor, (const char *)data + done, size - done);
-
-		if (count < 0)
-			return fail(error, ERROR_DEVICE, "cannot write a file on this machine: %s",
-				    g_strerror(errno));
-		done += (size_t)count;
-	}
-	return true;
-}
-
 const char *
 shell_seconds(Texts *texts, int64_t ns)
 {

@@ -3,6 +3,8 @@
 
 #include "link.h"
 
+#include "framehouse/scratch_file.h"
+
 #define NO_LIMIT INT64_MAX
 
 typedef struct Job Job;
@@ -50,7 +52,3 @@ GString *job_text(const Job *job, const char *name, size_t most);
 
 /* As sleep(1) takes it; NULL for 0 or NO_LIMIT. */
 const char *shell_seconds(Texts *texts, int64_t ns);
-
-/* A temporary file without a name, which cannot be left behind. */
-int scratch_file(GError **error);
-bool write_whole(int descriptor, const void *data, size_t size, GError **error);

@@ -10,13 +10,17 @@ typedef struct {
 	int64_t program;      /* ABSENT for all of the function's */
 	CallClock clock;
 	CallPhase phase;
+	const char *shader; /* the program's hash, interned; NULL unless a trace gives it */
+	bool shares_number; /* with other shaders; known only while features are read */
 } Culprit;
 
 #define NO_CULPRIT ((Culprit){ .program = ABSENT })
 
-/* From a row with the columns function, program, clock and phase. */
+/* From a row with the columns function, program, shader, clock and phase. */
 Culprit culprit_of_row(const Table *table, size_t row);
 void culprit_set_cells(const Culprit *culprit, Table *table, size_t row);
+/* Its function's calls with any program. */
+Culprit whole_function(const Culprit *culprit);
 /* Whether some calls are both's. */
 bool culprits_overlap(const Culprit *a, const Culprit *b);
 /* Of changes that are sure, the one with the most weight is named first. @share_pct is its size. */

@@ -17,6 +17,13 @@ typedef enum {
 /* NULL for DOUBT_NONE. */
 const char *doubt_name(Doubt doubt);
 
+/* The shaders in which a compiler's statistic changed. */
+typedef struct {
+	bool is_known;
+	double base_value, value; /* their totals */
+	int64_t helped, hurt;
+} Affected;
+
 /*
  * One metric of one setup or, with no metric, a setup that failed or is missing. Texts are
  * interned.
@@ -39,6 +46,7 @@ typedef struct {
 	bool must_be_proven; /* the policy names its threshold */
 	Difference difference;
 	double least_error; /* that repeating the build can reach */
+	Affected affected;
 
 	double p_value; /* corrected */
 	Verdict verdict;
@@ -101,9 +109,13 @@ typedef enum {
 	BREAKDOWN_FUNCTION,
 	BREAKDOWN_PROGRAM,
 	BREAKDOWN_FRAME,
+	BREAKDOWN_SHADER,
 } Breakdown;
 
-/* Total times side by side, the largest difference first. */
+/*
+ * Total times side by side, the largest difference first. By shader, sides that have only
+ * compilers' statistics give those, and @pattern then picks among them.
+ */
 Table *query_breakdown(const Selection *base, const Selection *other, Breakdown by, Clock clock,
 		       const char *pattern, GError **error);
 
@@ -125,7 +137,7 @@ typedef struct {
 Table *query_explain(const Selection *base, const Selection *other, const ExplainQuestion *question,
 		     GError **error);
 
-/* "glDrawArrays, program 7: slower calls (gpu)". */
+/* "glDrawArrays, program 7, shader 3f9c2ab0: slower calls (gpu)". */
 char *describe_culprit(const Culprit *culprit, const char *cause);
 /* "slower calls", "shorter spikes" and so on. */
 const char *cause_of_change(CallPhase phase, double change);

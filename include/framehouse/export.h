@@ -15,3 +15,6 @@ bool export_profile(const Selection *selection, FrameRange frames, FILE *out, Ta
 
 /* Makes the empty file at @path a SQLite database with a row for each call of @runs. */
 bool export_plain_sqlite(Store *store, const GArray *runs, const char *path, GError **error);
+
+/* Writes HASH.shader_test into @folder for each program of the selected workloads. */
+bool export_shaders(const Selection *selection, const char *folder, Table *remarks, GError **error);

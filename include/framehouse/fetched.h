@@ -1,6 +1,7 @@
 /* What collect/ needs of ingest/, for the files that travel to and from a device. */
 #pragma once
 
+#include "framehouse/api_trace.h"
 #include "framehouse/ingest.h"
 
 Store *ingest_store(const Ingest *ingest);
@@ -33,6 +34,9 @@ bool intake_flush(Ingest *ingest, GError **error);
  */
 GPtrArray *captures_of_descriptor(int descriptor, const char *name, const Snapshots *snapshots,
 				  GError **error);
+
+/* What `apitrace dump` says of the trace in a file. @name is for messages. */
+ApiTrace *describe_trace(int descriptor, const char *name, GError **error);
 
 /* The tags that describe the driver in the output of `glxinfo -B`. */
 GArray *glxinfo_tags(const char *output);

@@ -42,7 +42,7 @@ typedef enum {
 typedef struct {
 	const char *name;
 	Outcome outcome;
-	const char *reason; /* for a skipped or refused file; it starts with the name */
+	const char *reason; /* for a file without runs; it starts with the name */
 	int64_t new_runs;
 	const Run *only_run; /* new or not; NULL unless the file gave just one */
 } IngestReport;

@@ -11,9 +11,11 @@ typedef enum {
 	MODE_EVERY_DRAW = 1 << 3, /* it has one for draws */
 	MODE_RESULT = 1 << 4,	  /* it is one number, with no detail */
 	MODE_PICTURES = 1 << 5,	  /* it has checksums of frames, and no times */
+	MODE_STATISTICS = 1 << 6, /* it has a compiler's statistics of shaders */
 } ModeFlag;
 
 #define PICTURE_MODE "pictures"
+#define STATISTICS_MODE "shader-stats"
 
 typedef unsigned ModeFlags;
 

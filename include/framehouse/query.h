@@ -23,6 +23,7 @@ typedef enum {
 	BY_FUNCTION,
 	BY_PROGRAM,
 	BY_PAIR,
+	BY_SHADER,
 } CallGrouping;
 
 typedef struct {
@@ -34,6 +35,15 @@ typedef struct {
 } CallsQuestion;
 
 Table *query_calls(const Selection *selection, const CallsQuestion *question, GError **error);
+
+/*
+ * The sources, uses, cost and statistics of the shader or program whose hash starts with @prefix.
+ * The selection narrows the last two by device, and the cost by workload.
+ */
+Table *query_shader(const Selection *selection, const char *prefix, GError **error);
+
+/* The ids of the stored traces of a selection's workloads and versions. */
+GArray *query_traces(const Selection *selection, GError **error);
 
 /* Frames in order or, given a clock, slowest first. With no @stream, those that are measured. */
 Table *query_frames(const Selection *selection, const char *stream, FrameRange range,

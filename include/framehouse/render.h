@@ -17,6 +17,9 @@ void render_table(const Table *table, RenderFormat format, FILE *out);
 /* Writes a result of any size in bounded memory. */
 bool render_cursor(Cursor *cursor, RenderFormat format, FILE *out, GError **error);
 
+/* The answer of query_shader(), for people. */
+void render_shader(const Table *shader, FILE *out);
+
 /* A number for people, in a unit of the table `metrics`: 1234567 ns gives "1.23 ms". */
 char *readable_quantity(double value, const char *unit);
 

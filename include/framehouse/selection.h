@@ -46,6 +46,9 @@ void selection_take_key(Selection *selection, const Selection *from, int key);
 /* The value that is asked of a key; NULL if there is none, or several. */
 const char *selection_value(const Selection *selection, int key);
 bool selection_has_tag(const Selection *selection, const char *key);
+/* Refuses a selection that asks for more than workloads and their versions, as traces have no more.
+ */
+bool require_only_workloads(const Selection *selection, GError **error);
 /* The selection as a selector, for messages. */
 char *selection_describe(const Selection *selection);
 

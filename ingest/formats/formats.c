@@ -9,18 +9,32 @@ extern const Format mangohud_format, mangohud_summary_format, presentmon_format;
 extern const Format nvidia_smi_format, mesa_overlay_format, results_format;
 extern const Format glretrace_failure_format, capframex_format, nvidia_smi_rows_format;
 extern const Format trace_dat_format, trace_text_format, i915_perf_format, snapshots_format;
+extern const Format api_trace_format, dump_format, shader_db_format, fossilize_format;
 
 static const Format *const formats[] = {
-	&trace_dat_format,	    &i915_perf_format,
-	&trace_text_format,	    &piglit_format, /* before glretrace, whose output it quotes */
-	&intel_json_format,	    &capframex_format,
-	&harvest_comparison_format, &glretrace_format,
-	&harvest_record_format,	    &results_format,
-	&mangohud_format,	    &mangohud_summary_format,
-	&presentmon_format,	    &intel_table_format,
-	&intel_legacy_format,	    &nvidia_smi_format,
-	&mesa_overlay_format,	    &snapshots_format,
+	&api_trace_format,
+	&fossilize_format,
+	&trace_dat_format,
+	&i915_perf_format,
+	&trace_text_format,
+	&piglit_format, /* before glretrace, whose output it quotes */
+	&intel_json_format,
+	&capframex_format,
+	&harvest_comparison_format,
+	&glretrace_format,
+	&harvest_record_format,
+	&results_format,
+	&mangohud_format,
+	&mangohud_summary_format,
+	&presentmon_format,
+	&intel_table_format,
+	&intel_legacy_format,
+	&nvidia_smi_format,
+	&mesa_overlay_format,
+	&snapshots_format,
+	&shader_db_format,
 	&glretrace_failure_format, /* any log may quote an error */
+	&dump_format,		   /* and glretrace quotes the calls that it warns of */
 };
 
 const Format *

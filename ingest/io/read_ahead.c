@@ -12,6 +12,7 @@ early_file_new(const Ingest *ingest, const Origin *origin, Source *member, int64
 	file->size = size;
 	reading_init(&file->reading, &ingest->options);
 	file->reading.crew = ingest->crew;
+	file->reading.is_named = origin->named;
 	return file;
 }
 

@@ -2,11 +2,19 @@
 #include "framehouse/plain_file.h"
 
 /* Each is a table of the export, and the statement in plain.sql that fills it. */
-static const char *const shared_tables[] = { "builds", "metrics", NULL };
+static const char *const shared_tables[] = {
+	"builds",  "metrics", "program_bindings", "call_arguments", "program_shaders",
+	"shaders", NULL
+};
 static const char *const tables_of_a_run[] = {
-	"runs",	    "tags",	"captures", "diagnostics", "measurements", "frames",
-	"calls",    "counters", "samples",  "requests",	   "engine_stats", "grouped_call_stats",
-	"pictures", NULL,
+	"runs",		"tags",
+	"captures",	"diagnostics",
+	"measurements", "frames",
+	"calls",	"counters",
+	"samples",	"requests",
+	"engine_stats", "grouped_call_stats",
+	"pictures",	"shader_call_stats",
+	"shader_stats", NULL,
 };
 
 static bool

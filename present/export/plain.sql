@@ -40,6 +40,21 @@ CREATE TABLE requests (
     gpu_ns INTEGER, wait_ns INTEGER, preemptions INTEGER);
 CREATE TABLE engine_stats (
     run_id INTEGER, engine TEXT, requests INTEGER, busy_ns INTEGER, busy_pct REAL, wait_ns INTEGER);
+CREATE TABLE shader_call_stats (
+    run_id INTEGER, function TEXT, program INTEGER, shader TEXT, first_frame INTEGER,
+    last_frame INTEGER, calls INTEGER, cpu_ns INTEGER, cpu_median_ns REAL, gpu_ns INTEGER,
+    gpu_median_ns REAL);
+CREATE TABLE shader_stats (
+    run_id INTEGER, shader TEXT, stage TEXT, metric TEXT, value REAL, origin TEXT);
+CREATE TABLE program_bindings (
+    workload TEXT, workload_version TEXT, program INTEGER, from_call_no INTEGER, hash TEXT,
+    is_link INTEGER);
+CREATE TABLE call_arguments (
+    workload TEXT, workload_version TEXT, call_no INTEGER, function TEXT, arguments TEXT);
+CREATE TABLE program_shaders (
+    program_hash TEXT, shader_hash TEXT);
+CREATE TABLE shaders (
+    hash TEXT, stage TEXT, source TEXT);
 CREATE TABLE builds (
     branch TEXT, build TEXT, position INTEGER);
 CREATE TABLE metrics (
@@ -47,6 +62,9 @@ CREATE TABLE metrics (
 CREATE VIEW function_stats AS SELECT * FROM grouped_call_stats WHERE grouped_by = 'function';
 CREATE VIEW program_stats AS SELECT * FROM grouped_call_stats WHERE grouped_by = 'program';
 CREATE VIEW call_stats AS SELECT * FROM grouped_call_stats WHERE grouped_by = 'pair';
+CREATE VIEW programs AS
+SELECT workload, workload_version, program, from_call_no AS link_call_no, hash
+FROM program_bindings WHERE is_link = 1;
 
 -- name: indexes
 CREATE UNIQUE INDEX runs_by_id ON runs (id);
@@ -60,6 +78,35 @@ WHERE EXISTS (SELECT 1 FROM runs WHERE id IN :runs AND branch = b.branch AND bui
 -- name: metrics
 SELECT name, unit, better FROM metrics
 WHERE name IN (SELECT metric FROM measurements WHERE run_id IN :runs)
+
+-- name: program_bindings
+SELECT workload, workload_version, program, from_call_no, hash, is_link FROM program_bindings
+WHERE (workload, workload_version) IN (SELECT workload, workload_version FROM runs WHERE id IN :runs)
+
+-- name: call_arguments
+SELECT workload, workload_version, call_no, function, arguments FROM call_arguments
+WHERE (workload, workload_version) IN (SELECT workload, workload_version FROM runs WHERE id IN :runs)
+
+-- name: program_shaders
+SELECT program_hash, shader_hash FROM program_shaders
+WHERE program_hash IN (
+  SELECT hash FROM program_bindings
+  WHERE (workload, workload_version) IN (SELECT workload, workload_version FROM runs WHERE id IN :runs))
+
+-- name: shaders
+SELECT hash, stage, source FROM shaders
+WHERE hash IN (
+  SELECT shader_hash FROM program_shaders JOIN program_bindings AS b ON b.hash = program_hash
+  WHERE (workload, workload_version) IN (SELECT workload, workload_version FROM runs WHERE id IN :runs))
+
+-- name: shader_call_stats
+SELECT run_id, function, program, shader, first_frame, last_frame, calls, cpu_ns, cpu_median_ns,
+       gpu_ns, gpu_median_ns
+FROM shader_call_stats WHERE run_id = :run
+
+-- name: shader_stats
+SELECT run_id, shader, stage, metric, value, origin
+FROM shader_stats WHERE run_id = :run
 
 -- name: runs
 SELECT id, device, workload, workload_version, variant, mode, branch, build, status, excluded,

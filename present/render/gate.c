@@ -100,7 +100,7 @@ check_findings(const Comparison *check)
 
 	table_hide(
 		table,
-		"unit ratio ratio_low ratio_high difference base_runs noise detectable_pct function program clock phase");
+		"unit ratio ratio_low ratio_high difference base_runs noise detectable_pct function program shader clock phase base_affected_value affected_value");
 	table_hide_constant(table, SETUP_COLUMNS " base_build build");
 	table_hide_empty(table);
 	return table;

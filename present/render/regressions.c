@@ -90,7 +90,7 @@ regressions_by_cause(const Table *events)
 	table_take_remarks(lines, events);
 	table_hide(
 		lines,
-		"position builds_between unit base_value value function program scope workloads evidence group first_frame shown_id");
+		"position builds_between unit base_value value function program shader scope workloads evidence group first_frame shown_id");
 	table_hide_constant(lines, "workload_version variant mode branch");
 	if (!any_better)
 		table_hide(lines, "direction");

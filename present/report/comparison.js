@@ -66,8 +66,9 @@ function shareColumn(name) {
  * @param {number} build
  */
 function detailSections(part, setup, base, build) {
-  const [metrics, culprits, functions, programs, frames, curves] = [
-    part.metrics, part.culprits, part.functions, part.programs, part.frames, part.curves,
+  const [metrics, culprits, functions, programs, shaders, frames, curves] = [
+    part.metrics, part.culprits, part.functions, part.programs, part.shaders, part.frames,
+    part.curves,
   ].map(unpack);
   const paired = (/** @type {string} */ title, /** @type {Result} */ result) =>
     resultSection(title, result, pairedColumns(result, base, build));
@@ -79,6 +80,7 @@ function detailSections(part, setup, base, build) {
       pairedColumns(metrics, base, build).map(each =>
         each.title === "metric" ? linkColumn("metric", metricAddress(setup, build)) : each)),
     paired("By function", functions), paired("By program", programs),
+    paired("By shader", shaders),
     curves.rows.length > 0 && section("Frame by frame", ...figureCharts(curves),
       note("Each point is the median over a build's runs. A replay's first frame is left out.")),
     paired("By frame", frames),

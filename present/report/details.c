@@ -9,6 +9,7 @@
 #include <inttypes.h>
 
 #define MOST_ROWS 50
+#define MOST_SHADERS 100
 #define MOST_CULPRITS 20
 #define CHART_SLOTS 500
 
@@ -189,12 +190,14 @@ add_culprits(GString *html, Selection *const *sides, GError **error)
 static bool
 add_breakdowns(GString *html, Selection *const *sides, bool has_startup, GError **error)
 {
-	static const char *const names[] = { "functions", "programs", "frames" };
+	static const char *const names[] = { "functions", "programs", "frames", "shaders" };
 
-	for (Breakdown by = BREAKDOWN_FUNCTION; by <= BREAKDOWN_FRAME; by++) {
+	for (Breakdown by = BREAKDOWN_FUNCTION; by <= BREAKDOWN_SHADER; by++) {
 		Table *table = layout_breakdown(
 			query_breakdown(sides[0], sides[1], by, CLOCK_EITHER, NULL, error));
 
+		if (table && by == BREAKDOWN_SHADER)
+			table_limit(table, MOST_SHADERS);
 		if (table && by == BREAKDOWN_FRAME)
 			part_take_table(html, "curves",
 					thinned_points(plot_breakdown(table, sides, has_startup)));

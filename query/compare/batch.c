@@ -115,7 +115,7 @@ add_pair(ComparisonBatch *batch, size_t index, const Selection *base, const Sele
 		return false;
 	comparer_add(&batch->comparer, pair, batch->measured[SIDE_BASE]->pdata[index],
 		     batch->measured[SIDE_OTHER]->pdata[index]);
-	return comparer_add_picture(&batch->comparer, pair, false, error);
+	return comparer_finish_pair(&batch->comparer, pair, false, error);
 }
 
 static bool

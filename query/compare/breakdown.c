@@ -1,6 +1,7 @@
-/* Two selections' total times by function, program or frame. */
+/* Two selections' total times by function, program, frame or shader. */
 #include "explain.h"
 #include "joint_sides.h"
+#include "statistics.h"
 
 /* The columns of one quantity, in the statements and in the result. */
 typedef struct {
@@ -19,10 +20,12 @@ static const Quantity times[] = {
 static const struct {
 	const char *key, *statement;
 	Clock last_clock;
+	bool one_sided; /* each row of the statement is of one run, not of two */
 } kinds[] = {
 	[BREAKDOWN_FUNCTION] = { "function", "query/compare/breakdown:function", CLOCK_GPU },
 	[BREAKDOWN_PROGRAM] = { "program", "query/compare/breakdown:program", CLOCK_GPU },
-	[BREAKDOWN_FRAME] = { "frame", "query/compare/breakdown:frame", CLOCK_WALL },
+	[BREAKDOWN_FRAME] = { "frame", "query/compare/breakdown:frame", CLOCK_WALL, true },
+	[BREAKDOWN_SHADER] = { "shader", "query/compare/breakdown:shader", CLOCK_GPU, true },
 };
 
 static Table *
@@ -56,7 +59,7 @@ speaks_for(const KeyRows *key, size_t row, Side side)
 	static const char *const run_columns[] = { "base_run_id", "run_id" };
 	Side opposite = side == SIDE_BASE ? SIDE_OTHER : SIDE_BASE;
 
-	if (key->by == BREAKDOWN_FRAME)
+	if (kinds[key->by].one_sided)
 		return !table_cell(key->table, row, run_columns[side])->null;
 	return table_integer(key->table, row, run_columns[opposite]) ==
 		       integer_at(key->sides->runs[opposite], 0) &&
@@ -120,9 +123,21 @@ static bool
 add_pair(Table *table, const Pair *pair, Breakdown by, const GRegex *pattern, GError **error)
 {
 	g_auto(JointSides) sides = { 0 };
+	bool have_shaders = false;
 
-	if (!joint_sides_init(&sides, pair, error))
+	if (!joint_sides_init(&sides, pair, error) ||
+	    (by == BREAKDOWN_SHADER && !joint_sides_have_shaders(&sides, &have_shaders, error)))
 		return false;
+	if (by == BREAKDOWN_SHADER && !have_shaders) {
+		if (pair->other->has_calls)
+			table_note(table,
+				   GROUP_FORMAT " has runs that no stored trace is applied to",
+				   GROUP_NAME(pair->other));
+		else if (is_of_statistics(pair))
+			table_note(table,
+				   "for the compilers' statistics, select mode=" STATISTICS_MODE);
+		return true;
+	}
 
 	g_autoptr(Table) rows = joint_sides_query(&sides, kinds[by].statement, error);
 	g_autoptr(GArray) of_base = integers_new(), of_other = integers_new();
@@ -182,6 +197,36 @@ rank_by_difference(Table *table, Clock clock)
 	table_rank(table, sizes);
 }
 
+static bool
+has_only_statistics(const GArray *pairs)
+{
+	bool has_any = false;
+
+	for (size_t i = 0; i < pairs->len; i++) {
+		if (pair_at(pairs, i)->other->has_calls)
+			return false;
+		has_any |= is_of_statistics(pair_at(pairs, i));
+	}
+	return has_any;
+}
+
+static Table *
+statistics_side_by_side(const GArray *pairs, const GRegex *pattern, const Table *remarks,
+			GError **error)
+{
+	g_autoptr(Table) table = table_new(STATISTICS_COLUMNS);
+
+	table_take_remarks(table, remarks);
+	for (size_t i = 0; i < pairs->len; i++)
+		if (is_of_statistics(pair_at(pairs, i)) &&
+		    !add_changed_statistics(table, pair_at(pairs, i), pattern, error))
+			return NULL;
+	if (!table->rows)
+		table_note(table, "no shader's statistics have changed");
+	rank_changed_statistics(table);
+	return g_steal_pointer(&table);
+}
+
 Table *
 query_breakdown(const Selection *base, const Selection *other, Breakdown by, Clock clock,
 		const char *pattern, GError **error)
@@ -196,8 +241,11 @@ query_breakdown(const Selection *base, const Selection *other, Breakdown by, Clo
 
 	if (!pairing)
 		return NULL;
+	if (by == BREAKDOWN_SHADER && has_only_statistics(pairing->pairs))
+		return statistics_side_by_side(pairing->pairs, regex, table, error);
 	for (size_t i = 0; i < pairing->pairs->len; i++)
-		if (!add_pair(table, pair_at(pairing->pairs, i), by, regex, error))
+		if (!add_pair(table, pair_at(pairing->pairs, i), by,
+			      by == BREAKDOWN_FUNCTION ? regex : NULL, error))
 			return NULL;
 	if (!table->rows)
 		table_note(

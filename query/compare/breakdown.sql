@@ -29,3 +29,18 @@ UNION ALL
 SELECT frame, NULL, run_id, NULL, calls, NULL, cpu_ns, NULL, gpu_ns, NULL, duration_ns
 FROM measured_frames WHERE run_id IN :runs AND impossible = 0
 ORDER BY key
+
+-- name: shader
+-- As for frames. One shader may have had several numbers.
+SELECT shader AS key, run_id AS base_run_id, CAST(NULL AS bigint) AS run_id,
+       CAST(sum(calls) AS bigint) AS base_calls, CAST(NULL AS bigint) AS calls,
+       CAST(sum(cpu_ns) AS bigint) AS base_cpu_ns, CAST(NULL AS bigint) AS cpu_ns,
+       CAST(sum(gpu_ns) AS bigint) AS base_gpu_ns, CAST(NULL AS bigint) AS gpu_ns
+FROM shader_call_stats WHERE run_id IN :base_runs AND function IS NULL AND shader IS NOT NULL
+GROUP BY shader, run_id
+UNION ALL
+SELECT shader, NULL, run_id, NULL, CAST(sum(calls) AS bigint), NULL, CAST(sum(cpu_ns) AS bigint),
+       NULL, CAST(sum(gpu_ns) AS bigint)
+FROM shader_call_stats WHERE run_id IN :runs AND function IS NULL AND shader IS NOT NULL
+GROUP BY shader, run_id
+ORDER BY key

@@ -70,7 +70,7 @@ finish_pairs(Check *check, const GArray *pairs, const Selection *baseline, bool 
 	for (size_t i = 0; i < pairs->len; i++)
 		if (!comparer_add_calls(&check->comparer, pair_at(pairs, i), against_level,
 					error) ||
-		    !comparer_add_picture(&check->comparer, pair_at(pairs, i), against_level,
+		    !comparer_finish_pair(&check->comparer, pair_at(pairs, i), against_level,
 					  error))
 			return false;
 	return remark_on_differences(pairs, baseline, check->selection, remarks_of(check), error) &&

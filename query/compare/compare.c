@@ -15,7 +15,7 @@ query_compare(const Selection *base, const Selection *other, const char *pattern
 	if (!pairing || !comparer_add_pairs(&comparer, pairing->pairs, error))
 		return NULL;
 	for (size_t i = 0; i < pairing->pairs->len; i++)
-		if (!comparer_add_picture(&comparer, pair_at(pairing->pairs, i), false, error))
+		if (!comparer_finish_pair(&comparer, pair_at(pairing->pairs, i), false, error))
 			return NULL;
 	return comparer_conclude(&comparer, pattern);
 }

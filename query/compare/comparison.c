@@ -192,6 +192,13 @@ comparer_add_pairs(Comparer *comparer, const GArray *pairs, GError **error)
 	return true;
 }
 
+bool
+comparer_finish_pair(Comparer *comparer, const Pair *pair, bool against_level, GError **error)
+{
+	return comparer_add_picture(comparer, pair, against_level, error) &&
+	       comparer_restate_statistics(comparer, pair, error);
+}
+
 GArray *
 compare_calls_of_pair(const Pair *pair, const Table *policy, bool against_level, GError **error)
 {

@@ -35,6 +35,10 @@ bool comparer_add_pairs(Comparer *comparer, const GArray *pairs, GError **error)
 bool comparer_add_calls(Comparer *comparer, const Pair *pair, bool against_level, GError **error);
 /* Adds a row for what was rendered, if the pair's runs are pictures. */
 bool comparer_add_picture(Comparer *comparer, const Pair *pair, bool against_level, GError **error);
+/* Makes the totals of a compiler's statistics those of the shaders that both sides have. */
+bool comparer_restate_statistics(Comparer *comparer, const Pair *pair, GError **error);
+/* Does those two, once the pair's measurements are added. */
+bool comparer_finish_pair(Comparer *comparer, const Pair *pair, bool against_level, GError **error);
 /* Fills in a row without figures. Returns false if the metric is not asked for, or is ignored. */
 bool comparer_start_row(const Comparer *comparer, const Pair *pair, const char *name,
 			Compared *row);

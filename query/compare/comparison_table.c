@@ -4,7 +4,9 @@
 #define COLUMNS                                                                                    \
 	SETUP_COLUMNS " metric unit base_build build base_value value ratio ratio_low ratio_high " \
 		      "difference percent base_runs runs p_value noise verdict"
-#define CHECK_COLUMNS " doubt detectable_pct function program clock phase event_id first_frame"
+#define RARE_COLUMNS " first_frame base_affected_value affected_value affected_percent helped hurt"
+#define CHECK_COLUMNS                                                                              \
+	" doubt detectable_pct function program clock phase event_id shader" RARE_COLUMNS
 
 const char *
 doubt_name(Doubt doubt)
@@ -34,6 +36,17 @@ static Value
 ratio_value(const Compared *row, double percent)
 {
 	return real_value(row->base_value > 0 ? 1 + percent / 100 : NAN);
+}
+
+static void
+set_affected(Table *table, size_t row, const Affected *affected)
+{
+	table_set(table, row, "base_affected_value", real_value(affected->base_value));
+	table_set(table, row, "affected_value", real_value(affected->value));
+	table_set(table, row, "affected_percent",
+		  real_value(plain_difference(affected->base_value, affected->value).percent));
+	table_set(table, row, "helped", integer_value(affected->helped));
+	table_set(table, row, "hurt", integer_value(affected->hurt));
 }
 
 static void
@@ -69,6 +82,8 @@ add_row(Table *table, const Compared *row, const Parameter *more)
 	for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
 		table_set_at(table, added, i, cells[i]);
 	table_set(table, added, "first_frame", integer_value(row->first_frame));
+	if (row->affected.is_known)
+		set_affected(table, added, &row->affected);
 	for (; more && more->name; more++)
 		table_set(table, added, more->name, more->value);
 }
@@ -111,7 +126,7 @@ add_geometric_means(Table *table, const Comparison *comparison)
 Table *
 comparison_table(const Comparison *comparison)
 {
-	Table *table = table_new(COLUMNS " first_frame");
+	Table *table = table_new(COLUMNS RARE_COLUMNS);
 
 	for (size_t i = 0; i < comparison->rows->len; i++)
 		add_row(table, compared_at(comparison, i), NULL);

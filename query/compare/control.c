@@ -35,11 +35,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Turns, turns_release)
 static bool
 read_turns(const Pair *pair, Turns *turns, GError **error)
 {
-	g_autoptr(Table) runs =
-		store_query(pair->other->store, "query/compare/control",
-			    BIND({ "base_runs", integer_list_value(pair->base->runs) },
-				 { "runs", integer_list_value(pair->other->runs) }),
-			    error);
+	g_autoptr(GArray) both = g_array_copy(pair->base->runs);
+
+	g_array_append_vals(both, pair->other->runs->data, pair->other->runs->len);
+
+	g_autoptr(Table) runs = store_query(pair->other->store, "query/compare/control",
+					    BIND({ "runs", integer_list_value(both) }), error);
 
 	for (size_t row = 0; runs && row < runs->rows; row++) {
 		int64_t id = table_integer(runs, row, "id");

@@ -1,12 +1,16 @@
 /* The answers of `explain`. */
 #include "explain.h"
 
+#include "statistics.h"
+
+#include "framehouse/api_trace.h"
+
 #include <inttypes.h>
 
 #define PAIR_EXPLANATION_COLUMNS                                                                   \
 	SETUP_COLUMNS " clock phase function program engine process share_pct effect_ns percent"   \
 		      " confidence_pct difference_ns base_cost_ns cost_ns base_calls calls"        \
-		      " base_median_ns median_ns cause clear"
+		      " base_median_ns median_ns cause clear shader statistics"
 
 char *
 describe_culprit(const Culprit *culprit, const char *cause)
@@ -15,6 +19,8 @@ describe_culprit(const Culprit *culprit, const char *cause)
 
 	if (culprit->program != ABSENT)
 		g_string_append_printf(text, ", program %" PRId64, culprit->program);
+	if (culprit->shader)
+		g_string_append_printf(text, ", shader %.*s", SHORT_SHADER_HASH, culprit->shader);
 	g_string_append_printf(text, ": %s (%s%s)", cause, call_clock_name(culprit->clock),
 			       culprit->phase == CALL_PHASE_STARTUP ? " start-up" : "");
 	return g_string_free(text, FALSE);
@@ -76,6 +82,38 @@ explain_parts(const Pair *pair, const GArray *parts, const ExplainQuestion *ques
 	return table;
 }
 
+/* Beside a draw's time, what the compiler says of its shader. */
+static bool
+add_statistics(const Pair *pair, Table *parts, GError **error)
+{
+	for (size_t row = 0; row < parts->rows; row++) {
+		const char *shader = table_text(parts, row, "shader");
+		g_autofree char *changes = NULL;
+		bool now_spills;
+
+		if (!shader || !is_draw(table_text(parts, row, "function")))
+			continue;
+		if (!describe_statistics(pair, shader, &changes, &now_spills, error))
+			return false;
+
+		g_autofree char *cause =
+			g_strconcat(table_text(parts, row, "cause"), ", and now spills", NULL);
+
+		table_set(parts, row, "statistics", text_value(changes));
+		if (now_spills)
+			table_set(parts, row, "cause", text_value(cause));
+	}
+	return true;
+}
+
+static bool
+add_details(const Pair *pair, Explanation by, Table *rows, GError **error)
+{
+	if (by == EXPLAIN_BY_PAIR)
+		return add_statistics(pair, rows, error);
+	return by != EXPLAIN_BY_CALL || add_arguments(pair, rows, error);
+}
+
 static Table *
 explain_pair(const Pair *pair, const ExplainQuestion *question, const GRegex *pattern,
 	     Table *remarks, GError **error)
@@ -126,6 +164,8 @@ query_explain(const Selection *base, const Selection *other, const ExplainQuesti
 		if (!rows)
 			return NULL;
 		table_limit(rows, question->limit);
+		if (!add_details(pair_at(pairing->pairs, i), question->by, rows, error))
+			return NULL;
 		for (size_t row = 0; row < rows->rows; row++)
 			table_add_row(table, table_row(rows, row));
 		table->omitted += rows->omitted;

@@ -34,10 +34,14 @@ const char *cause_of_part(const Part *part);
 #define FRAME_EXPLANATION_COLUMNS                                                                  \
 	SETUP_COLUMNS " clock frame share_pct difference_ns base_ns new_ns"
 #define CALL_EXPLANATION_COLUMNS                                                                   \
-	SETUP_COLUMNS " clock frame call_no function program share_pct difference_ns base_ns new_ns"
+	SETUP_COLUMNS                                                                              \
+	" clock frame call_no function program share_pct difference_ns base_ns new_ns"             \
+	" shader arguments"
 
 /* The single calls of @top, or of all that match @pattern, on its clock. @top may be NULL. */
 Table *explain_calls(const Pair *pair, const Part *top, const GRegex *pattern, GError **error);
+/* Fills in the arguments of those rows, which is best left until they are few. */
+bool add_arguments(const Pair *pair, Table *calls, GError **error);
 /* The frames, on @clock or else on that of @top. */
 Table *explain_frames(const Pair *pair, const Part *top, Clock clock, GError **error);
 

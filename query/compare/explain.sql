@@ -1,8 +1,27 @@
 -- name: calls
-SELECT run_id, clock, phase, function, program, calls, cost_ns, median_ns
+SELECT run_id, clock, phase, function, program, shader, calls, cost_ns, median_ns
 FROM call_phases
 WHERE run_id IN :runs
+ORDER BY clock, phase, function, program, shader NULLS FIRST
+
+-- name: calls_by_program
+-- For runs of which only some have shaders.
+SELECT run_id, clock, phase, function, program, CAST(NULL AS text) AS shader,
+       CAST(sum(calls) AS bigint) AS calls, sum(cost_ns) AS cost_ns,
+       CASE WHEN count(*) = 1 THEN min(median_ns) END AS median_ns
+FROM call_phases
+WHERE run_id IN :runs
+GROUP BY clock, phase, function, program, run_id
 ORDER BY clock, phase, function, program
+
+-- name: without_shaders
+SELECT id FROM runs AS r
+WHERE id IN :runs AND NOT EXISTS (SELECT 1 FROM traced_runs WHERE run_id = r.id AND problem IS NULL)
+
+-- name: arguments
+SELECT call_no, arguments FROM call_arguments
+WHERE workload = :workload AND workload_version = :version AND call_no IN :calls
+ORDER BY call_no
 
 -- name: requests
 SELECT p.run_id, p.engine, p.process, sum(p.requests) AS calls, sum(p.gpu_ns) AS cost_ns,

@@ -1,5 +1,8 @@
 /* From a culprit on to the frames and call numbers to open in qapitrace. */
 #include "explain.h"
+#include "joint_sides.h"
+
+#include "framehouse/api_trace.h"
 
 /* Each is read call by call, and a few are enough to tell a change from a hiccup. */
 #define MOST_RUNS 5
@@ -74,9 +77,9 @@ typedef struct {
 } TimedCall;
 
 typedef struct {
-	const char *function; /* with @program, unless there is a pattern */
-	int64_t program;
+	const Culprit *culprit; /* whose calls are wanted, unless there is a pattern */
 	const GRegex *pattern;
+	const Bindings *bindings;
 	CallField field;
 	Side side;
 	int64_t longest_ns; /* that a call of the run in hand can have taken */
@@ -103,8 +106,15 @@ is_wanted(const Gathering *gathering, const Call *call, const char *function)
 {
 	if (gathering->pattern)
 		return g_regex_match(gathering->pattern, function, 0, NULL);
-	return call->field[CALL_PROGRAM] == gathering->program &&
-	       same_text(function, gathering->function);
+
+	const Culprit *culprit = gathering->culprit;
+
+	if (call->field[CALL_PROGRAM] != culprit->program ||
+	    !same_text(function, culprit->function))
+		return false;
+	return !culprit->shader || bindings_are_empty(gathering->bindings) ||
+	       culprit->shader ==
+		       bindings_shader(gathering->bindings, culprit->program, call->field[CALL_NO]);
 }
 
 /* Interference only ever adds time, so a call's least time over the repetitions is its truest. */
@@ -183,6 +193,13 @@ least_time(const TimedCall *call, Side side)
 	return call->least_ns[side] == ABSENT ? NAN : (double)call->least_ns[side];
 }
 
+static Bindings *
+bindings_of(const RunGroup *group, GError **error)
+{
+	return store_bindings_of_run(group->store, integer_at(group->runs, group->runs->len - 1),
+				     error);
+}
+
 Table *
 explain_calls(const Pair *pair, const Part *top, const GRegex *pattern, GError **error)
 {
@@ -193,14 +210,15 @@ explain_calls(const Pair *pair, const Part *top, const GRegex *pattern, GError *
 	if (!top || !top->culprit.function)
 		return g_steal_pointer(&table);
 
-	Gathering gathering = { .function = top->culprit.function,
-				.program = top->culprit.program,
+	g_autoptr(Bindings) bindings = bindings_of(pair->other, error);
+	Gathering gathering = { .culprit = &top->culprit,
+				.bindings = bindings,
 				.pattern = pattern,
 				.field = top->culprit.clock == CALL_CLOCK_GPU ? CALL_GPU : CALL_CPU,
 				.index = index,
 				.calls = calls };
 
-	if (!gather_pair(pair, &gathering, error))
+	if (!bindings || !gather_pair(pair, &gathering, error))
 		return NULL;
 	for (size_t i = 0; i < calls->len; i++) {
 		const TimedCall *call = calls->pdata[i];
@@ -214,9 +232,42 @@ explain_calls(const Pair *pair, const Part *top, const GRegex *pattern, GError *
 		table_set(table, row, "call_no", integer_value(call->call_no));
 		table_set(table, row, "function", text_value(call->function));
 		table_set(table, row, "program", integer_value(call->program));
+		table_set(table, row, "shader",
+			  text_value(bindings_shader(bindings, call->program, call->call_no)));
 		add_times(table, row, call_clock_name(top->culprit.clock),
 			  least_time(call, SIDE_BASE), least_time(call, SIDE_OTHER));
 	}
 	rank_by_share(table);
 	return g_steal_pointer(&table);
+}
+
+bool
+add_arguments(const Pair *pair, Table *calls, GError **error)
+{
+	const RunGroup *group = pair->other;
+	g_auto(JointSides) sides = { group->store,
+				     { g_array_ref(group->runs), g_array_ref(group->runs) } };
+	bool is_traced;
+
+	if (!joint_sides_have_shaders(&sides, &is_traced, error))
+		return false;
+	if (!is_traced)
+		return true;
+
+	g_autoptr(GArray) wanted = table_integers(calls, "call_no");
+	g_autoptr(Table) stored = store_query(
+		group->store, "query/compare/explain:arguments",
+		BIND({ "workload", text_value(group->labels.text[LABEL_WORKLOAD]) },
+		     { "version", text_value(group->labels.text[LABEL_WORKLOAD_VERSION]) },
+		     { "calls", integer_list_value(wanted) }),
+		error);
+	g_autoptr(GArray) known = stored ? table_integers(stored, "call_no") : NULL;
+
+	for (size_t row = 0; known && row < calls->rows; row++)
+		if (integers_contain(known, integer_at(wanted, row)))
+			table_set(calls, row, "arguments",
+				  *table_cell(stored,
+					      integers_count_below(known, integer_at(wanted, row)),
+					      "arguments"));
+	return known != NULL;
 }

@@ -58,3 +58,23 @@ joint_sides_query(const JointSides *sides, const char *statement, GError **error
 				{ "run", integer_value(integer_at(other, 0)) }),
 			   error);
 }
+
+Table *
+joint_sides_query_all(const JointSides *sides, const char *statement, GError **error)
+{
+	g_autoptr(GArray) runs = g_array_copy(sides->runs[SIDE_BASE]);
+
+	g_array_append_vals(runs, sides->runs[SIDE_OTHER]->data, sides->runs[SIDE_OTHER]->len);
+	return store_query(sides->store, statement, BIND({ "runs", integer_list_value(runs) }),
+			   error);
+}
+
+bool
+joint_sides_have_shaders(const JointSides *sides, bool *have, GError **error)
+{
+	g_autoptr(Table) lacking =
+		joint_sides_query_all(sides, "query/compare/explain:without_shaders", error);
+
+	*have = lacking && !lacking->rows;
+	return lacking != NULL;
+}

@@ -15,3 +15,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JointSides, joint_sides_release)
 
 /* The statement may use the lists :base_runs and :runs, and their firsts, :base_run and :run. */
 Table *joint_sides_query(const JointSides *sides, const char *statement, GError **error);
+/* Here :runs are those of both sides. */
+Table *joint_sides_query_all(const JointSides *sides, const char *statement, GError **error);
+
+/* Whether a trace is applied to all of their runs, so that shaders can be told apart. */
+bool joint_sides_have_shaders(const JointSides *sides, bool *have, GError **error);

@@ -87,20 +87,19 @@ is_wanted(CallClock clock, Clock wanted)
 	return wanted == CLOCK_EITHER || (wanted == CLOCK_GPU) == (clock == CALL_CLOCK_GPU);
 }
 
-static Table *
-query_both(const JointSides *sides, const char *statement, GError **error)
-{
-	g_autoptr(GArray) runs = g_array_copy(sides->runs[SIDE_BASE]);
-
-	g_array_append_vals(runs, sides->runs[SIDE_OTHER]->data, sides->runs[SIDE_OTHER]->len);
-	return store_query(sides->store, statement, BIND({ "runs", integer_list_value(runs) }),
-			   error);
-}
-
 static bool
 read_calls(const JointSides *sides, Clock wanted, GArray *parts, GError **error)
 {
-	g_autoptr(Table) rows = query_both(sides, "query/compare/explain:calls", error);
+	bool have_shaders;
+
+	if (!joint_sides_have_shaders(sides, &have_shaders, error))
+		return false;
+
+	g_autoptr(Table) rows =
+		joint_sides_query_all(sides,
+				      have_shaders ? "query/compare/explain:calls"
+						   : "query/compare/explain:calls_by_program",
+				      error);
 	const PartReader reader = { sides, rows, { 1, 1 } };
 
 	if (!rows)
@@ -113,7 +112,7 @@ read_calls(const JointSides *sides, Clock wanted, GArray *parts, GError **error)
 		for (size_t row = first, next; row < end; row = next) {
 			Part part = { .culprit = culprit_of_row(rows, row) };
 
-			next = table_end_of_group(rows, row, "program function phase clock");
+			next = table_end_of_group(rows, row, "shader program function phase clock");
 			measure_part(&reader, row, next, &part);
 			g_array_append_val(parts, part);
 		}
@@ -155,7 +154,8 @@ scale_to_rates(PartReader *reader, Table *remarks)
 static bool
 read_requests(const JointSides *sides, GArray *parts, Table *remarks, GError **error)
 {
-	g_autoptr(Table) rows = query_both(sides, "query/compare/explain:requests", error);
+	g_autoptr(Table) rows =
+		joint_sides_query_all(sides, "query/compare/explain:requests", error);
 	PartReader reader = { sides, rows, { 1, 1 } };
 
 	if (!rows)

@@ -11,7 +11,7 @@
 	"id " SETUP_COLUMNS                                                                             \
 	" branch previous_build between build position builds_between metric unit "                     \
 	"base_value value percent direction metrics state undone_by culprit function program note bug " \
-	"scope workloads evidence group first_frame"
+	"scope workloads evidence group first_frame shader"
 
 /* An event, as the rows of `changes` that it has, the leading one first. */
 typedef struct {
@@ -54,6 +54,7 @@ set_culprit(Table *events, size_t row, const Culprit *culprit, const char *text)
 	table_set(events, row, "culprit", text_value(text));
 	table_set(events, row, "function", text_value(culprit->function));
 	table_set(events, row, "program", integer_value(culprit->program));
+	table_set(events, row, "shader", text_value(culprit->shader));
 }
 
 static char *

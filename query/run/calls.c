@@ -1,7 +1,10 @@
 /* The costliest functions and programs of a run. */
 #include "../questions.h"
 
+#include "framehouse/api_trace.h"
 #include "framehouse/stats.h"
+
+#include <inttypes.h>
 
 #define COLUMNS                                                                                                           \
 	"function program calls cpu_ns cpu_pct cpu_mean_ns cpu_median_ns cpu_max_ns cpu_min_ns cpu_stddev_ns cpu_p99_ns " \
@@ -10,7 +13,7 @@
 static const char *const clock_names[] = { "cpu", "gpu" };
 
 typedef struct {
-	const char *function;
+	const char *function, *shader;
 	int64_t program;
 	int64_t calls, pixels;
 	Sketch times[2];
@@ -20,7 +23,8 @@ typedef struct {
 	const CallsQuestion *question;
 	const GRegex *pattern;
 	int64_t longest_ns;
-	GHashTable *matches; /* function -> whether it matches */
+	const Bindings *bindings; /* NULL unless it goes by shader */
+	GHashTable *matches;	  /* function -> whether it matches */
 	GTree *groups;
 	double whole_ns[2]; /* of all calls in the range, matching or not */
 } Tally;
@@ -32,7 +36,8 @@ compare_groups(const void *a, const void *b, G_GNUC_UNUSED void *data)
 
 	if (x->function != y->function)
 		return strcmp(x->function, y->function);
-	return COMPARE(x->program, y->program);
+	return x->program != y->program ? COMPARE(x->program, y->program)
+					: g_strcmp0(x->shader, y->shader);
 }
 
 static void
@@ -43,16 +48,24 @@ group_free(void *data)
 	g_free(data);
 }
 
+static bool
+lumps_functions(const CallsQuestion *question)
+{
+	return question->by == BY_PROGRAM || question->by == BY_SHADER;
+}
+
 /* NULL if the function does not match. */
 static CallTotals *
 group_of(Tally *tally, const Call *call, const char *function)
 {
 	CallTotals key = {
-		.function = tally->question->by == BY_PROGRAM ? NULL : function,
+		.function = lumps_functions(tally->question) ? NULL : function,
 		.program = tally->question->by == BY_FUNCTION ? ABSENT : call->field[CALL_PROGRAM],
 		.pixels = ABSENT,
 	};
 
+	if (tally->bindings)
+		key.shader = bindings_shader(tally->bindings, key.program, call->field[CALL_NO]);
 	if (!g_hash_table_contains(tally->matches, function))
 		g_hash_table_insert(
 			tally->matches, (char *)function,
@@ -101,6 +114,8 @@ add_group_row(void *key, G_GNUC_UNUSED void *value, void *table)
 
 	table_set(table, row, "function", text_value(group->function));
 	table_set(table, row, "program", integer_value(group->program));
+	if (group->shader)
+		table_set(table, row, "shader", text_value(group->shader));
 	table_set(table, row, "calls", integer_value(group->calls));
 	table_set(table, row, "pixels", integer_value(group->pixels));
 	for (int clock = 0; clock < 2; clock++) {
@@ -147,9 +162,11 @@ read_calls(Store *store, int64_t run, Tally *tally, Table *table, GError **error
 static bool
 read_summaries(Store *store, int64_t run, const Tally *tally, Table *table, GError **error)
 {
-	static const char *const groupings[] = { "function", "program", "pair" };
+	static const char *const groupings[] = { "function", "program", "pair", NULL };
 	g_autoptr(Table) stored =
-		store_query(store, "query/run/calls:summaries",
+		store_query(store,
+			    tally->question->by == BY_SHADER ? "query/run/calls:shaders"
+							     : "query/run/calls:summaries",
 			    BIND({ "run", integer_value(run) },
 				 { "grouped_by", text_value(groupings[tally->question->by]) }),
 			    error);
@@ -195,19 +212,50 @@ arrange(Table *table, const Tally *tally)
 		table_note(table, "no call matches");
 }
 
+/* Refuses a run that has no shaders, and says why. */
+static Bindings *
+require_shaders(Store *store, int64_t run, bool each_call, GError **error)
+{
+	g_autoptr(Table) traced = store_query(store, "query/run/calls:traced",
+					      BIND({ "run", integer_value(run) }), error);
+
+	if (!traced)
+		return NULL;
+	if (traced->rows && table_text(traced, 0, "problem")) {
+		fail(error, ERROR_USAGE, "the stored trace does not match run %" PRId64 ": %s", run,
+		     table_text(traced, 0, "problem"));
+		return NULL;
+	}
+
+	g_autoptr(Bindings) bindings = store_bindings_of_run(store, run, error);
+
+	if (!bindings || (traced->rows && !(each_call && bindings_are_empty(bindings))))
+		return g_steal_pointer(&bindings);
+	fail(error, ERROR_USAGE,
+	     "no programs of a trace are stored for run %" PRId64
+	     "; ingest its trace with the same --workload and --workload-version",
+	     run);
+	return NULL;
+}
+
 Table *
 query_calls(const Selection *selection, const CallsQuestion *question, GError **error)
 {
 	/* The summaries cover whole runs, and whole programs. */
 	bool scan = question->frames.first > 0 || question->frames.last < INT64_MAX ||
-		    (question->pattern && question->by == BY_PROGRAM);
+		    (question->pattern && lumps_functions(question));
 	g_autoptr(GRegex) pattern = pattern_new(question->pattern, error);
-	g_autoptr(Table) table = table_new(COLUMNS);
+	g_autoptr(Table) table = table_new(question->by == BY_SHADER ? "shader " COLUMNS : COLUMNS);
 	Store *store = selection->store;
 	int64_t run;
 
 	if (!pattern || !selection_one_run(selection, &run, table, error) ||
 	    !require_calls(store, run, scan, error))
+		return NULL;
+
+	g_autoptr(Bindings) bindings = NULL;
+
+	if (question->by == BY_SHADER && !(bindings = require_shaders(store, run, scan, error)))
 		return NULL;
 
 	g_autoptr(Table) whole = store_query(store, "query/run/calls:whole",
@@ -219,6 +267,7 @@ query_calls(const Selection *selection, const CallsQuestion *question, GError **
 	Tally tally = {
 		.question = question,
 		.pattern = pattern,
+		.bindings = bindings,
 		.longest_ns = longest_possible_call(table_integer(whole, 0, "span_ns")),
 		.whole_ns = { table_real(whole, 0, "cpu_ns"), table_real(whole, 0, "gpu_ns") },
 	};

@@ -245,3 +245,15 @@ frame_range_parse(const char *text, FrameRange *range, GError **error)
 	return fail(error, ERROR_USAGE,
 		    "'%s' is not a frame or a range of frames, such as 7, 10-20 or 10-", text);
 }
+
+bool
+require_only_workloads(const Selection *selection, GError **error)
+{
+	bool asks_more = selection->run || selection->tags;
+
+	for (int key = 0; key < SELECTION_KEYS; key++)
+		asks_more |= selection->values[key] && key != LABEL_WORKLOAD &&
+			     key != LABEL_WORKLOAD_VERSION;
+	return !asks_more ||
+	       fail(error, ERROR_USAGE, "a trace is chosen by workload and workload_version");
+}

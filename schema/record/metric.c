@@ -25,6 +25,7 @@
 	"(score|throughput|bandwidth|speed(up)?|efficiency|accuracy|psnr|ssim|hit (pct|ratio)|"    \
 	"(frame|fill|pixel|texel|triangle|vertex|hit|pass|success|transfer) ?rate|" RATE_UNIT      \
 	"|" PER_EFFORT ")"
+#define COMPILED "^shader stats\\."
 #define WORD(pattern) "\\b" pattern "\\b"
 
 /* In each list the first rule that matches decides. */
@@ -32,6 +33,8 @@ static const struct {
 	const char *pattern, *unit;
 } units[] = {
 	{ "^(calls|draws|frames|picture\\.changed frames)$", "count" },
+	{ COMPILED ".* bytes$", "bytes" },
+	{ COMPILED, "count" },
 	{ "\\bfps$", "fps" },
 	{ "( per s| hz|\\b" EACH_SECOND ")$", "/s" },
 	{ " per \\w+$", "" },
@@ -56,6 +59,11 @@ static const struct {
 	/* A monitor reads the conditions of a run, of which only power is also a cost. */
 	{ "^monitor\\..*power w$", BETTER_LOWER },
 	{ "^(monitor\\.|frames$)", BETTER_NEITHER },
+
+	/* All that a compiler counts is a cost, but for how much can run at once. */
+	{ COMPILED "shaders$", BETTER_NEITHER },
+	{ COMPILED ".*" WORD("(waves|threads|subgroups per simd|occupancy)"), BETTER_HIGHER },
+	{ COMPILED, BETTER_LOWER },
 
 	/* Scatter is bad, whatever scatters. */
 	{ WORD("(std ?dev|stdev)"), BETTER_LOWER },
@@ -119,7 +127,8 @@ metric_from_name(const char *name)
 	return (Metric){ .unit = units[unit].unit,
 			 .better = directions[direction].better,
 			 .basis = directions[direction].basis,
-			 .exact = same_text(units[unit].unit, "count") };
+			 .exact =
+				 same_text(units[unit].unit, "count") || matches(COMPILED, words) };
 }
 
 static const char *const better_names[] = {

@@ -4,9 +4,13 @@ static const struct {
 	ModeFlag flag;
 	const char *word;
 } words[] = {
-	{ MODE_EVERY_CALL, "pcalls" }, { MODE_EVERY_DRAW, "pdrawcalls" },
-	{ MODE_FILTERED, "filtered" }, { MODE_LOOPED, "looped" },
-	{ MODE_RESULT, "result" },     { MODE_PICTURES, PICTURE_MODE },
+	{ MODE_EVERY_CALL, "pcalls" },
+	{ MODE_EVERY_DRAW, "pdrawcalls" },
+	{ MODE_FILTERED, "filtered" },
+	{ MODE_LOOPED, "looped" },
+	{ MODE_RESULT, "result" },
+	{ MODE_PICTURES, PICTURE_MODE },
+	{ MODE_STATISTICS, STATISTICS_MODE },
 };
 
 ModeFlags

@@ -1,6 +1,7 @@
 /* Which member of each record goes to which column. The migrations say what the columns mean. */
 #include "framehouse/call_features.h"
 #include "framehouse/request.h"
+#include "framehouse/shader_records.h"
 
 const RecordType frame_records = {
 	.table = "frames",
@@ -122,6 +123,13 @@ const RecordType sample_correction_records = {
 	CLOCK_COLUMN(clock, "steady_median_ns", steady_median_ns, REAL), \
 	CLOCK_COLUMN(clock, "worst_frame", worst_frame, INTEGER), \
 	CLOCK_COLUMN(clock, "worst_call_no", worst_call_no, INTEGER)
+#define CALL_SUMMARY_COLUMNS \
+	COLUMN(CallSummary, function, TEXT), \
+	COLUMN(CallSummary, program, INTEGER), \
+	COLUMN(CallSummary, calls, INTEGER), \
+	COLUMN(CallSummary, pixels, INTEGER), \
+	CLOCK_COLUMNS(cpu), \
+	CLOCK_COLUMNS(gpu)
 // clang-format on
 
 const RecordType call_summary_records = {
@@ -129,12 +137,7 @@ const RecordType call_summary_records = {
 	.size = sizeof(CallSummary),
 	.columns =
 		(const Column[]){
-			COLUMN(CallSummary, function, TEXT),
-			COLUMN(CallSummary, program, INTEGER),
-			COLUMN(CallSummary, calls, INTEGER),
-			COLUMN(CallSummary, pixels, INTEGER),
-			CLOCK_COLUMNS(cpu),
-			CLOCK_COLUMNS(gpu),
+			CALL_SUMMARY_COLUMNS,
 			{ 0 },
 		},
 };
@@ -145,28 +148,33 @@ const RecordType call_summary_records = {
 			offsetof(CallFeature, stretch_ns[(number)-1])                              \
 	}
 
+// clang-format off
+#define CALL_FEATURE_COLUMNS \
+	COLUMN(CallFeature, clock, TEXT), \
+	COLUMN(CallFeature, phase, TEXT), \
+	COLUMN(CallFeature, function, TEXT), \
+	COLUMN(CallFeature, program, INTEGER), \
+	COLUMN(CallFeature, calls, INTEGER), \
+	COLUMN(CallFeature, share_pct, REAL), \
+	COLUMN(CallFeature, low_ns, REAL), \
+	COLUMN(CallFeature, high_ns, REAL), \
+	COLUMN(CallFeature, stretch_frames, INTEGER), \
+	STRETCH_COLUMN(1), \
+	STRETCH_COLUMN(2), \
+	STRETCH_COLUMN(3), \
+	STRETCH_COLUMN(4), \
+	STRETCH_COLUMN(5), \
+	STRETCH_COLUMN(6), \
+	STRETCH_COLUMN(7), \
+	STRETCH_COLUMN(8)
+// clang-format on
+
 const RecordType call_feature_records = {
 	.table = "call_features",
 	.size = sizeof(CallFeature),
 	.columns =
 		(const Column[]){
-			COLUMN(CallFeature, clock, TEXT),
-			COLUMN(CallFeature, phase, TEXT),
-			COLUMN(CallFeature, function, TEXT),
-			COLUMN(CallFeature, program, INTEGER),
-			COLUMN(CallFeature, calls, INTEGER),
-			COLUMN(CallFeature, share_pct, REAL),
-			COLUMN(CallFeature, low_ns, REAL),
-			COLUMN(CallFeature, high_ns, REAL),
-			COLUMN(CallFeature, stretch_frames, INTEGER),
-			STRETCH_COLUMN(1),
-			STRETCH_COLUMN(2),
-			STRETCH_COLUMN(3),
-			STRETCH_COLUMN(4),
-			STRETCH_COLUMN(5),
-			STRETCH_COLUMN(6),
-			STRETCH_COLUMN(7),
-			STRETCH_COLUMN(8),
+			CALL_FEATURE_COLUMNS,
 			{ 0 },
 		},
 };
@@ -201,6 +209,82 @@ const RecordType picture_records = {
 		},
 };
 
+const RecordType trace_match_records = {
+	.table = "trace_matches",
+	.size = sizeof(TraceMatch),
+	.columns =
+		(const Column[]){
+			COLUMN(TraceMatch, digest, PROSE),
+			COLUMN(TraceMatch, problem, PROSE),
+			{ 0 },
+		},
+};
+
+/* These start with the records that they extend, whose columns so are theirs too. */
+G_STATIC_ASSERT(offsetof(ShaderSummary, calls) == 0 && offsetof(ShaderFeature, calls) == 0);
+
+const RecordType shader_summary_records = {
+	.table = "shader_summaries",
+	.size = sizeof(ShaderSummary),
+	.columns =
+		(const Column[]){
+			CALL_SUMMARY_COLUMNS,
+			COLUMN(ShaderSummary, shader, TEXT),
+			COLUMN(ShaderSummary, first_frame, INTEGER),
+			COLUMN(ShaderSummary, last_frame, INTEGER),
+			{ 0 },
+		},
+};
+
+const RecordType shader_feature_records = {
+	.table = "shader_features",
+	.size = sizeof(ShaderFeature),
+	.columns =
+		(const Column[]){
+			CALL_FEATURE_COLUMNS,
+			COLUMN(ShaderFeature, shader, TEXT),
+			COLUMN(ShaderFeature, shares_number, INTEGER),
+			{ 0 },
+		},
+};
+
+const RecordType statistic_name_records = {
+	.table = "statistic_names",
+	.size = sizeof(StatisticName),
+	.columns =
+		(const Column[]){
+			COLUMN(StatisticName, slot, INTEGER),
+			COLUMN(StatisticName, metric, TEXT),
+			{ 0 },
+		},
+};
+
+#define VALUE_COLUMN(number)                                                                       \
+	{                                                                                          \
+		"value" #number, COLUMN_REAL, offsetof(StatisticRow, values[(number)-1])           \
+	}
+
+const RecordType statistic_records = {
+	.table = "statistic_rows",
+	.size = sizeof(StatisticRow),
+	.columns =
+		(const Column[]){
+			COLUMN(StatisticRow, shader, PROSE),
+			COLUMN(StatisticRow, stage, TEXT),
+			COLUMN(StatisticRow, origin, PROSE),
+			COLUMN(StatisticRow, part, INTEGER),
+			VALUE_COLUMN(1),
+			VALUE_COLUMN(2),
+			VALUE_COLUMN(3),
+			VALUE_COLUMN(4),
+			VALUE_COLUMN(5),
+			VALUE_COLUMN(6),
+			VALUE_COLUMN(7),
+			VALUE_COLUMN(8),
+			{ 0 },
+		},
+};
+
 const RecordType *const record_types[] = {
 	&frame_records,
 	&measurement_records,
@@ -218,5 +302,10 @@ const RecordType *const record_types[] = {
 	&attachment_chunk_records,
 	&sample_correction_records,
 	&picture_records,
+	&trace_match_records,
+	&shader_summary_records,
+	&shader_feature_records,
+	&statistic_name_records,
+	&statistic_records,
 	NULL,
 };

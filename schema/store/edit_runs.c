@@ -1,5 +1,6 @@
 /* Changing and removing runs that are stored. */
 #include "revision.h"
+#include "traces.h"
 
 bool
 store_tag_run(Store *store, int64_t run, const GArray *tags, GError **error)
@@ -105,8 +106,11 @@ bool
 store_delete_runs(Store *store, const GArray *runs, GError **error)
 {
 	g_autoptr(Revision) revision = revise(store, runs, error);
+	g_autoptr(Table) traces = revision ? store_traces_of_runs(store, runs, error) : NULL;
+	g_autoptr(GArray) their_traces = traces ? table_integers(traces, "id") : NULL;
 
-	return revision && store_delete_run_rows(store, runs, error) &&
+	return traces && store_delete_run_rows(store, runs, error) &&
+	       store_forget_traces_without_runs(store, their_traces, error) &&
 	       revision_commit(revision, error) && store->engine->reclaim_space(store, runs, error);
 }
 

@@ -134,6 +134,9 @@ bool is_postgres_uri(const char *location);
 void announce(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void announce_waiting(const Store *store, const char *writer);
 
+/* A CallVisitor that gives each call to a CallWriter, so that they are summed up again. */
+bool add_stored_call(const Call *call, const char *function, void *writer, GError **error);
+
 /* Creates or upgrades the schema, or refuses a database that is not ours or is too new. */
 bool store_migrate(Store *store, StoreOpening opening, GError **error);
 

@@ -78,3 +78,16 @@ store_each_call(Store *store, int64_t run, int64_t first_frame, int64_t last_fra
 
 	return store_read_calls(store, &written, &each.reading, error);
 }
+
+bool
+add_stored_call(const Call *call, const char *function, void *writer, GError **error)
+{
+	Call named = *call;
+
+	named.field[CALL_FUNCTION] = call_writer_function(writer, function, strlen(function));
+	if (named.field[CALL_FUNCTION] < 0 ||
+	    !is_plausible_call(call->field[CALL_FRAME], call->field[CALL_PROGRAM]))
+		return fail(error, ERROR_STORE, "its calls are damaged");
+	call_writer_add(writer, &named);
+	return true;
+}

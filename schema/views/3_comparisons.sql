@@ -67,18 +67,44 @@ SELECT base_run_id, run_id, program, base_calls, calls, base_cpu_ns, cpu_ns, cpu
 FROM paired_call_summaries
 WHERE function = '';
 
+-- Internal: each pair of function and program, with its shaders apart where a trace tells them.
+CREATE VIEW split_call_stats AS
+SELECT p.run_id, p.function, p.program, NULLIF(s.shader, '') AS shader,
+       CASE WHEN s.run_id IS NULL THEN p.cpu_calls ELSE s.cpu_calls END AS cpu_calls,
+       CASE WHEN s.run_id IS NULL THEN p.cpu_ns ELSE s.cpu_ns END AS cpu_ns,
+       CASE WHEN s.run_id IS NULL THEN p.cpu_p90_ns ELSE s.cpu_p90_ns END AS cpu_p90_ns,
+       CASE WHEN s.run_id IS NULL THEN p.cpu_startup_ns ELSE s.cpu_startup_ns END AS cpu_startup_ns,
+       CASE WHEN s.run_id IS NULL THEN p.cpu_steady_calls
+            ELSE s.cpu_steady_calls END AS cpu_steady_calls,
+       CASE WHEN s.run_id IS NULL THEN p.cpu_steady_median_ns
+            ELSE s.cpu_steady_median_ns END AS cpu_steady_median_ns,
+       CASE WHEN s.run_id IS NULL THEN p.gpu_calls ELSE s.gpu_calls END AS gpu_calls,
+       CASE WHEN s.run_id IS NULL THEN p.gpu_ns ELSE s.gpu_ns END AS gpu_ns,
+       CASE WHEN s.run_id IS NULL THEN p.gpu_p90_ns ELSE s.gpu_p90_ns END AS gpu_p90_ns,
+       CASE WHEN s.run_id IS NULL THEN p.gpu_startup_ns ELSE s.gpu_startup_ns END AS gpu_startup_ns,
+       CASE WHEN s.run_id IS NULL THEN p.gpu_steady_calls
+            ELSE s.gpu_steady_calls END AS gpu_steady_calls,
+       CASE WHEN s.run_id IS NULL THEN p.gpu_steady_median_ns
+            ELSE s.gpu_steady_median_ns END AS gpu_steady_median_ns
+FROM call_summaries AS p
+LEFT JOIN shader_summaries AS s
+       ON s.run_id = p.run_id AND s.capture_id = p.capture_id AND s.program = p.program
+      AND s.function = p.function
+WHERE p.program <> -1 AND p.function <> '';
+
 -- Internal: the time of each pair on each clock. After frame 0 it is steady up to the count times
 -- the median, and further as far as the 90th percentile shows that many calls are that slow.
 CREATE VIEW clock_call_stats AS
 SELECT run_id, function, program, clock, calls, steady_calls, median_ns, startup_ns, later_ns,
        steady_calls * median_ns + CASE WHEN room_ns <= 0 OR excess_ns <= 0 THEN 0
                                        WHEN room_ns < excess_ns THEN room_ns
-                                       ELSE excess_ns END AS steady_ns
+                                       ELSE excess_ns END AS steady_ns,
+       shader
 FROM (
     SELECT *, steady_calls * (p90_ns - 3 * median_ns) / 2 AS room_ns,
            later_ns - steady_calls * median_ns AS excess_ns
     FROM (
-        SELECT run_id, function, program, c.clock,
+        SELECT run_id, function, program, shader, c.clock,
                CASE c.clock WHEN 'cpu' THEN cpu_calls ELSE gpu_calls END AS calls,
                CASE c.clock WHEN 'cpu' THEN cpu_steady_calls ELSE gpu_steady_calls END AS steady_calls,
                CASE c.clock WHEN 'cpu' THEN cpu_steady_median_ns
@@ -87,13 +113,14 @@ FROM (
                CASE c.clock WHEN 'cpu' THEN cpu_startup_ns ELSE gpu_startup_ns END AS startup_ns,
                CASE c.clock WHEN 'cpu' THEN cpu_ns - cpu_startup_ns
                             ELSE gpu_ns - gpu_startup_ns END AS later_ns
-        FROM call_stats
+        FROM split_call_stats
         CROSS JOIN (SELECT column1 AS clock FROM (VALUES ('cpu'), ('gpu')) AS names) AS c
     ) AS clocks
     WHERE calls > 0
 ) AS measured;
 
--- The time of each function and program, split into the phases that `explain` ranks.
+-- The time of each function and program, split into the phases that `explain` ranks. Where a
+-- trace shows that one number is several programs, each has rows of its own.
 CREATE VIEW call_phases AS
 SELECT run_id,                -- in runs
        function,              -- its name
@@ -104,7 +131,8 @@ SELECT run_id,                -- in runs
             ELSE steady_calls END AS calls,  -- how many have a time in frame 0, or for the others after it
        CASE p.phase WHEN 'steady' THEN steady_ns WHEN 'start-up' THEN startup_ns
             ELSE later_ns - steady_ns END AS cost_ns,  -- their time in that phase
-       CASE WHEN p.phase = 'steady' THEN median_ns END AS median_ns  -- the median of the steady ones; NULL in the other phases
+       CASE WHEN p.phase = 'steady' THEN median_ns END AS median_ns,  -- the median of the steady ones; NULL in the other phases
+       shader                 -- the hash of the program; NULL unless a trace is applied to the run
 FROM clock_call_stats AS s
 CROSS JOIN (SELECT column1 AS phase FROM (VALUES ('steady'), ('start-up'), ('spikes')) AS names) AS p
 WHERE CASE WHEN p.phase = 'start-up' THEN s.calls - steady_calls ELSE steady_calls END > 0;

@@ -27,7 +27,8 @@ SELECT s.device, s.workload, s.workload_version, s.variant, s.mode,
        r.build_noise,    -- what whole builds add to that; NULL without enough history
        r.freedom,        -- the degrees of freedom of those two
        r.setup_id,       -- in setups
-       r.id AS series_id -- joins series and changes; it may change with any fit
+       r.id AS series_id,  -- joins series and changes; it may change with any fit
+       r.shader          -- the hash of their program; NULL unless a trace gives it
 FROM series_records AS r
 JOIN setups AS s ON s.id = r.setup_id
 JOIN metrics AS m ON m.name = r.metric;
@@ -46,7 +47,8 @@ SELECT r.device, r.workload, r.workload_version, r.variant, r.mode, r.branch, r.
        r.function, r.program, r.leads, r.run_noise, r.build_noise, r.freedom, r.setup_id,
        r.series_id,
        p.build_id,      -- in builds
-       p.base_build_id  -- the build before it in the series
+       p.base_build_id, -- the build before it in the series
+       r.shader
 FROM series_stats AS r
 JOIN series_points AS p ON p.series_id = r.series_id
 JOIN build_records AS b ON b.id = p.build_id;
@@ -83,7 +85,8 @@ SELECT r.device, r.workload, r.workload_version, r.variant, r.mode, r.branch, r.
        t.build_id,                       -- in builds
        t.previous_build_id,              -- in builds
        t.undone_build_id,                -- in builds
-       t.first_frame                     -- for a change of picture: the first frame that differs
+       t.first_frame,                    -- for a change of picture: the first frame that differs
+       r.shader
 FROM steps AS t
 JOIN series_stats AS r ON r.series_id = t.series_id
 JOIN events AS e ON e.id = t.event_id

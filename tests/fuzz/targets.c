@@ -3,6 +3,7 @@
 
 #include "../../collect/monitor/monitor.h"
 #include "../../collect/replayers/metrics.h"
+#include "../../ingest/formats/shaders/dump.h"
 #include "framehouse/call_writer.h"
 #include "framehouse/collect.h"
 #include "framehouse/ingest.h"
@@ -43,6 +44,19 @@ fuzz_capture(const uint8_t *data, size_t size)
 		g_assert_true(error_is(error, ERROR_INPUT));
 	for (size_t i = 0; i < captures->len; i++)
 		g_assert_true(capture_each_block(captures->pdata[i], accept_block, NULL, NULL));
+}
+
+static void
+fuzz_dump(const uint8_t *data, size_t size)
+{
+	int file = open_file(as_file(data, size), NULL);
+	g_autoptr(Source) source = source_from_descriptor(file, NULL, NULL);
+	g_autoptr(GError) error = NULL;
+	g_autoptr(Input) input = input_new(source, "dump", &error);
+	g_autoptr(ApiTrace) trace = input ? read_dump(input, &error) : NULL;
+
+	g_assert_true(trace || error_is(error, ERROR_INPUT));
+	close(file);
 }
 
 /* Only an ingest goes into archives. */
@@ -117,6 +131,8 @@ fuzz(const char *target, const uint8_t *data, size_t size)
 {
 	if (same_text(target, "block"))
 		fuzz_block(data, size);
+	else if (same_text(target, "dump"))
+		fuzz_dump(data, size);
 	else if (same_text(target, "settings"))
 		fuzz_settings(data, size);
 	else if (same_text(target, "wrappers"))

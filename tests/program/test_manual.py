@@ -74,6 +74,7 @@ def test_the_tutorial(sqlite):
     assert done.returncode == 0, done.stderr
     assert "glBindTexture, program 0: slower calls" in done.stdout
     assert "b08 fails with status 1" in done.stdout
+    assert "// The water" in done.stdout
 
 
 @pytest.mark.unsanitized
@@ -94,7 +95,7 @@ def test_the_examples_in_help(sqlite):
     for example in examples:
         words = shlex.split(example[example.index("framehouse "):])[1:]
         shutil.copy(original, sqlite.location)
-        needs_more = ("collect", "bisect", "shards", "engines", "samples", "attachment")
+        needs_more = ("collect", "bisect", "shards", "engines", "samples", "attachment", "shader")
         if words[0] in needs_more or re.search(r"://(?!bugs)| \| framehouse|plot samples", example):
             sqlite.run(*words, "--help")
         else:

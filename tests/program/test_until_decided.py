@@ -68,7 +68,7 @@ def test_bad_luck_in_the_first_runs_fails_no_build(sqlite):
 def test_the_baseline_tells_a_slower_machine_from_a_slower_build(warehouse, what, slower, status):
     with_history(warehouse, ["game"]).change(slower, **{what: 1.6})
     done = decide(warehouse, *REQUEST, "--strict", status=status)
-    assert ("has moved there too" in done.stderr) == (status == 0)
+    assert "in turns with c06" in done.stderr
     warehouse.run("check", "build=request", "--strict", status=status)
 
 

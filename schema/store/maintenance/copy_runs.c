@@ -1,5 +1,6 @@
 /* Copies runs by reading them back and adding them again, which stores nothing twice. */
 #include "../revision.h"
+#include "../traces.h"
 #include "read_runs.h"
 
 typedef struct {
@@ -177,5 +178,6 @@ store_copy(Store *from, Store *to, const RunChoice *choice, bool keep_ids, CopyR
 	const RunVisitor visitor = { choose_missing, add_to_target, &copying,
 				     from->depth ? NULL : report->problems };
 
-	return store_visit_runs(from, choice, &visitor, error);
+	return store_visit_runs(from, choice, &visitor, error) &&
+	       (choice->without_detail || store_copy_traces(from, to, choice->runs, error));
 }

@@ -9,19 +9,6 @@
 
 static const RecordType *const feature_types[] = { &call_feature_records, &stall_records, NULL };
 
-static bool
-add_call(const Call *call, const char *function, void *writer, GError **error)
-{
-	Call named = *call;
-
-	named.field[CALL_FUNCTION] = call_writer_function(writer, function, strlen(function));
-	if (named.field[CALL_FUNCTION] < 0 ||
-	    !is_plausible_call(call->field[CALL_FRAME], call->field[CALL_PROGRAM]))
-		return fail(error, ERROR_STORE, "its calls are damaged");
-	call_writer_add(writer, &named);
-	return true;
-}
-
 /* A run with one capture, which has the ids of the stored one and is summed up afresh. */
 static Run *
 summarise_again(Store *store, const Table *lacking, size_t row, GError **error)
@@ -33,8 +20,8 @@ summarise_again(Store *store, const Table *lacking, size_t row, GError **error)
 	run->id = table_integer(lacking, row, "run_id");
 	capture->id = table_integer(lacking, row, "id");
 	capture->span_ns = table_integer(lacking, row, "span_ns");
-	if (!store_each_call(store, run->id, 0, INT64_MAX, add_call, capture_call_writer(capture),
-			     error) ||
+	if (!store_each_call(store, run->id, 0, INT64_MAX, add_stored_call,
+			     capture_call_writer(capture), error) ||
 	    !capture_finish(capture, error))
 		return NULL;
 	return g_steal_pointer(&run);

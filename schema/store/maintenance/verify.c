@@ -1,5 +1,6 @@
 /* Reading a run checks its checksums. This also sums its calls up again, as ingest did. */
 #include "../../record/summary.h"
+#include "../traces.h"
 #include "read_runs.h"
 
 #include <inttypes.h>
@@ -153,6 +154,21 @@ check_warehouse(Store *store, Table *problems)
 			    "it has captures, but no row in the catalogue");
 }
 
+static bool
+check_traces(Store *store, const GArray *runs, Table *problems, GError **error)
+{
+	g_autoptr(Table) traces = store_traces_of_runs(store, runs, error);
+
+	for (size_t row = 0; traces && row < traces->rows; row++) {
+		g_autoptr(GError) problem = NULL;
+
+		api_trace_free(store_read_trace(store, traces, row, &problem));
+		if (problem)
+			add_problem(problems, ABSENT, problem->message);
+	}
+	return traces != NULL;
+}
+
 Table *
 store_verify(Store *store, const RunChoice *choice, int64_t *whole, GError **error)
 {
@@ -162,7 +178,8 @@ store_verify(Store *store, const RunChoice *choice, int64_t *whole, GError **err
 
 	if (!choice->runs)
 		check_warehouse(store, problems);
-	if (!store_visit_runs(store, choice, &visitor, error))
+	if (!store_visit_runs(store, choice, &visitor, error) ||
+	    !check_traces(store, choice->runs, problems, error))
 		return NULL;
 	*whole = verifying.whole;
 	return g_steal_pointer(&problems);
