@@ -3,7 +3,8 @@
 
 #include "framehouse/collected.h"
 
-/* Older runs are not read: the search takes time by the cube of their number. */
+/* Of the runs from before it began, older ones are not read: time grows by the cube of their
+ * number. */
 #define MOST_RUNS 500
 #define CRASHES_TO_SKIP 2
 
@@ -67,7 +68,7 @@ stored_runs(const Bisection *bisection, const Task *model, GError **error)
 				{ "deploy_tag", text_value(DEPLOY_TAG) },
 				{ "skipped", text_value(DEPLOY_SKIPPED) },
 				{ "environment_tag", text_value(ENVIRONMENT_TAG) },
-				{ "most", integer_value(MOST_RUNS) }),
+				{ "most", integer_value(MOST_RUNS + bisection->replays) }),
 			   error);
 }
 

@@ -271,7 +271,18 @@ write_runs(Store *store, GPtrArray *runs, const char *digest, GError **error)
 	       transaction_commit(transaction, error);
 }
 
-/* Calls that cannot be read just now must not stop every writer. The next one tries again. */
+/* On PostgreSQL, reading from a shard that is down would end the transaction around it. */
+static bool
+reach_calls(Store *store, int64_t run, GError **error)
+{
+	g_autoptr(Transaction) snapshot = store_begin_read(store, error);
+	const char *obstacle;
+
+	return snapshot && store_reach_detail(store, run, &obstacle, error) &&
+	       (!obstacle || fail(error, ERROR_SHARD_DOWN, "%s", obstacle));
+}
+
+/* Calls that cannot be read must not stop every writer. The setup's next fit tries again. */
 static GPtrArray *
 split_runs(Store *store, const KnownTrace *trace, const Table *pending, size_t first, size_t end)
 {
@@ -279,7 +290,9 @@ split_runs(Store *store, const KnownTrace *trace, const Table *pending, size_t f
 
 	for (size_t row = first; row < end; row++) {
 		g_autoptr(GError) problem = NULL;
-		Run *run = split_run(store, trace, pending, row, &problem);
+		Run *run = reach_calls(store, table_integer(pending, row, "run_id"), &problem)
+				   ? split_run(store, trace, pending, row, &problem)
+				   : NULL;
 
 		if (run)
 			g_ptr_array_add(runs, run);

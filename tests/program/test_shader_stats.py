@@ -35,9 +35,9 @@ def statistics(warehouse):
      {"instructions": 67, "loops": 0, "cycles": 478, "spills": 3, "fills": 0, "sends": 2,
       "constants": 1, "code_size_bytes": 544}),
     ("Shader Stats: SGPRS: 24 VGPRS: 16 Code Size: 400 LDS: 0 Scratch: 8 Max Waves: 20 "
-     "Spilled SGPRs: 2 Spilled VGPRs: 5 PrivMem VGPRs: 0 (PS, W64)", "PS",
+     "Spilled SGPRs: 2 Spilled VGPRs: 5 PrivMem VGPRs: 0, ParamExports: 3, (PS, W64)", "PS",
      {"sgprs": 24, "vgprs": 16, "code_size_bytes": 400, "lds": 0, "scratch": 8, "max_waves": 20,
-      "spilled_sgprs": 2, "spilled_vgprs": 5, "spills": 7, "privmem_vgprs": 0}),
+      "spilled_sgprs": 2, "spilled_vgprs": 5, "spills": 7, "privmem_vgprs": 0, "paramexports": 3}),
     ("FRAG shader: 30 inst, 4 nops, 26 non-nops, 2 (ss), 16 waves", "FRAG",
      {"instructions": 30, "nops": 4, "non_nops": 26, "ss": 2, "waves": 16}),
     ("type: 5, local: 0, shared: 64, gpr: 12, inst: 90, bytes: 720", "CS",

@@ -303,3 +303,21 @@ def test_a_grown_profile_leaves_no_beginning_on_its_shard(lab):
     assert totals(lab.warehouse) == lab.expected
     assert [row["swept_captures"] for row in lab.warehouse.rows("shards", "sweep")] == [0, 0]
     lab.warehouse.run("verify")
+
+
+def test_a_trace_is_applied_to_the_runs_of_a_shard_once_that_is_back(lab, servers):
+    def traced():
+        return lab.warehouse.value("SELECT count(DISTINCT run_id) FROM shader_call_stats")
+
+    beach = CAPTURES / "glretrace/beach"
+    lab.warehouse.run("ingest", "--workload", "beach", "--layout", "{build}/*", beach)
+    servers["east"].stop()
+    try:
+        done = lab.warehouse.run("ingest", beach / "beach.trace")
+        assert "gets no shaders for now" in done.stderr
+        assert traced() < 18
+    finally:
+        servers["east"].start()
+    lab.warehouse.run("fit", "--all")
+    assert traced() == 18
+    lab.warehouse.run("verify")

@@ -122,6 +122,8 @@ read_radeonsi(Report *report, char *file, char *items, GError **error)
 	for (char *number; items && (number = cut_at(items, ": "));) {
 		char *next = cut_at(number, " ");
 
+		/* Some versions put commas between the last few. */
+		number[strcspn(number, ",")] = '\0';
 		if (!put(report, items, number, error))
 			return false;
 		items = next;
