@@ -8,7 +8,7 @@
 #define REPLAYS_PER_HALVING 20
 #define LEAST_USUAL_BUDGET 60
 /* For the first look at the ends in each further setup. */
-#define REPLAYS_PER_SETUP 8
+#define REPLAYS_PER_SETUP INT64_C(8)
 
 /* The request, with what its event adds. */
 typedef struct {

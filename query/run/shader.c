@@ -55,11 +55,12 @@ find_shader(Store *store, const char *text, GError **error)
 static bool
 add_section(Table *table, const char *section, Table *rows)
 {
-	g_autoptr(Table) owned = rows;
-
-	for (size_t row = 0; rows && row < rows->rows; row++)
+	if (!rows)
+		return false;
+	for (size_t row = 0; row < rows->rows; row++)
 		table_set(table, table_copy_row(table, rows, row), "section", text_value(section));
-	return rows != NULL;
+	table_free(rows);
+	return true;
 }
 
 /* Takes the rows of runs, and gives one for each build, with their medians. */
@@ -67,7 +68,6 @@ static Table *
 by_build(Table *runs)
 {
 	static const char *const figures[] = { "calls", "cpu_ns", "gpu_ns" };
-	g_autoptr(Table) owned = runs;
 	Table *builds = runs ? table_new(COLUMNS) : NULL;
 
 	for (size_t first = 0, end; runs && first < runs->rows; first = end) {
@@ -85,6 +85,7 @@ by_build(Table *runs)
 			table_set(builds, row, figures[i], real_value(median_of(values)));
 		}
 	}
+	table_free(runs);
 	return builds;
 }
 

@@ -43,10 +43,11 @@ run(Trial *trial, size_t commit)
 static Bearing
 bisect(Trial trial, guint32 seed)
 {
-	g_autoptr(GRand) random = trial.random = g_rand_new_with_seed(seed);
+	g_autoptr(GRand) random = g_rand_new_with_seed(seed);
 	g_autoptr(GArray) commits = trial.commits = integers_new(),
 			  values = trial.values = reals_new();
 
+	trial.random = random;
 	for (int pair = 0; pair < 6; pair++) {
 		run(&trial, 0);
 		run(&trial, COMMITS - 1);

@@ -40,8 +40,11 @@ find_outside(const char *text, const char *stops)
 	for (int depth = 0; *(text += strcspn(text, ",(){}\"")); text++) {
 		if (!depth && strchr(stops, *text))
 			break;
-		if (*text == '"' && end_of_string(text + 1))
-			text = end_of_string(text + 1);
+
+		const char *closing_quote = *text == '"' ? end_of_string(text + 1) : NULL;
+
+		if (closing_quote)
+			text = closing_quote;
 		else if (*text == '(' || *text == '{')
 			depth++;
 		else if (*text == ')' || *text == '}')

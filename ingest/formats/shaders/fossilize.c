@@ -71,7 +71,7 @@ read_fossilize(Reading *reading, GError **error)
 	g_autoptr(Sheet) sheet = sheet_open(reading->input, is_header, error);
 	g_auto(StatisticsReader) reader = statistics_reader_new(reading->input);
 	const char *cut = NULL;
-	Columns columns;
+	Columns columns = { 0 };
 
 	if (!sheet || !map_columns(&reader, sheet, &columns, error))
 		return false;

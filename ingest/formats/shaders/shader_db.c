@@ -17,7 +17,7 @@ put(Report *report, const char *title, const char *number, GError **error)
 {
 	StatisticsReader *reader = &report->statistics;
 	double value;
-	int slot;
+	int slot = NO_SLOT;
 
 	if (!statistics_slot(reader, title, &slot, error))
 		return false;
@@ -115,9 +115,9 @@ read_radeonsi(Report *report, char *file, char *items, GError **error)
 				 strstr(file, shader_set_at(set, set->shaders->len - 1)->shader);
 
 		report->ordinal = same_file ? report->ordinal + 1 : 1;
-		stage = numbered = g_strdup_printf("%" G_GINT64_FORMAT, report->ordinal);
+		numbered = g_strdup_printf("%" G_GINT64_FORMAT, report->ordinal);
 	}
-	if (!start_shader(report, file, stage, error))
+	if (!start_shader(report, file, stage ? stage : numbered, error))
 		return false;
 	for (char *number; items && (number = cut_at(items, ": "));) {
 		char *next = cut_at(number, " ");

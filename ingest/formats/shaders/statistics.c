@@ -98,7 +98,7 @@ statistics_end_shader(StatisticsReader *reader, GError **error)
 	const ShaderSet *set = reader->set;
 	const CompiledShader *shader = shader_set_at(set, set->shaders->len - 1);
 	double spills = NAN;
-	int slot;
+	int slot = NO_SLOT;
 
 	for (size_t i = 0; i < shader->values; i++)
 		for (size_t kind = 0; kind < G_N_ELEMENTS(kinds_of_spill); kind++)
