@@ -152,12 +152,13 @@ def test_a_last_line_without_its_end(sqlite, last, status, shaders):
 @pytest.mark.parametrize("text, message", [
     ("a - VS shader: 4 inst\nb - VS shader: 4x inst\n", "out:2: '4x' is no number"),
     ("a - VS shader: 4 inst\nb - VS shader: 4 inst, 7\n", "out:2: '7' lacks the name"),
+    ("a - VS shader: 4 inst\nb \u2013 VS shader: 4 inst\n", "out:2: 'FILE - MESSAGE' is expected"),
     ("a - VS shader: 1 x, " + ", ".join(f"1 x{n}" for n in range(200)) + "\n",
      "more than 128 statistics"),
     (FOSSILIZE + "a.foz,GRAPHICS,1.12233E+15,9,Vertex Shader,64,17,9,0,0,4,1\n",
      "out:2: '1.12233e+15' is no"),
     (FOSSILIZE + "a.foz,GRAPHICS,1122334455667788,9,Vertex Shader,64,17,many,0,0,4,1\n", "out:2:"),
-], ids=range(5))
+], ids=range(6))
 def test_a_malformed_file_leaves_nothing_behind(sqlite, text, message):
     sqlite.write("out", text)
     assert message in sqlite.run("ingest", "out", status=3).stderr

@@ -27,8 +27,9 @@ ends_inside_string(const char *line, bool starts_inside)
 {
 	for (bool inside = starts_inside;; inside = !inside) {
 		line = inside ? end_of_string(line) : strchr(line, '"');
-		if (!line++)
+		if (!line)
 			return inside;
+		line++;
 	}
 }
 

@@ -153,6 +153,10 @@ read_line(Report *report, char *line, GError **error)
 	char *dash = g_strrstr(line, " - "), *items;
 	size_t shaders = report->statistics.set->shaders->len;
 
+	if (!dash && !g_str_is_ascii(line) && strcasestr(line, "shader"))
+		return input_fail(
+			report->statistics.input, error,
+			"'FILE - MESSAGE' is expected, with a plain hyphen and plain spaces");
 	if (!dash)
 		return true;
 	*dash = '\0';

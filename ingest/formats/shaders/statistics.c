@@ -27,13 +27,14 @@ statistics_reader_release(StatisticsReader *reader)
 	g_hash_table_unref(reader->stages);
 }
 
-/* NULL for what identifies a shader, is a time and so not exact, or has no name. */
+/* NULL for what identifies a shader, is a time and so not exact, or is a user's own words. */
 static const char *
 metric_of_title(const char *title)
 {
 	g_autofree char *name = snake_case(title);
 
-	if (g_regex_match(fixed_regex("^$|hash|_ns$|^subgroup_size$"), name, 0, NULL))
+	if (g_regex_match(fixed_regex("^$|hash|_ns$|^(subgroup_size|notes?|comments?|remarks?)$"),
+			  name, 0, NULL))
 		return NULL;
 	for (size_t i = 0; i < G_N_ELEMENTS(fixed_names); i++)
 		if (same_text(name, fixed_names[i].word))
