@@ -1,12 +1,14 @@
 """Describing a trace beside `apitrace dump`, and half a million shaders' statistics."""
 import random
 import subprocess
+from statistics import median
 
 from harness import PROGRAM
 from harness.bench import measure, remove_database, report
 from harness.devices import Display
 from harness.replays import Recorder
 
+TURNS = 15
 SHADERS = 500_000
 STAGES = ["VS SIMD8", "FS SIMD8", "FS SIMD16", "FS SIMD32"]
 
@@ -18,11 +20,15 @@ def describe_trace(folder):
                         "ideas:nframes=2000", "-b", "desktop:nframes=1000",
                         "-b", "shading:nframes=50"],
                        env=Recorder(display, folder).variables, check=True, capture_output=True)
-    peer = measure(["apitrace", "dump", trace], runs=3)
-    ours = measure([PROGRAM, "ingest", trace], location, 3, lambda: remove_database(location))
-    report("apitrace dump", peer.seconds, "s")
-    report("describing the trace", ours.seconds, "s")
-    report("that over apitrace dump", ours.seconds / peer.seconds, "times", at_most=1.5)
+    # In turns, so that a change in the machine's speed falls on both.
+    peer, ours = [], []
+    for _ in range(TURNS):
+        peer.append(measure(["apitrace", "dump", trace], runs=1).seconds)
+        remove_database(location)
+        ours.append(measure([PROGRAM, "ingest", trace], location, 1).seconds)
+    report("apitrace dump", median(peer), "s")
+    report("describing the trace", median(ours), "s")
+    report("that over apitrace dump", median(ours) / median(peer), "times", at_most=1.5)
 
 
 def write_statistics(path, changed_share):
