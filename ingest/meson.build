@@ -1,4 +1,4 @@
-sources += {'ingest': files(
+ingest_sources = files(
   'batch.c',
   'beginnings.c',
   'build_list.c',
@@ -69,4 +69,8 @@ sources += {'ingest': files(
   'reading.c',
   'slices.c',
   'warnings.c',
-)}
+)
+foreach folder : ['benchmarks', 'mesa', 'perfetto', 'renderdoc']
+  subdir('formats' / folder)
+endforeach
+sources += {'ingest': ingest_sources}

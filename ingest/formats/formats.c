@@ -10,19 +10,32 @@ extern const Format nvidia_smi_format, mesa_overlay_format, results_format;
 extern const Format glretrace_failure_format, capframex_format, nvidia_smi_rows_format;
 extern const Format trace_dat_format, trace_text_format, i915_perf_format, snapshots_format;
 extern const Format api_trace_format, dump_format, shader_db_format, fossilize_format;
+extern const Format perfetto_format, intel_measure_format, u_trace_format, renderdoc_format;
+extern const Format gfxrecon_text_format, gfxrecon_json_format, google_benchmark_format;
+extern const Format scenes_text_format, glmark2_csv_format, glmark2_xml_format;
 
 static const Format *const formats[] = {
 	&api_trace_format,
 	&fossilize_format,
 	&trace_dat_format,
 	&i915_perf_format,
+	&perfetto_format,
 	&trace_text_format,
+	&intel_measure_format,
+	&u_trace_format,
+	&renderdoc_format,
 	&piglit_format, /* before glretrace, whose output it quotes */
 	&intel_json_format,
 	&capframex_format,
+	&gfxrecon_json_format,
+	&google_benchmark_format,
 	&harvest_comparison_format,
 	&glretrace_format,
 	&harvest_record_format,
+	&gfxrecon_text_format,
+	&scenes_text_format,
+	&glmark2_csv_format,
+	&glmark2_xml_format,
 	&results_format,
 	&mangohud_format,
 	&mangohud_summary_format,

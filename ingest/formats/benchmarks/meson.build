@@ -1,0 +1,5 @@
+ingest_sources += files(
+  'gfxrecon.c',
+  'google_benchmark.c',
+  'scenes.c',
+)

@@ -1,0 +1,4 @@
+ingest_sources += files(
+  'intel_measure.c',
+  'u_trace.c',
+)

@@ -1,0 +1,3 @@
+ingest_sources += files(
+  'perfetto.c',
+)
