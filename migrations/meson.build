@@ -10,6 +10,7 @@ embedded_files += [
   'migrations/postgres/0009_planning.sql',
   'migrations/postgres/0010_pictures.sql',
   'migrations/postgres/0011_shaders.sql',
+  'migrations/postgres/0012_work.sql',
   'migrations/sqlite/0001_catalogue.sql',
   'migrations/sqlite/0002_detail.sql',
   'migrations/sqlite/0003_history.sql',
@@ -21,4 +22,5 @@ embedded_files += [
   'migrations/sqlite/0009_planning.sql',
   'migrations/sqlite/0010_pictures.sql',
   'migrations/sqlite/0011_shaders.sql',
+  'migrations/sqlite/0012_work.sql',
 ]

@@ -21,6 +21,10 @@ sources += {'schema': files(
   'record/sample_summary.c',
   'record/shader_set.c',
   'record/steady_frames.c',
+  'record/work_frames.c',
+  'record/work_nesting.c',
+  'record/work_summary.c',
+  'record/work_writer.c',
   'store/add_runs.c',
   'store/apply_traces.c',
   'store/bindings.c',
@@ -100,4 +104,5 @@ embedded_files += [
   'schema/views/5_history.sql',
   'schema/views/6_status.sql',
   'schema/views/7_shaders.sql',
+  'schema/views/8_work.sql',
 ]

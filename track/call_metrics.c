@@ -13,7 +13,8 @@ call_metric_name(const Culprit *culprit, const char *part)
 	if (culprit->program != ABSENT)
 		g_string_append_printf(name, ".%" PRId64, culprit->program);
 	if (culprit->shares_number)
-		g_string_append_printf(name, ".%.*s", SHORT_SHADER_HASH, culprit->shader);
+		g_string_append_printf(name, ".%.*s", short_hash_length(culprit->shader),
+				       culprit->shader);
 	if (part)
 		g_string_append_printf(name, ".%s", part);
 	g_string_append_printf(name, ".%s_cost_ns", call_clock_name(culprit->clock));
@@ -44,9 +45,14 @@ bool
 is_of_all_calls(const Culprit *culprit, const char *metric)
 {
 	Culprit named = *culprit;
-	g_autofree char *hash = g_strndup(culprit->shader, SHORT_SHADER_HASH);
 
-	named.shares_number = hash && strstr(metric, hash);
+	named.shares_number = false;
+	if (culprit->shader) {
+		g_autofree char *hash =
+			g_strndup(culprit->shader, (size_t)short_hash_length(culprit->shader));
+
+		named.shares_number = strstr(metric, hash) != NULL;
+	}
 
 	g_autofree char *plain = call_metric_name(&named, NULL);
 

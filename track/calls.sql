@@ -7,14 +7,15 @@ CROSS JOIN run_records AS r
 JOIN captures AS c ON c.id = r.primary_capture_id
 WHERE b.branch = :branch AND b.position BETWEEN 1 AND :position
   AND r.setup_id = :setup AND r.build_id = b.id AND r.status = 'complete' AND r.excluded = 0
-  AND EXISTS (SELECT 1 FROM call_features WHERE run_id = r.id)
+  AND (c.work_items > 0 OR EXISTS (SELECT 1 FROM call_features WHERE run_id = r.id))
 ORDER BY b.position, b.id, c.hash
 
 -- name: chosen_runs
 SELECT r.id
 FROM run_records AS r
 JOIN captures AS c ON c.id = r.primary_capture_id
-WHERE r.id IN :runs AND EXISTS (SELECT 1 FROM call_features WHERE run_id = r.id)
+WHERE r.id IN :runs
+  AND (c.work_items > 0 OR EXISTS (SELECT 1 FROM call_features WHERE run_id = r.id))
 ORDER BY c.hash
 
 -- name: base

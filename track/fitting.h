@@ -54,7 +54,7 @@ typedef struct {
 	int64_t id;
 	const char *device, *workload; /* interned */
 	ModeFlags mode;
-	bool has_calls;
+	bool has_calls;	   /* or GPU work, which is fitted as calls are */
 	bool is_touched;   /* its own runs, policy or order have changed */
 	bool is_whole;	   /* all its series are being fitted, and not only its costs */
 	GArray *places;	   /* of the builds that it has runs of, ascending */

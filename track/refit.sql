@@ -4,7 +4,7 @@
 -- PostgreSQL would go through the series of all branches. Pictures are fitted apart.
 SELECT s.id, s.device, s.workload, s.mode,
        CASE WHEN u.setup_id IS NULL THEN 0 ELSE 1 END AS unfitted,
-       COALESCE((SELECT CASE WHEN c.calls > 0 THEN 1 ELSE 0 END
+       COALESCE((SELECT CASE WHEN c.calls > 0 OR c.work_items > 0 THEN 1 ELSE 0 END
                  FROM run_records AS r JOIN captures AS c ON c.id = r.primary_capture_id
                  WHERE r.setup_id = s.id AND r.status = 'complete'
                  ORDER BY r.build_id LIMIT 1), 0) AS has_calls

@@ -90,5 +90,6 @@ series_is_judged(const Series *series)
 bool
 is_cost_metric(const char *metric)
 {
-	return same_text(metric, "cpu_cost_ns") || same_text(metric, "gpu_cost_ns");
+	return same_text(metric, "cpu_cost_ns") || same_text(metric, "gpu_cost_ns") ||
+	       same_text(metric, "frame_gpu_cost_ns");
 }

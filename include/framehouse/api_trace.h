@@ -5,8 +5,13 @@
 #include "framehouse/store.h"
 
 #define SHADER_HASH_DIGITS 16
-/* So many of them stand for it in names and messages. */
-#define SHORT_SHADER_HASH 8
+
+/* How much of a hash stands for it in names and messages: eight digits, after a driver's "0x". */
+static inline int
+short_hash_length(const char *hash)
+{
+	return g_str_has_prefix(hash, "0x") ? 10 : 8;
+}
 
 typedef struct {
 	Table *shaders;	 /* hash, stage, source */

@@ -65,6 +65,7 @@ Hash hash_of_part(Hash of_file, guint number);
 #define LONGEST_HEAD_BYTES ((size_t)4096)
 
 typedef struct CallWriter CallWriter;
+typedef struct WorkWriter WorkWriter;
 typedef struct Records Records;
 
 typedef struct {
@@ -103,7 +104,8 @@ typedef struct {
 	Records *records;  /* see capture_records() */
 	GHashTable *names; /* the set of texts in name columns */
 	CallWriter *calls;
-	int64_t frame_count, call_count;
+	WorkWriter *work; /* until it is finished */
+	int64_t frame_count, call_count, work_count;
 	const char
 		*sequence_hash; /* of the calls' numbers, functions and programs, or the pictures */
 	CallFields unmeasured;

@@ -4,6 +4,8 @@
 #include "framehouse/capture.h"
 
 #define MAX_WORK_ITEMS 50000000
+#define MAX_WORK_KINDS MAX_FUNCTIONS
+#define MAX_WORK_SITES 500000 /* combinations of queue, depth, kind, label and shader */
 #define MAX_WORK_AT_ONCE 1000 /* on one queue, which limits the depth too */
 #define MAX_WORK_NAME 200     /* bytes of a queue, kind, label or shader; the rest is cut */
 
@@ -22,7 +24,7 @@ typedef struct {
  * is the outer one. One with an impossible time is only counted.
  *
  * capture_finish() sums them up, and gives the frames their GPU time. If the reader has added no
- * frames, it makes those that the items name.
+ * frames, it makes those that the items name. A capture with work gets RANK_PROFILE.
  *
  * Past a limit it sets the capture's error and returns false, and the reader should stop.
  */

@@ -203,7 +203,7 @@ has_only_statistics(const GArray *pairs)
 	bool has_any = false;
 
 	for (size_t i = 0; i < pairs->len; i++) {
-		if (pair_at(pairs, i)->other->has_calls)
+		if (has_profile(pair_at(pairs, i)->other))
 			return false;
 		has_any |= is_of_statistics(pair_at(pairs, i));
 	}

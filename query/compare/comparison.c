@@ -64,7 +64,7 @@ blank_row(const RunGroup *group, const char *metric)
 		.metric = metric,
 		.culprit = NO_CULPRIT,
 		.first_frame = ABSENT,
-		.of_replay = group->has_calls,
+		.of_replay = has_profile(group),
 		.base_value = NAN,
 		.value = NAN,
 		.base_runs = ABSENT,
@@ -205,7 +205,7 @@ compare_calls_of_pair(const Pair *pair, const Table *policy, bool against_level,
 	CallSides sides = { pair->other->setup, pair->base->build, pair->other->build,
 			    pair->base->runs,	pair->other->runs, against_level };
 
-	if (!is_one_setup(pair) || !pair->other->has_calls)
+	if (!is_one_setup(pair) || !has_profile(pair->other))
 		return g_array_new(FALSE, FALSE, sizeof(CallChange));
 	return compare_calls(pair->other->store, policy, &sides, error);
 }

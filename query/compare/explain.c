@@ -17,10 +17,12 @@ describe_culprit(const Culprit *culprit, const char *cause)
 {
 	GString *text = g_string_new(culprit->function);
 
-	if (culprit->program != ABSENT)
+	/* GPU work has no programs, and all of it is under 0. */
+	if (culprit->program > 0 || (culprit->program == 0 && culprit->clock == CALL_CLOCK_CPU))
 		g_string_append_printf(text, ", program %" PRId64, culprit->program);
 	if (culprit->shader)
-		g_string_append_printf(text, ", shader %.*s", SHORT_SHADER_HASH, culprit->shader);
+		g_string_append_printf(text, ", shader %.*s", short_hash_length(culprit->shader),
+				       culprit->shader);
 	g_string_append_printf(text, ": %s (%s%s)", cause, call_clock_name(culprit->clock),
 			       culprit->phase == CALL_PHASE_STARTUP ? " start-up" : "");
 	return g_string_free(text, FALSE);
@@ -173,6 +175,6 @@ query_explain(const Selection *base, const Selection *other, const ExplainQuesti
 	if (!table->rows)
 		table_note(
 			table,
-			"nothing differs that could be ranked; that takes glretrace profiles or kernel traces on both sides");
+			"nothing differs that could be ranked; that takes glretrace profiles, GPU work or kernel traces on both sides");
 	return g_steal_pointer(&table);
 }

@@ -16,7 +16,8 @@ ORDER BY clock, phase, function, program
 
 -- name: without_shaders
 SELECT id FROM runs AS r
-WHERE id IN :runs AND NOT EXISTS (SELECT 1 FROM traced_runs WHERE run_id = r.id AND problem IS NULL)
+WHERE id IN :runs AND has_work = 0
+  AND NOT EXISTS (SELECT 1 FROM traced_runs WHERE run_id = r.id AND problem IS NULL)
 
 -- name: arguments
 SELECT call_no, arguments FROM call_arguments

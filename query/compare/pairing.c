@@ -61,6 +61,7 @@ group_runs(const Selection *selection, const Table *runs)
 			g_hash_table_insert(index, g_steal_pointer(&key), group);
 		}
 		group->has_calls |= table_integer(runs, row, "has_calls") != 0;
+		group->has_work |= table_integer(runs, row, "has_work") != 0;
 		/* A run that is asked for by itself counts whatever its state. */
 		if (selection->run || table_integer(runs, row, "counted"))
 			integers_add(group->runs, table_integer(runs, row, "id"));

@@ -12,10 +12,17 @@ typedef struct {
 	Labels labels;
 	const char *mode;
 	ModeFlags flags;
-	bool has_calls;
+	bool has_calls, has_work;
 	GArray *runs;	  /* the ids of those that count */
 	int64_t unusable; /* how many more failed or were cut off */
 } RunGroup;
+
+/* Whether its time can be split by function and shader. */
+static inline bool
+has_profile(const RunGroup *group)
+{
+	return group->has_calls || group->has_work;
+}
 
 typedef struct {
 	const RunGroup *base, *other;

@@ -8,7 +8,6 @@
 #define MOST_LONG_CALLS_OF_PAIR 64
 #define MOST_STALLS 256
 
-#define LEAST_STEADY_CALLS 8
 #define LEAST_CALLS_IN_STRETCH 6
 
 static const char *const clock_names[] = { "cpu", "gpu" };
@@ -128,7 +127,7 @@ startup_feature(const Times *times)
 
 /* One clock and phase of a capture. */
 typedef struct {
-	Capture *capture;
+	const SummaryTaker *taker;
 	CallClock clock;
 	CallPhase phase;
 	int64_t stretch_frames;
@@ -196,7 +195,7 @@ record_costliest(const Ledger *ledger, const GArray *ranked, size_t most)
 
 		if (ledger->phase == CALL_PHASE_STARTUP)
 			feature = startup_feature(times);
-		else if (times->steady.count >= LEAST_STEADY_CALLS)
+		else if (times->steady.count >= ledger->taker->least_steady_calls)
 			feature = steady_feature(times, ledger->stretch_frames);
 		else
 			continue;
@@ -205,7 +204,7 @@ record_costliest(const Ledger *ledger, const GArray *ranked, size_t most)
 		feature.function = candidate->group->function;
 		feature.program = candidate->group->program;
 		feature.share_pct = 100 * candidate->cost_ns / ledger->whole_ns;
-		capture_add(ledger->capture, &call_feature_records, &feature);
+		ledger->taker->feature(&feature, ledger->taker->data);
 		most--;
 	}
 }
@@ -256,16 +255,16 @@ record_stalls(const Ledger *ledger, const GList *pairs, int64_t steady_frames)
 		add_stalls(ledger, pairs->data, ledger->whole_ns / (double)steady_frames, stalls);
 	g_array_sort(stalls, compare_stalls);
 	for (size_t i = 0; i < MIN(stalls->len, MOST_STALLS); i++)
-		capture_add(ledger->capture, &stall_records, &g_array_index(stalls, Stall, i));
+		ledger->taker->stall(&g_array_index(stalls, Stall, i), ledger->taker->data);
 }
 
 void
-record_features(Capture *capture, const GList *pairs, const GList *functions,
+record_features(const SummaryTaker *taker, const GList *pairs, const GList *functions,
 		int64_t stretch_frames, int64_t frames)
 {
 	for (CallClock clock = 0; clock < CALL_CLOCKS; clock++) {
-		Ledger steady = { capture, clock, CALL_PHASE_STEADY, stretch_frames };
-		Ledger startup = { capture, clock, CALL_PHASE_STARTUP };
+		Ledger steady = { taker, clock, CALL_PHASE_STEADY, stretch_frames };
+		Ledger startup = { taker, clock, CALL_PHASE_STARTUP };
 		g_autoptr(GArray) of_pairs = rank_groups(&steady, pairs);
 		g_autoptr(GArray) of_functions = rank_groups(&steady, functions);
 		g_autoptr(GArray) of_startup = rank_groups(&startup, functions);
@@ -277,6 +276,7 @@ record_features(Capture *capture, const GList *pairs, const GList *functions,
 		if (of_pairs->len > COMPARED_PAIRS)
 			record_costliest(&steady, of_functions, MOST_FUNCTIONS);
 		record_costliest(&startup, of_startup, MOST_STARTUP_FUNCTIONS);
-		record_stalls(&steady, pairs, MAX(frames - 1, 1));
+		if (taker->stall)
+			record_stalls(&steady, pairs, MAX(frames - 1, 1));
 	}
 }

@@ -55,8 +55,8 @@ void stretches_double(Stretches *stretches);
 void times_add_long_call(Times *times, LongCall call);
 
 /*
- * Gives @capture its features and stalls. @pairs and @functions hold the Group of each pair and of
+ * Gives @taker the features and stalls. @pairs and @functions hold the Group of each pair and of
  * each whole function. A stretch has @stretch_frames.
  */
-void record_features(Capture *capture, const GList *pairs, const GList *functions,
+void record_features(const SummaryTaker *taker, const GList *pairs, const GList *functions,
 		     int64_t stretch_frames, int64_t frames);

@@ -7,6 +7,7 @@
 
 #define MAX_PAIRS 500000
 #define RECENT_PAIRS 4096
+#define LEAST_STEADY_CALLS 8
 
 G_STATIC_ASSERT(LONGEST_CALL_NS <= SKETCH_MAX);
 
@@ -312,9 +313,9 @@ group_merge(Group *into, const Group *from)
 }
 
 static bool
-was_measured(const Capture *capture, CallField field)
+was_measured(CallFields unmeasured, CallField field)
 {
-	return !(capture->unmeasured & CALL_BIT(field));
+	return !(unmeasured & CALL_BIT(field));
 }
 
 static ClockSummary
@@ -349,20 +350,20 @@ summarise_times(const Times *times, bool measured)
 }
 
 static CallSummary
-record_group(Capture *capture, const Group *group)
+record_group(const SummaryTaker *taker, const Group *group)
 {
 	CallSummary summary = {
 		.function = group->function,
 		.program = group->program,
 		.calls = group->calls,
-		.pixels = was_measured(capture, CALL_PIXELS) ? group->pixels : ABSENT,
+		.pixels = was_measured(taker->unmeasured, CALL_PIXELS) ? group->pixels : ABSENT,
 		.cpu = summarise_times(&group->times[CALL_CLOCK_CPU],
-				       was_measured(capture, CALL_CPU)),
+				       was_measured(taker->unmeasured, CALL_CPU)),
 		.gpu = summarise_times(&group->times[CALL_CLOCK_GPU],
-				       was_measured(capture, CALL_GPU)),
+				       was_measured(taker->unmeasured, CALL_GPU)),
 	};
 
-	capture_add(capture, &call_summary_records, &summary);
+	taker->summary(&summary, taker->data);
 	return summary;
 }
 
@@ -390,30 +391,30 @@ add_cost(double *cost, const ClockSummary *clock)
  * Records the pairs of the program that @link starts, and the whole of it. Returns the next link.
  */
 static const GList *
-record_program(Capture *capture, const GList *link, double *costs)
+record_program(const SummaryTaker *taker, const GList *link, double *costs)
 {
 	Group *whole = group_new(((const Group *)link->data)->key);
 
 	whole->function = "";
 	for (; link && ((const Group *)link->data)->program == whole->program; link = link->next) {
-		CallSummary summary = record_group(capture, link->data);
+		CallSummary summary = record_group(taker, link->data);
 
 		add_cost(&costs[CALL_CLOCK_CPU], &summary.cpu);
 		add_cost(&costs[CALL_CLOCK_GPU], &summary.gpu);
 		group_merge(whole, link->data);
 	}
-	record_group(capture, whole);
+	record_group(taker, whole);
 	group_free(whole);
 	return link;
 }
 
-static void
-record_groups(const CallSummariser *summariser, const char *const *names, Capture *capture)
+CallTotals
+call_summariser_hand_over(const CallSummariser *summariser, const char *const *names,
+			  const SummaryTaker *taker)
 {
 	g_autoptr(GList) pairs = groups_in_order(summariser->pairs);
 	g_autoptr(GHashTable) by_function = groups_new();
-	double costs[CALL_CLOCKS] = { NAN, NAN };
-	int64_t draws = 0;
+	CallTotals totals = { .cost_ns = { NAN, NAN } };
 
 	for (const GList *link = pairs; link; link = link->next) {
 		Group *pair = link->data, *whole = groups_get(by_function, function_of(pair));
@@ -421,21 +422,49 @@ record_groups(const CallSummariser *summariser, const char *const *names, Captur
 		pair->function = whole->function = names[function_of(pair)];
 		whole->program = ALL_PROGRAMS;
 		group_merge(whole, pair);
-		draws += pair->draws ? pair->calls : 0;
+		totals.draws += pair->draws ? pair->calls : 0;
 	}
 	for (const GList *link = pairs; link;)
-		link = record_program(capture, link, costs);
+		link = record_program(taker, link, totals.cost_ns);
 
 	g_autoptr(GList) functions = groups_in_order(by_function);
 
 	for (const GList *link = functions; link; link = link->next)
-		record_group(capture, link->data);
-	record_features(capture, pairs, functions, INT64_C(1) << summariser->stretch_bits,
+		record_group(taker, link->data);
+	record_features(taker, pairs, functions, INT64_C(1) << summariser->stretch_bits,
 			summariser->frame.frame + 1);
-	capture_measure(capture, "cpu_cost_ns", costs[CALL_CLOCK_CPU]);
-	capture_measure(capture, "gpu_cost_ns", costs[CALL_CLOCK_GPU]);
+	return totals;
+}
+
+static void
+keep_summary(const CallSummary *summary, void *capture)
+{
+	capture_add(capture, &call_summary_records, summary);
+}
+
+static void
+keep_feature(const CallFeature *feature, void *capture)
+{
+	capture_add(capture, &call_feature_records, feature);
+}
+
+static void
+keep_stall(const Stall *stall, void *capture)
+{
+	capture_add(capture, &stall_records, stall);
+}
+
+static void
+record_groups(const CallSummariser *summariser, const char *const *names, Capture *capture)
+{
+	const SummaryTaker taker = { keep_summary, keep_feature,       keep_stall,
+				     capture,	   LEAST_STEADY_CALLS, capture->unmeasured };
+	CallTotals totals = call_summariser_hand_over(summariser, names, &taker);
+
+	capture_measure(capture, "cpu_cost_ns", totals.cost_ns[CALL_CLOCK_CPU]);
+	capture_measure(capture, "gpu_cost_ns", totals.cost_ns[CALL_CLOCK_GPU]);
 	capture_measure(capture, "calls", (double)capture->call_count);
-	capture_measure(capture, "draws", (double)draws);
+	capture_measure(capture, "draws", (double)totals.draws);
 }
 
 static void
@@ -446,7 +475,7 @@ fill_if_absent(int64_t *field, int64_t value, bool measured)
 }
 
 typedef struct {
-	const Capture *capture;
+	CallFields unmeasured;
 	Spool *sums;
 	FrameSums next;	  /* the latest that was read */
 	int64_t start_ns; /* where the frame before ended */
@@ -457,8 +486,7 @@ static bool
 fill_frame(Frame *frame, void *data, GError **error)
 {
 	FrameFilling *filling = data;
-	const Capture *capture = filling->capture;
-	bool timed = was_measured(capture, CALL_CPU_START);
+	bool timed = was_measured(filling->unmeasured, CALL_CPU_START);
 
 	while (filling->next.frame < frame->frame && !spool_at_end(filling->sums))
 		if (!spool_read(filling->sums, &filling->next, sizeof(FrameSums), error))
@@ -471,10 +499,10 @@ fill_frame(Frame *frame, void *data, GError **error)
 	frame->calls = sums.calls;
 	frame->draws = sums.draws;
 	fill_if_absent(&frame->cpu_ns, sums.time_ns[CALL_CLOCK_CPU],
-		       was_measured(capture, CALL_CPU));
+		       was_measured(filling->unmeasured, CALL_CPU));
 	fill_if_absent(&frame->gpu_ns, sums.time_ns[CALL_CLOCK_GPU],
-		       was_measured(capture, CALL_GPU));
-	fill_if_absent(&frame->pixels, sums.pixels, was_measured(capture, CALL_PIXELS));
+		       was_measured(filling->unmeasured, CALL_GPU));
+	fill_if_absent(&frame->pixels, sums.pixels, was_measured(filling->unmeasured, CALL_PIXELS));
 	fill_if_absent(&frame->start_ns, start_ns, timed);
 	if (start_ns != ABSENT && sums.last_end_ns != ABSENT)
 		fill_if_absent(&frame->duration_ns, sums.last_end_ns - start_ns, timed);
@@ -485,7 +513,7 @@ fill_frame(Frame *frame, void *data, GError **error)
 static bool
 fill_frames(CallSummariser *summariser, Capture *capture, GError **error)
 {
-	FrameFilling filling = { capture, summariser->frames, no_sums(-1), ABSENT };
+	FrameFilling filling = { capture->unmeasured, summariser->frames, no_sums(-1), ABSENT };
 
 	if (summariser->frame.frame >= capture->frame_count) {
 		Frame tail = frame_blank(capture->frame_count);

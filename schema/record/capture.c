@@ -52,6 +52,7 @@ capture_free(Capture *capture)
 	if (!capture)
 		return;
 	call_writer_free(capture->calls);
+	work_writer_free(capture->work);
 	g_clear_pointer(&capture->tags, g_array_unref);
 	g_clear_pointer(&capture->beginnings, g_array_unref);
 	g_clear_pointer(&capture->names, g_hash_table_unref);
@@ -222,6 +223,8 @@ capture_finish(Capture *capture, GError **error)
 {
 	if (!capture->error && capture->calls)
 		call_writer_finish(capture->calls, capture, true, &capture->error);
+	if (!capture->error && capture->work)
+		work_writer_finish(capture, &capture->error);
 	if (capture->error) {
 		g_propagate_error(error, g_steal_pointer(&capture->error));
 		return false;

@@ -18,13 +18,18 @@ frame_blank(int64_t number)
 }
 
 bool
+fail_on_frames(GError **error)
+{
+	return fail(error, ERROR_INPUT, "more than %d frames, which is the limit", MAX_FRAMES);
+}
+
+bool
 capture_add_frame(Capture *capture, const Frame *frame)
 {
 	if (capture->error)
 		return false;
 	if (capture->frame_count == MAX_FRAMES)
-		return fail(&capture->error, ERROR_INPUT, "more than %d frames, which is the limit",
-			    MAX_FRAMES);
+		return fail_on_frames(&capture->error);
 	spool_write(capture_spool(capture, &frame_records), frame, sizeof(*frame));
 	capture->frame_count++;
 	return true;

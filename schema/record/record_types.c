@@ -2,6 +2,7 @@
 #include "framehouse/call_features.h"
 #include "framehouse/request.h"
 #include "framehouse/shader_records.h"
+#include "framehouse/work_records.h"
 
 const RecordType frame_records = {
 	.table = "frames",
@@ -285,6 +286,40 @@ const RecordType statistic_records = {
 		},
 };
 
+const RecordType work_site_records = {
+	.table = "work_site_records",
+	.size = sizeof(WorkSite),
+	.columns =
+		(const Column[]){
+			COLUMN(WorkSite, queue, PROSE),
+			COLUMN(WorkSite, depth, INTEGER),
+			COLUMN(WorkSite, kind, PROSE),
+			COLUMN(WorkSite, label, PROSE),
+			COLUMN(WorkSite, shader, PROSE),
+			COLUMN(WorkSite, items, INTEGER),
+			COLUMN(WorkSite, duration_ns, INTEGER),
+			COLUMN(WorkSite, self_ns, INTEGER),
+			{ 0 },
+		},
+	.numbered = true,
+};
+
+const RecordType work_records = {
+	.table = "work_records",
+	.size = sizeof(WorkRecord),
+	.columns =
+		(const Column[]){
+			COLUMN(WorkRecord, site, INTEGER),
+			COLUMN(WorkRecord, frame, INTEGER),
+			COLUMN(WorkRecord, start_ns, INTEGER),
+			COLUMN(WorkRecord, duration_ns, INTEGER),
+			COLUMN(WorkRecord, ceded_ns, INTEGER),
+			{ 0 },
+		},
+	.numbered = true,
+	.detail = true,
+};
+
 const RecordType *const record_types[] = {
 	&frame_records,
 	&measurement_records,
@@ -307,5 +342,7 @@ const RecordType *const record_types[] = {
 	&shader_feature_records,
 	&statistic_name_records,
 	&statistic_records,
+	&work_site_records,
+	&work_records,
 	NULL,
 };

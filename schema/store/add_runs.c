@@ -244,18 +244,18 @@ write_run_records(const Batch *batch, GError **error)
 static void
 load_capture(Loader *loader, const Run *run, const Capture *capture)
 {
-	loader_add(
-		loader,
-		ROW(integer_value(capture->id), integer_value(run->id), text_value(capture->format),
-		    text_value(capture->name), text_value(capture->hash.digits),
-		    text_value(status_name(capture->status)), text_value(capture->problem),
-		    text_value(capture->mode), integer_value(capture->rank),
-		    integer_value(capture->clock_offset_ns), integer_value(capture->span_ns),
-		    text_value(capture->stream), integer_value(capture->has_startup),
-		    integer_value(capture->frame_count), integer_value(capture->call_count),
-		    text_value(capture->sequence_hash), integer_value(capture->unmeasured),
-		    integer_value(capture->file_bytes),
-		    text_value(capture->head_hash.digits[0] ? capture->head_hash.digits : NULL)));
+	loader_add(loader,
+		   ROW(integer_value(capture->id), integer_value(run->id),
+		       text_value(capture->format), text_value(capture->name),
+		       text_value(capture->hash.digits), text_value(status_name(capture->status)),
+		       text_value(capture->problem), text_value(capture->mode),
+		       integer_value(capture->rank), integer_value(capture->clock_offset_ns),
+		       integer_value(capture->span_ns), text_value(capture->stream),
+		       integer_value(capture->has_startup), integer_value(capture->frame_count),
+		       integer_value(capture->call_count), text_value(capture->sequence_hash),
+		       integer_value(capture->unmeasured), integer_value(capture->file_bytes),
+		       text_value(capture->head_hash.digits[0] ? capture->head_hash.digits : NULL),
+		       integer_value(capture->work_count)));
 }
 
 static bool
@@ -264,7 +264,8 @@ write_captures(const Batch *batch, GError **error)
 	Loader *loader = store_load(
 		batch->store, "captures",
 		"id, run_id, format, name, hash, status, problem, mode, rank, clock_offset_ns, "
-		"span_ns, stream, has_startup, frames, calls, sequence_hash, unmeasured, file_bytes, head_hash",
+		"span_ns, stream, has_startup, frames, calls, sequence_hash, unmeasured, file_bytes, head_hash, "
+		"work_items",
 		error);
 
 	for (size_t i = 0; loader && i < batch->runs->len; i++) {

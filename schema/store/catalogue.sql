@@ -45,7 +45,7 @@ ORDER BY r.id
 
 -- name: run
 SELECT r.device, r.workload, r.workload_version, r.variant, r.branch, r.build,
-       c.id AS capture_id, c.mode, c.status, c.calls,
+       c.id AS capture_id, c.mode, c.status, c.calls, c.work_items,
        (SELECT setup_id FROM run_records WHERE id = r.id) AS setup_id
 FROM runs AS r
 JOIN captures AS c ON c.run_id = r.id

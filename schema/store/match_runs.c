@@ -199,6 +199,7 @@ check_one_profile(Store *store, Run *run, GError **error)
 {
 	g_autoptr(Table) stored = NULL;
 	int profiles = 0;
+	bool has_work = false;
 
 	if (!run->is_new) {
 		stored = store_query(store, "schema/store/catalogue:run",
@@ -208,15 +209,27 @@ check_one_profile(Store *store, Run *run, GError **error)
 		if (!stored->rows)
 			return fail(error, ERROR_USAGE, "there is no run %" PRId64, run->id);
 		run->labels = labels_of_row(stored, 0);
-		for (size_t row = 0; row < stored->rows; row++)
-			if (table_integer(stored, row, "calls") > 0 &&
-			    !is_replaced(run, table_integer(stored, row, "capture_id")))
-				profiles++;
+	}
+	for (size_t row = 0; stored && row < stored->rows; row++) {
+		if (is_replaced(run, table_integer(stored, row, "capture_id")))
+			continue;
+		has_work |= table_integer(stored, row, "work_items") > 0;
+		if (table_integer(stored, row, "calls") > 0 ||
+		    table_integer(stored, row, "work_items") > 0)
+			profiles++;
 	}
 	for (size_t i = 0; i < run->captures->len; i++) {
 		const Capture *capture = run->captures->pdata[i];
 
-		if (!capture->already_stored && capture->call_count > 0 && ++profiles > 1)
+		if (capture->already_stored || (!capture->call_count && !capture->work_count))
+			continue;
+		has_work |= capture->work_count > 0;
+		if (++profiles > 1 && has_work)
+			return fail(
+				error, ERROR_INPUT,
+				"%s: a run holds only one capture with calls or GPU work, since their times would be counted twice; store this as a run of its own",
+				capture->name);
+		if (profiles > 1)
 			return fail(
 				error, ERROR_INPUT,
 				"%s: a run holds the calls of one replay only; 'framehouse merge' joins a CPU and a GPU replay",

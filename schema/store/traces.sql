@@ -10,11 +10,12 @@ WHERE :all = 1 OR EXISTS (
 ORDER BY id
 
 -- name: runs
+-- Those with calls. The shaders of GPU work come from its own capture.
 SELECT r.id
 FROM trace_records AS t
 JOIN setups AS s ON s.workload = t.workload AND s.workload_version = t.workload_version
 JOIN run_records AS r ON r.setup_id = s.id
-WHERE t.id IN :traces
+WHERE t.id IN :traces AND EXISTS (SELECT 1 FROM captures WHERE run_id = r.id AND calls > 0)
 
 -- name: without_runs
 SELECT id FROM trace_records AS t

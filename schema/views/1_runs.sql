@@ -21,7 +21,10 @@ SELECT r.id,                -- the number by which commands name it; never used 
                   WHERE id = r.primary_capture_id) END AS has_calls,  -- 1 for a replay's profile, pruned or not
        b.position,          -- its build's place on the branch
        r.setup_id,          -- in setups
-       r.build_id           -- in builds
+       r.build_id,          -- in builds
+       CASE WHEN s.mode = 'result' THEN 0
+            ELSE (SELECT CASE WHEN work_items > 0 THEN 1 ELSE 0 END FROM captures
+                  WHERE id = r.primary_capture_id) END AS has_work  -- 1 if it has GPU work items, pruned or not
 FROM run_records AS r
 JOIN setups AS s ON s.id = r.setup_id
 JOIN build_records AS b ON b.id = r.build_id;

@@ -48,8 +48,8 @@ SELECT run_id,                            -- in runs
        NULLIF(function, '') AS function,  -- NULL for all the calls that were made with the shader
        program,                           -- its number; 0 is no program, or a pipeline
        NULLIF(shader, '') AS shader,      -- a hash in program_bindings; NULL for none
-       first_frame,                       -- the first in which any call was made with the shader
-       last_frame,                        -- the last of those
+       NULLIF(first_frame, -1) AS first_frame,  -- the first in which any call was made with the shader
+       NULLIF(last_frame, -1) AS last_frame,    -- the last of those
        calls, pixels, cpu_calls, cpu_ns,  -- as in grouped_call_stats
        CAST(cpu_ns AS double precision) / NULLIF(cpu_calls, 0) AS cpu_mean_ns,  -- as in grouped_call_stats
        cpu_stddev_ns, cpu_min_ns, cpu_median_ns, cpu_p90_ns, cpu_p99_ns, cpu_max_ns,  -- as in grouped_call_stats

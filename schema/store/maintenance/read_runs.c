@@ -53,6 +53,7 @@ capture_of_row(const Table *captures, size_t row)
 	capture->has_startup = table_integer(captures, row, "has_startup");
 	capture->frame_count = table_integer(captures, row, "frames");
 	capture->call_count = table_integer(captures, row, "calls");
+	capture->work_count = table_integer(captures, row, "work_items");
 	capture->sequence_hash =
 		texts_keep(&capture->texts, table_text(captures, row, "sequence_hash"));
 	capture->unmeasured = (CallFields)table_integer(captures, row, "unmeasured");

@@ -23,7 +23,8 @@ ORDER BY r.id
 
 -- name: captures
 SELECT id, run_id, format, name, hash, status, problem, mode, rank, clock_offset_ns, span_ns,
-       stream, has_startup, frames, calls, sequence_hash, unmeasured, file_bytes, head_hash
+       stream, has_startup, frames, calls, sequence_hash, unmeasured, file_bytes, head_hash,
+       work_items
 FROM captures
 WHERE run_id IN :runs
 ORDER BY id
