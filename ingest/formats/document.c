@@ -21,6 +21,16 @@ document_text(json_object *object, const char *pointer)
 	return found ? json_object_get_string(found) : "";
 }
 
+double
+document_number(json_object *object, const char *pointer)
+{
+	json_object *found = document_find(object, pointer, json_type_int);
+
+	if (!found)
+		found = document_find(object, pointer, json_type_double);
+	return found ? json_object_get_double(found) : NAN;
+}
+
 Document *
 document_read(Input *input, GError **error)
 {

@@ -19,3 +19,6 @@ json_object *document_find(json_object *object, const char *pointer, json_type t
 
 /* The same for a string; "" if there is none. */
 const char *document_text(json_object *object, const char *pointer);
+
+/* The same for a number, whole or not; NAN if there is none. The pointer "" is @object itself. */
+double document_number(json_object *object, const char *pointer);

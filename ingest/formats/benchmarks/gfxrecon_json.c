@@ -1,0 +1,67 @@
+/* The --measurement-file of gfxrecon-replay: the rate over a range, and each frame's wall time. */
+#include "../document.h"
+#include "gfxrecon.h"
+
+#include <inttypes.h>
+
+static bool
+recognise(const char *head, G_GNUC_UNUSED size_t size)
+{
+	return head_matches(head, "\\A\\s*\\{\\s*\"frame_range\"\\s*:\\s*\\{");
+}
+
+static bool
+add_frames(Capture *capture, const TimedRange *range, json_object *durations, const Input *input,
+	   GError **error)
+{
+	for (size_t i = 0; i < array_length(durations); i++) {
+		Frame frame = frame_blank(range->first_frame + (int64_t)i);
+
+		frame.duration_ns = round_to_integer(document_number(array_item(durations, i), ""));
+		if (frame.duration_ns == ABSENT)
+			return input_fail(input, error,
+					  "the duration of frame %" PRId64 " is not a number",
+					  frame.frame);
+		if (!capture_add_frame(capture, &frame))
+			break;
+	}
+	if (durations && capture->frame_count != range->frames)
+		capture_diagnose(capture, "frame_count", 1,
+				 "the range has %" PRId64 " frames, but %" PRId64
+				 " have a duration",
+				 range->frames, capture->frame_count);
+	return true;
+}
+
+static bool
+read_measurements(Reading *reading, GError **error)
+{
+	g_autoptr(Document) document = document_read(reading->input, error);
+
+	if (!document)
+		return false;
+
+	/* It ranks below the standard output, which alone says whether the replay lived on. */
+	g_autoptr(Capture) capture = gfxrecon_capture_new("gfxrecon-measurements", RANK_FRAME_LOG);
+	json_object *fields = document_find(document->root, "/frame_range", json_type_object);
+	const TimedRange range = {
+		.first_frame = round_to_integer(document_number(fields, "/start_frame")),
+		.frames = round_to_integer(document_number(fields, "/frame_count")),
+		.seconds = document_number(fields, "/duration"),
+		.fps = document_number(fields, "/fps"),
+	};
+
+	if (!timed_range_is_possible(&range))
+		return input_fail(
+			reading->input, error,
+			"'frame_range' needs 'start_frame', 'frame_count', 'duration' and 'fps', as numbers that are not negative");
+	timed_range_measure(&range, capture);
+	return add_frames(capture, &range,
+			  document_find(fields, "/frame_durations", json_type_array),
+			  reading->input, error) &&
+	       long_arrays_check(document->long_arrays, error) &&
+	       reading_add(reading, g_steal_pointer(&capture), error);
+}
+
+const Format gfxrecon_json_format = { "gfxreconstruct measurement file", recognise,
+				      read_measurements };
