@@ -2,7 +2,7 @@
 #include "command.h"
 
 extern const Command ingest_command, collect_command, bisect_command, shader_command, runs_command,
-	show_command, calls_command, frames_command, frame_command, engines_command,
+	show_command, calls_command, work_command, frames_command, frame_command, engines_command,
 	samples_command, attachment_command, compare_command, explain_command, history_command,
 	matrix_command, regressions_command, check_command, builds_command, policy_command,
 	triage_command, exclude_command, sql_command, query_command, console_command, plot_command,
@@ -20,8 +20,9 @@ extern const Command ingest_command, collect_command, bisect_command, shader_com
 
 const CommandGroup command_groups[] = {
 	GROUP("Store captures", &ingest_command, &collect_command),
-	GROUP("Look at a run", &runs_command, &show_command, &calls_command, &frames_command,
-	      &frame_command, &engines_command, &samples_command, &attachment_command),
+	GROUP("Look at a run", &runs_command, &show_command, &calls_command, &work_command,
+	      &frames_command, &frame_command, &engines_command, &samples_command,
+	      &attachment_command),
 	GROUP("Find what changed", &compare_command, &explain_command, &shader_command,
 	      &history_command, &matrix_command, &regressions_command, &check_command,
 	      &bisect_command),

@@ -41,6 +41,7 @@ sources += {'cli': files(
   'commands/sql.c',
   'commands/triage.c',
   'commands/verify.c',
+  'commands/work.c',
   'console/analyze.c',
   'console/completion.c',
   'console/editor.c',

@@ -6,7 +6,7 @@ static bool
 run(Invocation *call, GError **error)
 {
 	enum {
-		BY_METRIC = BREAKDOWN_SHADER + 1
+		BY_METRIC = BREAKDOWN_LABEL + 1
 	};
 	g_autoptr(Selection) base = NULL, other = NULL;
 	int by = BY_METRIC, clock = CLOCK_EITHER;
@@ -42,7 +42,8 @@ const Command compare_command = {
 		"build, they take the newest that they share, or else each its own newest.\n\n"
 		"Each measurement gets a ratio of B to A, its 95% interval, and a verdict that\n"
 		"allows for the number of comparisons. With --by, total times are compared\n"
-		"instead, each the median over a side's runs.\n\n"
+		"instead, each the median over a side's runs. For GPU work a function is a kind, a\n"
+		"time is self time, and --by label goes by the application's labels.\n\n"
 		"A compiler's statistics are totalled over the shaders that both sides have, and\n"
 		"over those that changed. --by shader then lists them, the most hurt first.",
 	.examples = "framehouse compare before.prof after.prof\n"
@@ -53,7 +54,7 @@ const Command compare_command = {
 	.implied_runs = 2,
 	.options =
 		(const Option[]){
-			{ "by", "function|program|frame|shader|metric",
+			{ "by", "function|program|frame|shader|label|metric",
 			  "what a row is; else a metric" },
 			{ "metric", "REGEX", "only these metrics", 'm' },
 			{ "function", "REGEX", "only these functions", 'f' },

@@ -39,7 +39,7 @@ const Command explain_command = {
 		"What changed against the other functions of the same runs comes first. If\n"
 		"nothing is sure, it ranks the largest differences and says so.\n\n"
 		"--by frame and --by call lead on to the frames and call numbers to open in\n"
-		"qapitrace.",
+		"qapitrace. For GPU work a function is a kind, and --by call gives single items.",
 	.examples = "framehouse explain build=b07 build=b08 --workload desktop\n"
 		    "framehouse explain build=b07 build=b08 --workload desktop --by call",
 	.least_arguments = 2,

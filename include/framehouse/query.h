@@ -36,6 +36,24 @@ typedef struct {
 
 Table *query_calls(const Selection *selection, const CallsQuestion *question, GError **error);
 
+typedef enum {
+	WORK_BY_PAIR,
+	WORK_BY_KIND,
+	WORK_BY_SHADER,
+	WORK_BY_LABEL,
+	WORK_BY_ITEM,
+} WorkGrouping;
+
+typedef struct {
+	WorkGrouping by;
+	const char *pattern; /* a regular expression for kinds, or NULL */
+	FrameRange frames;
+	int64_t limit; /* rows; 0 for all */
+} WorkQuestion;
+
+/* A run's GPU work, the most self time first. */
+Table *query_work(const Selection *selection, const WorkQuestion *question, GError **error);
+
 /*
  * The sources, uses, cost and statistics of the shader or program whose hash starts with @prefix.
  * The selection narrows the last two by device, and the cost by workload.

@@ -15,6 +15,7 @@ Table *layout_filled_columns(Table *table);
 Table *layout_calls(Table *calls, Clock ranked_by);
 
 /* For frames, and for their statistics. */
+Table *layout_work(Table *work);
 Table *layout_frames(Table *frames);
 
 /* With @latency, all percentiles take the place of the shares. */

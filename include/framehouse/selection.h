@@ -70,5 +70,11 @@ typedef struct {
 
 #define ALL_FRAMES ((FrameRange){ 0, INT64_MAX })
 
+static inline bool
+is_all_frames(FrameRange frames)
+{
+	return frames.first == 0 && frames.last == INT64_MAX;
+}
+
 /* "7", "10-20" or "10-". */
 bool frame_range_parse(const char *text, FrameRange *range, GError **error);

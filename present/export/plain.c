@@ -14,7 +14,8 @@ static const char *const tables_of_a_run[] = {
 	"samples",	"requests",
 	"engine_stats", "grouped_call_stats",
 	"pictures",	"shader_call_stats",
-	"shader_stats", NULL,
+	"shader_stats", "work_items",
+	"work_stats",	NULL,
 };
 
 static bool

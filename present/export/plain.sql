@@ -46,6 +46,12 @@ CREATE TABLE shader_call_stats (
     gpu_median_ns REAL);
 CREATE TABLE shader_stats (
     run_id INTEGER, shader TEXT, stage TEXT, metric TEXT, value REAL, origin TEXT);
+CREATE TABLE work_items (
+    run_id INTEGER, position INTEGER, frame INTEGER, queue TEXT, depth INTEGER, kind TEXT,
+    label TEXT, shader TEXT, start_ns INTEGER, duration_ns INTEGER, self_ns INTEGER);
+CREATE TABLE work_stats (
+    run_id INTEGER, kind TEXT, shader TEXT, items INTEGER, self_ns INTEGER, median_ns REAL,
+    max_ns INTEGER);
 CREATE TABLE program_bindings (
     workload TEXT, workload_version TEXT, program INTEGER, from_call_no INTEGER, hash TEXT,
     is_link INTEGER);
@@ -148,6 +154,14 @@ FROM grouped_call_stats WHERE run_id = :run
 -- name: counters
 SELECT run_id, frame, call_no, metric, value
 FROM counters WHERE run_id = :run
+
+-- name: work_items
+SELECT run_id, position, frame, queue, depth, kind, label, shader, start_ns, duration_ns, self_ns
+FROM work_items WHERE run_id = :run
+
+-- name: work_stats
+SELECT run_id, kind, shader, items, self_ns, median_ns, max_ns
+FROM work_stats WHERE run_id = :run
 
 -- name: pictures
 SELECT run_id, frame, checksum

@@ -1,9 +1,10 @@
-/* A run's frames, calls, requests and counters on one time axis. */
+/* A run's frames, calls, GPU work, requests and counters on one time axis. */
 #include "trace_writer.h"
 
 #include "framehouse/export.h"
 #include "framehouse/request_phases.h"
 #include "framehouse/shown_run.h"
+#include "framehouse/work_stream.h"
 
 #include <inttypes.h>
 
@@ -26,12 +27,6 @@ later_by(int64_t time_ns, int64_t ns)
 	if (time_ns == ABSENT || ns == ABSENT || __builtin_add_overflow(time_ns, ns, &sum))
 		return ABSENT;
 	return sum;
-}
-
-static bool
-is_whole_run(const TraceExport *trace)
-{
-	return trace->frames.first == 0 && trace->frames.last == INT64_MAX;
 }
 
 /* The columns of the statement "frames". */
@@ -88,7 +83,8 @@ is_wanted(const TraceExport *trace, bool measured, int64_t frame, int64_t start_
 {
 	if (measured)
 		return frame >= trace->frames.first && frame <= trace->frames.last;
-	return is_whole_run(trace) || (start_ns >= trace->from_ns && start_ns <= trace->to_ns);
+	return is_all_frames(trace->frames) ||
+	       (start_ns >= trace->from_ns && start_ns <= trace->to_ns);
 }
 
 static bool
@@ -131,7 +127,7 @@ write_frames(TraceExport *trace, GError **error)
 		if (placed && wanted)
 			write_frame(trace, track, frame, start_ns, length);
 	}
-	if (is_whole_run(trace)) {
+	if (is_all_frames(trace->frames)) {
 		trace->from_ns = -INT64_MAX;
 		trace->to_ns = INT64_MAX;
 	}
@@ -185,6 +181,26 @@ write_calls(TraceExport *trace, GError **error)
 	trace->longest_call_ns = longest_possible_call(table_integer(profile, 0, "span_ns"));
 	return store_each_call(trace->run->store, trace->run->id, trace->frames.first,
 			       trace->frames.last, write_call, trace, error);
+}
+
+static bool
+write_work(TraceExport *trace, GError **error)
+{
+	g_autoptr(Cursor) cursor =
+		stream_work(trace->run->store, trace->run->id, trace->frames, error);
+
+	while (cursor && cursor_next(cursor)) {
+		const Value *item = cursor->row;
+		const char *queue = item[WORK_QUEUE].text;
+		g_autofree char *track = g_strconcat("GPU work", *queue ? " on " : "", queue, NULL);
+
+		trace_nested_slice(
+			trace->writer, track, item[WORK_KIND].text, item[WORK_START].integer,
+			item[WORK_DURATION].integer,
+			BIND({ "frame", item[WORK_FRAME] }, { "label", item[WORK_LABEL] },
+			     { "shader", item[WORK_SHADER] }, { "self_ns", item[WORK_SELF] }));
+	}
+	return cursor && cursor_finish(cursor, error);
 }
 
 /* A request runs on a real engine, and spends the rest of its life where it was queued. */
@@ -271,7 +287,7 @@ fail_empty(const TraceExport *trace, GError **error)
 		return fail(error, ERROR_USAGE, "the frames of %s go from 0 to %u",
 			    trace->run->name, frames - 1);
 	return shown_run_lacks(
-		trace->run, is_whole_run(trace) ? "times" : "timed frames",
+		trace->run, is_all_frames(trace->frames) ? "times" : "timed frames",
 		"the output of 'glretrace --pcpu --pgpu', a kernel trace or a monitor's log",
 		error);
 }
@@ -284,8 +300,8 @@ write_events(TraceExport *trace, GError **error)
 	trace->to_ns = -INT64_MAX;
 	trace->untimed_calls = trace->impossible_times = 0;
 	return write_frames(trace, error) && write_calls(trace, error) &&
-	       write_requests(trace, error) && write_counters(trace, error) &&
-	       write_samples(trace, error);
+	       write_work(trace, error) && write_requests(trace, error) &&
+	       write_counters(trace, error) && write_samples(trace, error);
 }
 
 bool

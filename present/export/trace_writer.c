@@ -6,8 +6,13 @@
 
 typedef struct {
 	int64_t thread;
-	int64_t free_at_ns;
+	GArray *ends_ns; /* of its slices that may still be open, the innermost last */
 } Lane;
+
+typedef struct {
+	int64_t start_ns, end_ns;
+	bool may_nest;
+} Extent;
 
 struct TraceWriter {
 	FILE *out;	   /* NULL until it is started */
@@ -88,21 +93,42 @@ close_event(TraceWriter *writer, const Parameter *details)
 	(void)fwrite(writer->event->str, 1, writer->event->len, writer->out);
 }
 
+static void
+lane_release(void *lane)
+{
+	g_array_unref(((Lane *)lane)->ends_ns);
+}
+
+static bool
+has_room(Lane *lane, Extent extent)
+{
+	GArray *ends = lane->ends_ns;
+	guint open = ends->len;
+
+	while (open && integer_at(ends, open - 1) <= extent.start_ns)
+		open--;
+	if (open && !(extent.may_nest && extent.end_ns <= integer_at(ends, open - 1)))
+		return false;
+	g_array_set_size(ends, open);
+	return true;
+}
+
 static Lane *
-free_lane(TraceWriter *writer, const char *track, int64_t at_ns)
+lane_for(TraceWriter *writer, const char *track, Extent extent)
 {
 	GArray *lanes = g_hash_table_lookup(writer->tracks, track);
 
 	if (!lanes) {
 		lanes = g_array_new(FALSE, FALSE, sizeof(Lane));
+		g_array_set_clear_func(lanes, lane_release);
 		g_hash_table_insert(writer->tracks, g_strdup(track), lanes);
 	}
 	for (size_t i = 0; i < lanes->len; i++)
-		if (g_array_index(lanes, Lane, i).free_at_ns <= at_ns)
+		if (has_room(&g_array_index(lanes, Lane, i), extent))
 			return &g_array_index(lanes, Lane, i);
 
 	/* Thread 1 would be shown as the process's main thread. */
-	Lane lane = { .thread = ++writer->threads + 1 };
+	Lane lane = { .thread = ++writer->threads + 1, .ends_ns = integers_new() };
 
 	open_event(writer, 'M', lane.thread, "thread_name");
 	close_event(writer, BIND({ "name", text_value(track) }));
@@ -110,23 +136,40 @@ free_lane(TraceWriter *writer, const char *track, int64_t at_ns)
 	return &g_array_index(lanes, Lane, lanes->len - 1);
 }
 
-void
-trace_slice(TraceWriter *writer, const char *track, const char *name, int64_t start_ns,
-	    int64_t duration_ns, const Parameter *details)
+static void
+write_slice(TraceWriter *writer, const char *track, const char *name, int64_t start_ns,
+	    int64_t duration_ns, bool may_nest, const Parameter *details)
 {
+	Extent extent = { .start_ns = start_ns, .may_nest = may_nest };
+
 	if (!writer->out) {
 		writer->origin_ns = MIN(writer->origin_ns, start_ns);
 		return;
 	}
+	if (__builtin_add_overflow(start_ns, duration_ns, &extent.end_ns))
+		extent.end_ns = INT64_MAX;
 
-	Lane *lane = free_lane(writer, track, start_ns);
+	Lane *lane = lane_for(writer, track, extent);
 
-	if (__builtin_add_overflow(start_ns, duration_ns, &lane->free_at_ns))
-		lane->free_at_ns = INT64_MAX;
+	integers_add(lane->ends_ns, extent.end_ns);
 	open_event(writer, 'X', lane->thread, name);
 	append_time(writer->event, "ts", since_origin(writer, start_ns));
 	append_time(writer->event, "dur", (uint64_t)MAX(duration_ns, 0));
 	close_event(writer, details);
+}
+
+void
+trace_slice(TraceWriter *writer, const char *track, const char *name, int64_t start_ns,
+	    int64_t duration_ns, const Parameter *details)
+{
+	write_slice(writer, track, name, start_ns, duration_ns, false, details);
+}
+
+void
+trace_nested_slice(TraceWriter *writer, const char *track, const char *name, int64_t start_ns,
+		   int64_t duration_ns, const Parameter *details)
+{
+	write_slice(writer, track, name, start_ns, duration_ns, true, details);
 }
 
 void

@@ -23,6 +23,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceWriter, trace_writer_free)
 void trace_slice(TraceWriter *writer, const char *track, const char *name, int64_t start_ns,
 		 int64_t duration_ns, const Parameter *details);
 
+/* The same, but a slice within another shares its thread. They must come by start, outer first. */
+void trace_nested_slice(TraceWriter *writer, const char *track, const char *name, int64_t start_ns,
+			int64_t duration_ns, const Parameter *details);
+
 void trace_counter(TraceWriter *writer, const char *name, int64_t time_ns, double value);
 
 /* Returns false, having written nothing, if there was no event. */

@@ -37,6 +37,16 @@ layout_calls(Table *calls, Clock ranked_by)
 }
 
 Table *
+layout_work(Table *work)
+{
+	if (work && table_find_column(work, "queue") >= 0) {
+		table_hide(work, "start_ns");
+		table_hide_constant(work, "queue");
+	}
+	return layout_filled_columns(work);
+}
+
+Table *
 layout_frames(Table *frames)
 {
 	if (frames)

@@ -78,7 +78,7 @@ Table *
 run_batch_contents(const RunBatch *batch, int64_t run)
 {
 	return rows_with(batch->contents, BIND({ "run_id", integer_value(run) }),
-			 "calls frames traces");
+			 "calls frames work_items traces");
 }
 
 Table *
@@ -132,5 +132,5 @@ pair_batch_contents(const PairBatch *batch, BuildPair pair)
 	return rows_with(batch->contents,
 			 BIND({ "setup_id", integer_value(pair.setup) },
 			      { "build_id", integer_value(pair.build) }),
-			 "frames traces has_startup");
+			 "frames work_items traces has_startup");
 }

@@ -66,21 +66,21 @@ function shareColumn(name) {
  * @param {number} build
  */
 function detailSections(part, setup, base, build) {
-  const [metrics, culprits, functions, programs, shaders, frames, curves] = [
-    part.metrics, part.culprits, part.functions, part.programs, part.shaders, part.frames,
-    part.curves,
+  const [metrics, culprits, functions, programs, shaders, labels, frames, curves] = [
+    part.metrics, part.culprits, part.functions, part.programs, part.shaders, part.labels,
+    part.frames, part.curves,
   ].map(unpack);
   const paired = (/** @type {string} */ title, /** @type {Result} */ result) =>
     resultSection(title, result, pairedColumns(result, base, build));
   return [
     ...remarks({ ...metrics, notes: [] }),
     paired("Culprits", culprits) || section("Culprits",
-      note("There is none to name. That takes glretrace profiles or kernel traces that differ.")),
+      note("There is none to name. That takes profiles, GPU work or kernel traces that differ.")),
     resultSection("Measurements", { ...metrics, warnings: [] },
       pairedColumns(metrics, base, build).map(each =>
         each.title === "metric" ? linkColumn("metric", metricAddress(setup, build)) : each)),
     paired("By function", functions), paired("By program", programs),
-    paired("By shader", shaders),
+    paired("By shader", shaders), paired("By label", labels),
     curves.rows.length > 0 && section("Frame by frame", ...figureCharts(curves),
       note("Each point is the median over a build's runs. A replay's first frame is left out.")),
     paired("By frame", frames),

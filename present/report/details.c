@@ -74,14 +74,14 @@ holds(const Table *contents, const char *what)
 
 /* Samples and requests may be on a shard. If that is down, the page and @remarks say so. */
 static bool
-add_detail(GString *html, const Selection *run, bool has_traces, Table *remarks, GError **error)
+add_detail(GString *html, const Selection *run, bool has_timeline, Table *remarks, GError **error)
 {
 	const char *obstacle;
 	int64_t samples;
 
 	if (!store_count_samples(run->store, run->run, &samples, error))
 		return false;
-	if (!samples && !has_traces)
+	if (!samples && !has_timeline)
 		return true;
 	if (!store_reach_detail(run->store, run->run, &obstacle, error))
 		return false;
@@ -96,7 +96,7 @@ add_detail(GString *html, const Selection *run, bool has_traces, Table *remarks,
 	}
 	if (samples && !add_figure(html, "samples", plot_samples, run, error))
 		return false;
-	return !has_traces || add_timeline(html, run->store, run->run, error);
+	return !has_timeline || add_timeline(html, run->store, run->run, error);
 }
 
 bool
@@ -121,6 +121,11 @@ add_run(GString *html, RunBatch *batch, size_t row, Table *remarks, GError **err
 			     first_rows(layout_calls(query_calls(&run, &costliest, error),
 						     costliest.clock))))
 		return false;
+	if (holds(contents, "work_items") &&
+	    !part_take_table(html, "costliest_work",
+			     first_rows(layout_work(query_work(
+				     &run, &(WorkQuestion){ .frames = ALL_FRAMES }, error)))))
+		return false;
 	if (holds(contents, "frames") && !add_figure(html, "frames", plot_frames, &run, error))
 		return false;
 	if (holds(contents, "traces") &&
@@ -128,7 +133,10 @@ add_run(GString *html, RunBatch *batch, size_t row, Table *remarks, GError **err
 			     store_query(run.store, "present/report/report:engines",
 					 BIND({ "run", integer_value(run.run) }), error)))
 		return false;
-	if (contents->rows && !add_detail(html, &run, holds(contents, "traces"), remarks, error))
+
+	bool has_timeline = holds(contents, "traces") || holds(contents, "work_items");
+
+	if (contents->rows && !add_detail(html, &run, has_timeline, remarks, error))
 		return false;
 	part_close(html);
 	return true;
@@ -188,11 +196,14 @@ add_culprits(GString *html, Selection *const *sides, GError **error)
 }
 
 static bool
-add_breakdowns(GString *html, Selection *const *sides, bool has_startup, GError **error)
+add_breakdowns(GString *html, Selection *const *sides, const Table *contents, GError **error)
 {
-	static const char *const names[] = { "functions", "programs", "frames", "shaders" };
+	static const char *const names[] = { "functions", "programs", "frames", "shaders",
+					     "labels" };
+	bool has_startup = holds(contents, "has_startup");
+	Breakdown last = holds(contents, "work_items") ? BREAKDOWN_LABEL : BREAKDOWN_SHADER;
 
-	for (Breakdown by = BREAKDOWN_FUNCTION; by <= BREAKDOWN_SHADER; by++) {
+	for (Breakdown by = BREAKDOWN_FUNCTION; by <= last; by++) {
 		Table *table = layout_breakdown(
 			query_breakdown(sides[0], sides[1], by, CLOCK_EITHER, NULL, error));
 
@@ -237,11 +248,12 @@ add_comparison(GString *html, PairBatch *batch, size_t row, GError **error)
 	part_open(html, id);
 	if (!add_metrics(html, batch->comparisons, pair, sides, error))
 		return false;
-	if ((holds(contents, "frames") || holds(contents, "traces")) &&
-	    !add_culprits(html, sides, error))
+
+	bool has_parts = holds(contents, "frames") || holds(contents, "work_items");
+
+	if ((has_parts || holds(contents, "traces")) && !add_culprits(html, sides, error))
 		return false;
-	if (holds(contents, "frames") &&
-	    !add_breakdowns(html, sides, holds(contents, "has_startup"), error))
+	if (has_parts && !add_breakdowns(html, sides, contents, error))
 		return false;
 	part_close(html);
 	return true;

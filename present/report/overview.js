@@ -86,7 +86,7 @@ function newestSection(regression) {
 
 function tracesSection() {
   const traced = warehouse.runs.filter(run => run.traces);
-  return traced.length > 0 && section("Kernel traces", runListing(traced, 5));
+  return traced.length > 0 && section("Timelines", runListing(traced, 5));
 }
 
 function overviewView() {

@@ -15,7 +15,8 @@ ORDER BY name
 -- Newest first.
 SELECT r.id, r.setup_id, r.build_id,
        CASE WHEN r.excluded = 1 THEN 'excluded' ELSE r.status END AS status, r.captured_at,
-       (SELECT count(*) FROM trace_windows WHERE run_id = r.id AND r.pruned = 0) AS traces
+       (SELECT count(*) FROM trace_windows WHERE run_id = r.id AND r.pruned = 0)
+           + CASE WHEN r.pruned = 0 THEN r.has_work ELSE 0 END AS traces  -- whether it has a timeline
 FROM runs AS r
 WHERE r.setup_id IN :setups AND (:any_branch = 1 OR r.branch IN :branch)
 ORDER BY r.position DESC NULLS FIRST, r.id DESC
@@ -50,6 +51,7 @@ ORDER BY urgency, b.position DESC, p.setup_id, p.build_id, p.base_build_id
 -- name: run_contents
 -- Which questions are worth asking. A run that is only results has no row.
 SELECT c.run_id, sum(c.calls) AS calls, sum(c.frames) AS frames,
+       sum(c.work_items) AS work_items,
        (SELECT count(*) FROM trace_windows WHERE run_id = c.run_id) AS traces
 FROM captures AS c
 WHERE c.run_id IN :runs AND c.format <> 'results'
@@ -57,7 +59,7 @@ GROUP BY c.run_id
 
 -- name: build_contents
 SELECT r.setup_id, r.build_id, sum(c.frames) AS frames, count(w.run_id) AS traces,
-       max(c.has_startup) AS has_startup
+       max(c.has_startup) AS has_startup, sum(c.work_items) AS work_items
 FROM runs AS r
 JOIN captures AS c ON c.run_id = r.id
 LEFT JOIN trace_windows AS w ON w.run_id = r.id AND w.capture_id = c.id
@@ -102,3 +104,6 @@ SELECT setup_id, branch, metric, previous_build_id, build_id, base_value, value,
 FROM changes
 WHERE setup_id IN :setups AND (:any_branch = 1 OR branch IN :branch)
 ORDER BY setup_id, branch, metric, position
+
+-- name: first_work
+SELECT start_ns FROM work_items WHERE run_id = :run AND position = 0

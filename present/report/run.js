@@ -12,7 +12,7 @@ function runListing(runs, shown) {
   if (some("fps"))
     columns.push(column("fps", { text: run => readable(run.fps, "fps") }));
   if (some("traces"))
-    columns.push({ ...linkColumn("traces", runAddress, "kernel trace"),
+    columns.push({ ...linkColumn("traces", runAddress, "detail"),
       value: run => run.traces ? "" : null, text: run => run.traces ? "timeline" : "" });
   return listing(rows, columns, shown);
 }
@@ -33,11 +33,12 @@ function runSections(part, parameters) {
   engines.hidden = engines.columns.filter(name => engines.rows.every(row => row[name] === null));
   return [
     ...remarks(unpack(part.missing)),
-    part.phases && timelineSection(part, parameters),
+    part.owners && timelineSection(part, parameters),
     resultSection("Engines", engines),
     figureSection("Frames", unpack(part.frames),
       "A replay's first frame is left out. A long run is thinned, keeping its spikes."),
     resultSection("Costliest calls", unpack(part.calls)),
+    resultSection("Costliest GPU work", unpack(part.costliest_work)),
     figureSection("Samples", unpack(part.samples), "Times count from the first sample."),
   ];
 }

@@ -1,72 +1,131 @@
-/* A run's requests and GPU frequency, as timeline_model.js reads them. */
+/* A run's requests, GPU work and GPU frequency, as timeline_model.js reads them. */
 #include "report.h"
 
 #include "framehouse/render.h"
 #include "framehouse/request_phases.h"
+#include "framehouse/work_stream.h"
 
 #include <inttypes.h>
 
 /* Enough for about 300,000 requests. A browser could draw more, but would take seconds to load. */
 #define MOST_PHASES 1000000
+#define MOST_WORK_ITEMS 300000
+
+/* The phases of requests, or the items of work. What many of them share is written once. */
+typedef struct {
+	Table *shared;	    /* the first columns of their rows */
+	GHashTable *places; /* those as JSON -> their row */
+	GString *key;
+	int64_t count, latest_start_ns;
+} Spans;
 
 typedef struct {
-	Table *owners;	    /* engine, virtual_engine, process and context */
-	GHashTable *places; /* those four as JSON -> their row */
-	GString *key;
-	int64_t count;
-	int64_t origin_ns, latest_start_ns;
+	Spans phases, work;
+	int64_t origin_ns; /* the earliest start; ABSENT until one is known */
 } Timeline;
 
-static size_t
-owner_of(Timeline *timeline, const Value *phase)
+static Spans
+spans_new(const char *shared_columns)
 {
-	void *place;
-
-	g_string_truncate(timeline->key, 0);
-	for (int column = PHASE_ENGINE; column <= PHASE_CONTEXT; column++)
-		append_json(timeline->key, &phase[column]);
-	if (g_hash_table_lookup_extended(timeline->places, timeline->key->str, NULL, &place))
-		return GPOINTER_TO_SIZE(place);
-	g_hash_table_insert(timeline->places, g_strdup(timeline->key->str),
-			    GSIZE_TO_POINTER(timeline->owners->rows));
-	table_add_row(timeline->owners, phase);
-	return timeline->owners->rows - 1;
+	return (Spans){ table_new(shared_columns),
+			g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+			g_string_new(NULL) };
 }
 
 static void
-add_phase(GString *html, Timeline *timeline, const Value *phase)
+spans_release(Spans *spans)
 {
-	int64_t start_ns = value_integer(&phase[PHASE_START]);
+	table_free(spans->shared);
+	g_hash_table_unref(spans->places);
+	g_string_free(spans->key, TRUE);
+}
 
-	if (timeline->count++ == 0) {
-		timeline->origin_ns = timeline->latest_start_ns = start_ns;
-		g_string_append(html, ",\"phases\":[");
-	}
-	g_string_append_printf(html, "%s%zu,%" PRId64 ",%" PRIu64 ",%" PRId64 ",",
-			       timeline->count > 1 ? "," : "", owner_of(timeline, phase),
-			       phase[PHASE_KIND].integer,
-			       (uint64_t)start_ns - (uint64_t)timeline->latest_start_ns,
-			       value_integer(&phase[PHASE_DURATION]));
-	append_json(html, &phase[PHASE_SEQNO]);
-	timeline->latest_start_ns = start_ns;
+static void
+timeline_release(Timeline *timeline)
+{
+	spans_release(&timeline->phases);
+	spans_release(&timeline->work);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Timeline, timeline_release)
+
+static size_t
+shared_row(Spans *spans, const Value *row)
+{
+	void *place;
+
+	g_string_truncate(spans->key, 0);
+	for (size_t column = 0; column < spans->shared->columns->len; column++)
+		append_json(spans->key, &row[column]);
+	if (g_hash_table_lookup_extended(spans->places, spans->key->str, NULL, &place))
+		return GPOINTER_TO_SIZE(place);
+	g_hash_table_insert(spans->places, g_strdup(spans->key->str),
+			    GSIZE_TO_POINTER(spans->shared->rows));
+	table_add_row(spans->shared, row);
+	return spans->shared->rows - 1;
+}
+
+/* Writes its shared row, its start less the last one's, and then @figures, which are three. */
+static void
+add_span(GString *html, Spans *spans, const Value *row, int64_t start_ns, const Value figures[3])
+{
+	g_string_append_printf(html, "%s%zu,%" PRIu64, spans->count++ ? "," : "",
+			       shared_row(spans, row),
+			       (uint64_t)start_ns - (uint64_t)spans->latest_start_ns);
+	for (size_t i = 0; i < 3; i++)
+		append_json(g_string_append_c(html, ','), &figures[i]);
+	spans->latest_start_ns = start_ns;
+}
+
+static bool
+has_room(const Spans *spans, int64_t most, const char *what)
+{
+	if (spans->count == most)
+		table_warn(spans->shared,
+			   "the timeline stops after %" PRId64
+			   " %s; 'framehouse export trace' has them all",
+			   most, what);
+	return spans->count < most;
 }
 
 static bool
 add_phases(GString *html, Timeline *timeline, Store *store, int64_t run, GError **error)
 {
 	g_autoptr(Cursor) cursor = stream_request_phases(store, run, -INT64_MAX, INT64_MAX, error);
+	Spans *phases = &timeline->phases;
 
-	while (cursor && cursor_next(cursor)) {
-		if (timeline->count == MOST_PHASES) {
-			table_warn(
-				timeline->owners,
-				"the timeline stops after %d phases of requests; 'framehouse export trace' has them all",
-				MOST_PHASES);
-			break;
-		}
-		add_phase(html, timeline, cursor->row);
+	g_string_append(html, ",\"phases\":[");
+	while (cursor && cursor_next(cursor) &&
+	       has_room(phases, MOST_PHASES, "phases of requests")) {
+		const Value *phase = cursor->row;
+		int64_t start_ns = value_integer(&phase[PHASE_START]);
+
+		if (timeline->origin_ns == ABSENT || start_ns < timeline->origin_ns)
+			timeline->origin_ns = start_ns;
+		if (!phases->count)
+			phases->latest_start_ns = timeline->origin_ns;
+		add_span(html, phases, phase, start_ns,
+			 ROW(phase[PHASE_DURATION], phase[PHASE_KIND], phase[PHASE_SEQNO]));
 	}
-	g_string_append(html, timeline->count ? "]" : "");
+	g_string_append_c(html, ']');
+	return cursor && cursor_finish(cursor, error);
+}
+
+static bool
+add_work(GString *html, Timeline *timeline, Store *store, int64_t run, GError **error)
+{
+	g_autoptr(Cursor) cursor = stream_work(store, run, ALL_FRAMES, error);
+	Spans *work = &timeline->work;
+
+	work->latest_start_ns = timeline->origin_ns;
+	g_string_append(html, ",\"work\":[");
+	while (cursor && cursor_next(cursor) &&
+	       has_room(work, MOST_WORK_ITEMS, "items of GPU work")) {
+		const Value *item = cursor->row;
+
+		add_span(html, work, item, item[WORK_START].integer,
+			 ROW(item[WORK_DURATION], item[WORK_SELF], item[WORK_FRAME]));
+	}
+	g_string_append_c(html, ']');
 	return cursor && cursor_finish(cursor, error);
 }
 
@@ -88,14 +147,15 @@ frequencies(const Timeline *timeline, Store *store, int64_t run, GError **error)
 bool
 add_timeline(GString *html, Store *store, int64_t run, GError **error)
 {
-	g_autoptr(Table) owners = table_new("engine virtual_engine process context");
-	g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GString) key = g_string_new(NULL);
-	Timeline timeline = { owners, places, key };
+	g_auto(Timeline) timeline = { spans_new("engine virtual_engine process context"),
+				      spans_new("queue depth kind label shader") };
 
-	if (!add_phases(html, &timeline, store, run, error))
+	if (!store_query_integer(store, "present/report/report:first_work",
+				 BIND({ "run", integer_value(run) }), &timeline.origin_ns, error) ||
+	    !add_phases(html, &timeline, store, run, error) ||
+	    !add_work(html, &timeline, store, run, error))
 		return false;
-	if (!timeline.count)
+	if (timeline.origin_ns == ABSENT)
 		return true;
 
 	g_autoptr(Table) window = store_query(store, "present/report/report:window",
@@ -107,8 +167,9 @@ add_timeline(GString *html, Store *store, int64_t run, GError **error)
 	append_json(html,
 		    ROW(real_value(fmax(
 			    table_real(window, 0, "start_ns") - (double)timeline.origin_ns, 0))));
-	table_note(owners, "times count from %.6f s on the run's clock",
+	table_note(timeline.phases.shared, "times count from %.6f s on the run's clock",
 		   (double)timeline.origin_ns / NS_PER_SECOND);
-	part_add_table(html, "owners", owners);
+	part_add_table(html, "owners", timeline.phases.shared);
+	part_add_table(html, "sites", timeline.work.shared);
 	return part_take_table(html, "frequencies", frequencies(&timeline, store, run, error));
 }

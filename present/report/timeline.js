@@ -1,4 +1,4 @@
-/* A zoomable timeline of GPU requests. A redraw costs what is in view, and paints a pixel once. */
+/* A zoomable timeline of the GPU. A redraw costs what is in view, and paints a pixel once. */
 
 const LABEL_WIDTH = 210;
 const AXIS_HEIGHT = 24;
@@ -9,7 +9,7 @@ const SHORTEST_VIEW_NS = 100;
 class Timeline {
   /** @param {Record<string, any>} packed @param {URLSearchParams} parameters */
   constructor(packed, parameters) {
-    const { lanes, end } = timelineLanes(unpack(packed.owners), packed.phases);
+    const { lanes, end } = timelineLanes(packed);
     this.lanes = lanes;
     this.end = end;
     this.frequencies = [...groupBy(unpack(packed.frequencies).rows, row =>
@@ -28,7 +28,7 @@ class Timeline {
     this.pendingFrame = 0;
     this.pendingAddress = 0;
     this.canvas = element("canvas", { class: "timeline", tabindex: "0", role: "application",
-      "aria-label": "Timeline of GPU requests", style: `height: ${this.height}px` });
+      "aria-label": "Timeline of the GPU", style: `height: ${this.height}px` });
     this.pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
     if (Number(parameters.get("to")) > Number(parameters.get("from")))
       this.limitTo(Number(parameters.get("from")), Number(parameters.get("to")));
@@ -228,7 +228,7 @@ class Timeline {
         if (right <= left)
           return;
         const gap = phase === RUNNING && right - left > 4 ? 1 : 0;
-        pen.fillStyle = colours[phase === WAITING ? HUES : span.owner.hue];
+        pen.fillStyle = colours[phase === WAITING ? HUES : span.hue];
         pen.fillRect(left, top + look.top, right - left - gap, look.height);
         painted = right;
       });
@@ -280,9 +280,11 @@ function timelineSection(packed, parameters) {
       legend(shown.map(({ name, shape }) =>
         ({ name, shape, colour: shape === "wait" ? "worse" : "quiet" })))),
     timeline.canvas,
-    note("A colour is a context. Scroll to zoom and drag to move; or use + and −, ← and →, " +
+    note(packed.phases.length ? "A request's colour is its context. " : "",
+      packed.work.length ? "The colour of work is its kind and shader. " : "",
+      "Scroll to zoom and drag to move; or use + and −, ← and →, " +
       "↑ and ↓ to choose a row, and n and p to step through it."),
     timeline.trustedFrom > 0 && note("The time before ", readable(timeline.trustedFrom, "ns"),
       " shows signs of lost events. It is shaded, and the figures below leave it out."),
-    ...remarks(unpack(packed.owners)));
+    ...remarks(unpack(packed.sites)), ...remarks(unpack(packed.owners)));
 }

@@ -1,4 +1,4 @@
-/* The rows of a timeline, and finding the phases of requests in them. */
+/* The rows of a timeline, and finding the phases of requests and the GPU's work in them. */
 
 /** By their numbers in query/run/request_phases.sql, which is also the order they are drawn in. */
 const PHASES = [
@@ -12,7 +12,14 @@ const IN_FLIGHT = 0, RUNNING = 3, WAITING = 4;
 const MOST_CONTEXTS = 12;
 
 /** @typedef {{engine: string, virtual: string | null, name: string, hue: number}} Owner */
-/** @typedef {{start: number, end: number, phase: number, seqno: number?, owner: Owner}} Span */
+/** @typedef {{seqno: number?, owner: Owner}} RequestPhase */
+/** @typedef {{site: Row, self: number, frame: number?}} WorkItem */
+/**
+ * @typedef {{start: number, end: number, phase: number, hue: number}
+ *   & (RequestPhase | WorkItem)} Span
+ */
+
+/** @typedef {Span & RequestPhase} RequestSpan */
 
 /** Spans that may overlap, in the order of their starts. */
 class Spans {
@@ -50,7 +57,7 @@ function lane(name, spans, heads = false) {
 /**
  * A lane for what ran on an engine, and one for each of its busiest contexts.
  * @param {string} name
- * @param {Span[]} spans
+ * @param {RequestSpan[]} spans
  */
 function engineLanes(name, spans) {
   /** @param {Span[]} own */
@@ -70,9 +77,9 @@ function engineLanes(name, spans) {
 /**
  * A request on a virtual engine is there throughout, and on a real one while it runs.
  * @param {Result} owners
- * @param {number[]} phases owner, phase, start less the last one's, length and seqno of each
+ * @param {number[]} phases owner, start less the last one's, length, phase and seqno of each
  */
-function timelineLanes(owners, phases) {
+function requestLanes(owners, phases) {
   /** @type {Map<string, number>} */
   const hues = new Map();
   const processes = new Map([...groupBy(owners.rows, row => row.context)].map(([context, rows]) =>
@@ -85,22 +92,52 @@ function timelineLanes(owners, phases) {
     return { engine: row.engine || "unknown", virtual: row.virtual_engine, name,
       hue: entry(hues, name, () => hues.size % HUES) };
   });
-  /** @type {Map<string, Span[]>[]} */
+  /** @type {Map<string, RequestSpan[]>[]} */
   const [real, virtual] = [new Map(), new Map()];
-  let end = 1;
   for (let i = 0, start = 0; i < phases.length; i += 5) {
-    start += phases[i + 2];
-    const owner = known[phases[i]], phase = phases[i + 1];
-    const span = { owner, phase, start, end: start + phases[i + 3], seqno: phases[i + 4] };
+    start += phases[i + 1];
+    const owner = known[phases[i]], phase = phases[i + 3], end = start + phases[i + 2];
+    const span = { owner, phase, start, end, hue: owner.hue, seqno: phases[i + 4] };
     if (owner.virtual)
       entry(virtual, `virtual engine ${owner.virtual}`, () => []).push(span);
     if (!owner.virtual || (phase === RUNNING && owners.rows[phases[i]].engine))
       entry(real, `engine ${owner.engine}`, () => []).push(span);
-    end = Math.max(end, span.end);
   }
-  const lanes = [real, virtual].flatMap(engines => [...engines]
+  return [real, virtual].flatMap(engines => [...engines]
     .sort((a, b) => collator.compare(a[0], b[0])).flatMap(each => engineLanes(...each)));
-  return { lanes, end };
+}
+
+/**
+ * A lane for each depth of each queue.
+ * @param {Result} sites
+ * @param {number[]} items site, start less the last one's, length, self time and frame of each
+ */
+function workLanes(sites, items) {
+  /** @type {Map<string, number>} */
+  const hues = new Map();
+  const siteHues = sites.rows.map(site =>
+    entry(hues, `${site.kind} ${site.shader}`, () => hues.size % HUES));
+  /** @type {Map<string, Span[][]>} */
+  const queues = new Map();
+  for (let i = 0, start = 0; i < items.length; i += 5) {
+    start += items[i + 1];
+    const site = sites.rows[items[i]], depths = entry(queues, site.queue, () => []);
+    while (depths.length <= site.depth)
+      depths.push([]);
+    depths[site.depth].push({ site, phase: RUNNING, start, end: start + items[i + 2],
+      hue: siteHues[items[i]], self: items[i + 3], frame: items[i + 4] });
+  }
+  return [...queues].sort((a, b) => collator.compare(a[0], b[0])).flatMap(([queue, depths]) =>
+    depths.map((spans, depth) =>
+      depth ? lane(`depth ${depth}`, spans) : lane(`work on ${queue || "the GPU"}`, spans, true)));
+}
+
+/** @param {Record<string, any>} packed */
+function timelineLanes(packed) {
+  const lanes = [...workLanes(unpack(packed.sites), packed.work),
+    ...requestLanes(unpack(packed.owners), packed.phases)];
+  const ends = lanes.map(each => each.spans.reduce((end, span) => Math.max(end, span.end), 1));
+  return { lanes, end: Math.max(...ends) };
 }
 
 /**
@@ -115,11 +152,24 @@ function spanAt(within, time, slack, waits) {
   return found.pop();
 }
 
-/** @param {Span} span */
-function describeSpan({ owner, phase, seqno, start, end }) {
+/** @param {Span & WorkItem} span */
+function describeWork({ site, self, frame, start, end }) {
+  return [`${site.kind}: ${readable(end - start, "ns")}`,
+    self < end - start && `self time ${readable(self, "ns")}`,
+    site.label, site.shader && `shader ${site.shader}`, frame !== null && `frame ${frame}`,
+  ].filter(Boolean);
+}
+
+/** @param {RequestSpan} span */
+function describePhase({ owner, phase, seqno, start, end }) {
   const length = phase === IN_FLIGHT && end === start ? "nor its end" : readable(end - start, "ns");
   return [`${PHASES[phase].name}: ${length}`,
     owner.name + (seqno === null ? "" : `, seqno ${seqno}`),
-    `on engine ${owner.engine}${owner.virtual ? `, through ${owner.virtual}` : ""}`,
-    `from ${(start / 1e9).toFixed(6)} s`];
+    `on engine ${owner.engine}${owner.virtual ? `, through ${owner.virtual}` : ""}`];
+}
+
+/** @param {Span} span */
+function describeSpan(span) {
+  return [..."site" in span ? describeWork(span) : describePhase(span),
+    `from ${(span.start / 1e9).toFixed(6)} s`];
 }

@@ -1,4 +1,4 @@
-/* Two selections' total times by function, program, frame or shader. */
+/* Two selections' total times by function, program, frame, shader or label. */
 #include "explain.h"
 #include "joint_sides.h"
 #include "statistics.h"
@@ -19,13 +19,20 @@ static const Quantity times[] = {
 
 static const struct {
 	const char *key, *statement;
+	const char *source; /* what has such rows */
 	Clock last_clock;
 	bool one_sided; /* each row of the statement is of one run, not of two */
 } kinds[] = {
-	[BREAKDOWN_FUNCTION] = { "function", "query/compare/breakdown:function", CLOCK_GPU },
-	[BREAKDOWN_PROGRAM] = { "program", "query/compare/breakdown:program", CLOCK_GPU },
-	[BREAKDOWN_FRAME] = { "frame", "query/compare/breakdown:frame", CLOCK_WALL, true },
-	[BREAKDOWN_SHADER] = { "shader", "query/compare/breakdown:shader", CLOCK_GPU, true },
+	[BREAKDOWN_FUNCTION] = { "function", "query/compare/breakdown:function",
+				 "a glretrace profile or GPU work", CLOCK_GPU },
+	[BREAKDOWN_PROGRAM] = { "program", "query/compare/breakdown:program", "a glretrace profile",
+				CLOCK_GPU },
+	[BREAKDOWN_FRAME] = { "frame", "query/compare/breakdown:frame",
+			      "a glretrace profile or a frame log", CLOCK_WALL, true },
+	[BREAKDOWN_SHADER] = { "shader", "query/compare/breakdown:shader",
+			       "a glretrace profile or GPU work with shaders", CLOCK_GPU, true },
+	[BREAKDOWN_LABEL] = { "label", "query/compare/breakdown:label", "GPU work with labels",
+			      CLOCK_GPU, true },
 };
 
 static Table *
@@ -248,10 +255,8 @@ query_breakdown(const Selection *base, const Selection *other, Breakdown by, Clo
 			      by == BREAKDOWN_FUNCTION ? regex : NULL, error))
 			return NULL;
 	if (!table->rows)
-		table_note(
-			table,
-			"there is no %s to compare; that takes a glretrace profile%s on each side",
-			kinds[by].key, by == BREAKDOWN_FRAME ? " or a frame log" : "");
+		table_note(table, "there is no %s to compare; that takes %s on each side",
+			   kinds[by].key, kinds[by].source);
 	if (clock == CLOCK_EITHER)
 		clock = first_clock_with_times(table);
 	if (clock <= kinds[by].last_clock)

@@ -44,3 +44,18 @@ SELECT shader, NULL, run_id, NULL, CAST(sum(calls) AS bigint), NULL, CAST(sum(cp
 FROM shader_call_stats WHERE run_id IN :runs AND function IS NULL AND shader IS NOT NULL
 GROUP BY shader, run_id
 ORDER BY key
+
+-- name: label
+-- As for frames: the self time of the GPU work under each path of labels.
+SELECT label AS key, run_id AS base_run_id, CAST(NULL AS bigint) AS run_id,
+       CAST(sum(items) AS bigint) AS base_calls, CAST(NULL AS bigint) AS calls,
+       CAST(NULL AS bigint) AS base_cpu_ns, CAST(NULL AS bigint) AS cpu_ns,
+       CAST(sum(self_ns) AS bigint) AS base_gpu_ns, CAST(NULL AS bigint) AS gpu_ns
+FROM work_sites WHERE run_id IN :base_runs AND label IS NOT NULL
+GROUP BY label, run_id
+UNION ALL
+SELECT label, NULL, run_id, NULL, CAST(sum(items) AS bigint), NULL, NULL, NULL,
+       CAST(sum(self_ns) AS bigint)
+FROM work_sites WHERE run_id IN :runs AND label IS NOT NULL
+GROUP BY label, run_id
+ORDER BY key

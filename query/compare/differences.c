@@ -170,14 +170,36 @@ compare_traces(Facts *facts, GError **error)
 	return true;
 }
 
+static bool
+has_work(const Pair *pair)
+{
+	return pair->base->has_work && pair->other->has_work;
+}
+
+static bool
+compare_work(Facts *facts, G_GNUC_UNUSED GError **error)
+{
+	double base = median_value(facts, SIDE_BASE, "items"),
+	       other = median_value(facts, SIDE_OTHER, "items");
+
+	if (fabs(other - base) > SAME_WORK * base)
+		table_warn(
+			facts->remarks,
+			"the sides have %.0f and %.0f items of GPU work for " GROUP_FORMAT
+			"; if one was captured for longer, go by times for a frame or an item, not totals",
+			base, other, GROUP_NAME(facts->pair->other));
+	return true;
+}
+
 static const struct {
 	const char *statement;
 	FactsComparer compare;
-	bool of_profiles_only;
+	bool (*concerns)(const Pair *pair); /* NULL for all */
 } kinds[] = {
-	{ "query/compare/differences:tags", compare_tags, false },
-	{ "query/compare/differences:conditions", compare_conditions, false },
-	{ "query/compare/differences:profiled", compare_traces, true },
+	{ "query/compare/differences:tags", compare_tags },
+	{ "query/compare/differences:conditions", compare_conditions },
+	{ "query/compare/differences:profiled", compare_traces, is_profiled },
+	{ "query/compare/differences:work", compare_work, has_work },
 };
 
 #define KINDS G_N_ELEMENTS(kinds)
@@ -224,16 +246,17 @@ Circumstances *
 read_circumstances(const GArray *pairs, GError **error)
 {
 	g_autoptr(Circumstances) circumstances = g_new0(Circumstances, 1);
-	g_autoptr(GArray) profiled = g_array_new(FALSE, FALSE, sizeof(Pair));
 
-	for (size_t i = 0; i < pairs->len; i++)
-		if (is_profiled(pair_at(pairs, i)))
-			g_array_append_vals(profiled, pair_at(pairs, i), 1);
-	for (size_t kind = 0; kind < KINDS; kind++)
-		if (!read_answers(&circumstances->answers[kind],
-				  kinds[kind].of_profiles_only ? profiled : pairs,
-				  kinds[kind].statement, error))
+	for (size_t kind = 0; kind < KINDS; kind++) {
+		g_autoptr(GArray) concerned = g_array_new(FALSE, FALSE, sizeof(Pair));
+
+		for (size_t i = 0; i < pairs->len; i++)
+			if (!kinds[kind].concerns || kinds[kind].concerns(pair_at(pairs, i)))
+				g_array_append_vals(concerned, pair_at(pairs, i), 1);
+		if (!read_answers(&circumstances->answers[kind], concerned, kinds[kind].statement,
+				  error))
 			return NULL;
+	}
 	return g_steal_pointer(&circumstances);
 }
 

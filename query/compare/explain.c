@@ -56,6 +56,8 @@ add_part(Table *table, const Pair *pair, const Part *part)
 	for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
 		table_set(table, row, cells[i].name, cells[i].value);
 	culprit_set_cells(&part->culprit, table, row);
+	if (pair->other->has_work)
+		table_set(table, row, "program", integer_value(ABSENT));
 }
 
 /* If anything is sure, only that is listed. Otherwise what matters is, so that there is a lead. */
@@ -93,7 +95,9 @@ add_statistics(const Pair *pair, Table *parts, GError **error)
 		g_autofree char *changes = NULL;
 		bool now_spills;
 
-		if (!shader || !is_draw(table_text(parts, row, "function")))
+		if (!shader)
+			continue;
+		if (!pair->other->has_work && !is_draw(table_text(parts, row, "function")))
 			continue;
 		if (!describe_statistics(pair, shader, &changes, &now_spills, error))
 			return false;

@@ -36,14 +36,25 @@ const char *cause_of_part(const Part *part);
 #define CALL_EXPLANATION_COLUMNS                                                                   \
 	SETUP_COLUMNS                                                                              \
 	" clock frame call_no function program share_pct difference_ns base_ns new_ns"             \
-	" shader arguments"
+	" shader arguments label ordinal"
 
 /* The single calls of @top, or of all that match @pattern, on its clock. @top may be NULL. */
 Table *explain_calls(const Pair *pair, const Part *top, const GRegex *pattern, GError **error);
+/* The same for the items of GPU work. @top is a part of that. */
+Table *explain_work(const Pair *pair, const Part *top, const GRegex *pattern, GError **error);
 /* Fills in the arguments of those rows, which is best left until they are few. */
 bool add_arguments(const Pair *pair, Table *calls, GError **error);
 /* The frames, on @clock or else on that of @top. */
 Table *explain_frames(const Pair *pair, const Part *top, Clock clock, GError **error);
+
+typedef bool (*RunGatherer)(Store *store, int64_t run, Side side, void *data, GError **error);
+
+/* Goes through the few runs of each side whose detail is read. */
+bool visit_latest_runs(const Pair *pair, RunGatherer gather, void *data, GError **error);
+/* A time that is NAN on one side counts as none there. */
+void set_detail_times(Table *table, size_t row, const char *clock, double base_ns, double ns);
+/* Gives each row its share of the differences in its direction. The net direction comes first. */
+void rank_by_share(Table *rows);
 
 /* The rows of query_breakdown() for one pair's frames, in order. */
 Table *frames_side_by_side(const Pair *pair, GError **error);

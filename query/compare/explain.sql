@@ -35,3 +35,20 @@ ORDER BY p.engine, p.process
 
 -- name: span
 SELECT max(span_ns) FROM captures WHERE run_id = :run AND calls > 0
+
+-- name: work_items
+-- An empty :kind stands for all.
+SELECT label, kind, shader,
+       row_number() OVER (PARTITION BY frame, label, kind, shader ORDER BY position) AS ordinal,
+       frame, self_ns
+FROM work_items
+WHERE run_id = :run AND (:kind = '' OR kind = :kind)
+ORDER BY position
+
+-- name: frames_in_window
+-- Of the runs whose GPU work was caught in the middle of an application.
+SELECT f.run_id, count(*) AS frames
+FROM captures AS c
+JOIN frames AS f ON f.run_id = c.run_id AND f.capture_id = c.id
+WHERE c.run_id IN :runs AND c.work_items > 0 AND c.has_startup = 0 AND f.gpu_ns IS NOT NULL
+GROUP BY f.run_id

@@ -7,8 +7,8 @@
 /* Each is read call by call, and a few are enough to tell a change from a hiccup. */
 #define MOST_RUNS 5
 
-static void
-add_times(Table *table, size_t row, const char *clock, double base_ns, double ns)
+void
+set_detail_times(Table *table, size_t row, const char *clock, double base_ns, double ns)
 {
 	table_set(table, row, "clock", text_value(clock));
 	table_set(table, row, "base_ns", real_value(base_ns));
@@ -17,8 +17,7 @@ add_times(Table *table, size_t row, const char *clock, double base_ns, double ns
 		  real_value((isnan(ns) ? 0 : ns) - (isnan(base_ns) ? 0 : base_ns)));
 }
 
-/* Gives each row its share of the differences in its direction. The net direction comes first. */
-static void
+void
 rank_by_share(Table *rows)
 {
 	g_autofree double *keys = g_new0(double, rows->rows);
@@ -62,8 +61,8 @@ explain_frames(const Pair *pair, const Part *top, Clock clock, GError **error)
 		       ns = breakdown_time(frames, i, clock, SIDE_OTHER);
 
 		if (!isnan(base_ns) && !isnan(ns))
-			add_times(table, table_copy_row(table, frames, i), names[clock], base_ns,
-				  ns);
+			set_detail_times(table, table_copy_row(table, frames, i), names[clock],
+					 base_ns, ns);
 	}
 	rank_by_share(table);
 	return table;
@@ -148,30 +147,31 @@ gather_call(const Call *call, const char *function, void *data, G_GNUC_UNUSED GE
 }
 
 static bool
-gather_run(Store *store, int64_t run, Gathering *gathering, GError **error)
+gather_run(Store *store, int64_t run, Side side, void *data, GError **error)
 {
+	Gathering *gathering = data;
 	int64_t span_ns;
 
 	if (!require_calls(store, run, true, error) ||
 	    !store_query_integer(store, "query/compare/explain:span",
 				 BIND({ "run", integer_value(run) }), &span_ns, error))
 		return false;
+	gathering->side = side;
 	gathering->longest_ns = longest_possible_call(span_ns);
 	return store_each_call(store, run, 0, INT64_MAX, gather_call, gathering, error);
 }
 
 /* Both sides give as many runs, or the one with more would seem faster. */
-static bool
-gather_pair(const Pair *pair, Gathering *gathering, GError **error)
+bool
+visit_latest_runs(const Pair *pair, RunGatherer gather, void *data, GError **error)
 {
 	size_t runs = MIN(MIN(pair->base->runs->len, pair->other->runs->len), MOST_RUNS);
 
 	for (Side side = 0; side < SIDES; side++) {
 		const RunGroup *group = side_of(pair, side);
 
-		gathering->side = side;
 		for (size_t i = group->runs->len - runs; i < group->runs->len; i++)
-			if (!gather_run(group->store, integer_at(group->runs, i), gathering, error))
+			if (!gather(group->store, integer_at(group->runs, i), side, data, error))
 				return false;
 	}
 	return true;
@@ -209,6 +209,8 @@ explain_calls(const Pair *pair, const Part *top, const GRegex *pattern, GError *
 
 	if (!top || !top->culprit.function)
 		return g_steal_pointer(&table);
+	if (pair->other->has_work)
+		return explain_work(pair, top, pattern, error);
 
 	g_autoptr(Bindings) bindings = bindings_of(pair->other, error);
 	Gathering gathering = { .culprit = &top->culprit,
@@ -218,7 +220,7 @@ explain_calls(const Pair *pair, const Part *top, const GRegex *pattern, GError *
 				.index = index,
 				.calls = calls };
 
-	if (!bindings || !gather_pair(pair, &gathering, error))
+	if (!bindings || !visit_latest_runs(pair, gather_run, &gathering, error))
 		return NULL;
 	for (size_t i = 0; i < calls->len; i++) {
 		const TimedCall *call = calls->pdata[i];
@@ -234,8 +236,8 @@ explain_calls(const Pair *pair, const Part *top, const GRegex *pattern, GError *
 		table_set(table, row, "program", integer_value(call->program));
 		table_set(table, row, "shader",
 			  text_value(bindings_shader(bindings, call->program, call->call_no)));
-		add_times(table, row, call_clock_name(top->culprit.clock),
-			  least_time(call, SIDE_BASE), least_time(call, SIDE_OTHER));
+		set_detail_times(table, row, call_clock_name(top->culprit.clock),
+				 least_time(call, SIDE_BASE), least_time(call, SIDE_OTHER));
 	}
 	rank_by_share(table);
 	return g_steal_pointer(&table);
@@ -249,6 +251,8 @@ add_arguments(const Pair *pair, Table *calls, GError **error)
 				     { g_array_ref(group->runs), g_array_ref(group->runs) } };
 	bool is_traced;
 
+	if (group->has_work)
+		return true;
 	if (!joint_sides_have_shaders(&sides, &is_traced, error))
 		return false;
 	if (!is_traced)

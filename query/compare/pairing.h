@@ -17,6 +17,10 @@ typedef struct {
 	int64_t unusable; /* how many more failed or were cut off */
 } RunGroup;
 
+/* Captures whose numbers of requests or work items differ by more than this share hold other work.
+ */
+#define SAME_WORK 0.05
+
 /* Whether its time can be split by function and shader. */
 static inline bool
 has_profile(const RunGroup *group)

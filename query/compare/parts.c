@@ -7,8 +7,6 @@
 #define LEAST_EFFECT_PCT 0.3
 /* Spikes are what interference makes, so unless they repeat they must show more to come first. */
 #define SPIKE_WEIGHT 0.2
-/* Traces whose numbers of requests differ by more hold other work, and are compared as rates. */
-#define SAME_WORK 0.05
 
 typedef struct {
 	const JointSides *sides;
@@ -87,8 +85,41 @@ is_wanted(CallClock clock, Clock wanted)
 	return wanted == CLOCK_EITHER || (wanted == CLOCK_GPU) == (clock == CALL_CLOCK_GPU);
 }
 
+static double
+median_frames(const JointSides *sides, const Table *counts, Side side)
+{
+	g_autoptr(GArray) rows =
+		rows_of_side(&(PartReader){ sides, counts }, 0, counts->rows, side);
+	g_autoptr(GArray) frames = reals_of_rows(counts, rows, "frames");
+
+	return median_of(frames);
+}
+
+/* A window on a running application catches more frames the faster they are. */
 static bool
-read_calls(const JointSides *sides, Clock wanted, GArray *parts, GError **error)
+scale_to_frames(PartReader *reader, Table *remarks, GError **error)
+{
+	g_autoptr(Table) counts = joint_sides_query_all(
+		reader->sides, "query/compare/explain:frames_in_window", error);
+
+	if (!counts)
+		return false;
+
+	double base = median_frames(reader->sides, counts, SIDE_BASE),
+	       other = median_frames(reader->sides, counts, SIDE_OTHER);
+
+	if (base > 0 && other > 0 && base != other) {
+		reader->scales[SIDE_OTHER] = base / other;
+		table_note(
+			remarks,
+			"the captures have %.0f and %.0f frames, so the second's totals and counts are scaled to the frames of the first",
+			base, other);
+	}
+	return true;
+}
+
+static bool
+read_calls(const JointSides *sides, Clock wanted, GArray *parts, Table *remarks, GError **error)
 {
 	bool have_shaders;
 
@@ -100,9 +131,9 @@ read_calls(const JointSides *sides, Clock wanted, GArray *parts, GError **error)
 				      have_shaders ? "query/compare/explain:calls"
 						   : "query/compare/explain:calls_by_program",
 				      error);
-	const PartReader reader = { sides, rows, { 1, 1 } };
+	PartReader reader = { sides, rows, { 1, 1 } };
 
-	if (!rows)
+	if (!rows || !scale_to_frames(&reader, remarks, error))
 		return false;
 	for (size_t first = 0, end; first < rows->rows; first = end) {
 		end = table_end_of_group(rows, first, "clock");
@@ -387,7 +418,8 @@ rank_parts(const Pair *pair, Clock clock, Table *remarks, GError **error)
 	g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(Part));
 	g_auto(JointSides) sides = { 0 };
 
-	if (!joint_sides_init(&sides, pair, error) || !read_calls(&sides, clock, parts, error))
+	if (!joint_sides_init(&sides, pair, error) ||
+	    !read_calls(&sides, clock, parts, remarks, error))
 		return NULL;
 	if (parts->len && !apply_call_changes(pair, parts, error))
 		return NULL;

@@ -242,7 +242,7 @@ Table *
 query_calls(const Selection *selection, const CallsQuestion *question, GError **error)
 {
 	/* The summaries cover whole runs, and whole programs. */
-	bool scan = question->frames.first > 0 || question->frames.last < INT64_MAX ||
+	bool scan = !is_all_frames(question->frames) ||
 		    (question->pattern && lumps_functions(question));
 	g_autoptr(GRegex) pattern = pattern_new(question->pattern, error);
 	g_autoptr(Table) table = table_new(question->by == BY_SHADER ? "shader " COLUMNS : COLUMNS);

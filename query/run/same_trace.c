@@ -29,7 +29,7 @@ require_calls(Store *store, int64_t run, bool each_call, GError **error)
 		return fail(
 			error, ERROR_USAGE,
 			"run %" PRId64
-			" has no calls; ingest the output of 'glretrace --pcpu --pgpu --min-cpu-time=0'",
+			" has no calls; ingest the output of 'glretrace --pcpu --pgpu --min-cpu-time=0', or for GPU work see 'framehouse work'",
 			run);
 	return !each_call || !table_integer(profile, 0, "pruned") ||
 	       fail(error, ERROR_USAGE,

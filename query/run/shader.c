@@ -22,7 +22,8 @@ starting_with(Store *store, const char *statement, const char *prefix, GError **
 			   error);
 }
 
-/* A shader that no stored trace has may still have statistics, under a hash or a file's name. */
+/* A shader that no stored trace has may still have statistics or GPU work, under a hash or a file's
+ * name. */
 static char *
 find_shader(Store *store, const char *text, GError **error)
 {
@@ -30,7 +31,7 @@ find_shader(Store *store, const char *text, GError **error)
 	g_autoptr(Table) hashes = starting_with(store, "query/run/shader:hashes", lower, error);
 	g_autoptr(Table) names =
 		hashes && !hashes->rows
-			? starting_with(store, "query/run/shader:compiled_names", prefix, error)
+			? starting_with(store, "query/run/shader:reported_names", prefix, error)
 			: NULL;
 	const Table *found = hashes && hashes->rows ? hashes : names;
 	g_autoptr(GString) list = g_string_new(NULL);

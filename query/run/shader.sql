@@ -6,11 +6,14 @@ SELECT hash FROM shaders WHERE hash BETWEEN :prefix AND :last
 ORDER BY hash
 LIMIT :most
 
--- name: compiled_names
-SELECT DISTINCT s.shader AS hash
+-- name: reported_names
+-- As compilers and drivers give them.
+SELECT s.shader AS hash
 FROM runs AS r
 JOIN shader_stats AS s ON s.run_id = r.id
 WHERE r.mode = :mode AND s.shader BETWEEN :prefix AND :last
+UNION
+SELECT shader FROM work_stats WHERE shader BETWEEN :prefix AND :last
 ORDER BY hash
 LIMIT :most
 
@@ -20,8 +23,10 @@ WHERE hash = :hash OR hash IN (SELECT shader_hash FROM program_shaders WHERE pro
 ORDER BY CASE stage WHEN 'vertex' THEN 0 WHEN 'fragment' THEN 2 ELSE 1 END, stage, hash
 
 -- name: programs
-SELECT DISTINCT program_hash AS hash FROM program_shaders
-WHERE program_hash = :hash OR shader_hash = :hash
+-- GPU work has its shader's own hash where calls have their program's.
+SELECT program_hash AS hash FROM program_shaders WHERE shader_hash = :hash
+UNION
+SELECT :hash
 
 -- name: use
 SELECT b.hash AS shader, b.workload, b.workload_version, b.program, min(b.from_call_no) AS call_no,
@@ -48,7 +53,8 @@ SELECT r.device, r.workload, r.workload_version, r.variant, r.mode, r.branch, r.
        CAST(sum(s.gpu_ns) AS double precision) AS gpu_ns
 FROM runs AS r
 JOIN shader_call_stats AS s ON s.run_id = r.id AND s.function IS NULL AND s.shader IN :programs
-WHERE r.counted = 1 AND r.workload IN (SELECT workload FROM program_bindings WHERE hash IN :programs)
+WHERE r.counted = 1
+  AND (r.workload IN (SELECT workload FROM program_bindings WHERE hash IN :programs) OR r.has_work = 1)
   AND (:any_device = 1 OR r.device IN :device) AND (:any_workload = 1 OR r.workload IN :workload)
 GROUP BY r.id, r.device, r.workload, r.workload_version, r.variant, r.mode, r.branch, r.build, r.position
 ORDER BY r.device, r.workload, r.workload_version, r.variant, r.mode, r.branch,

@@ -195,7 +195,7 @@ def test_a_timeline_shows_every_request_and_zooms(warehouse, page):
     page.follow("timeline")
     lanes = page.browser.execute_script(
         "const part = readPart('run-1');"
-        "return timelineLanes(unpack(part.owners), part.phases).lanes.filter(lane => lane.heads)"
+        "return timelineLanes(part).lanes.filter(lane => lane.heads)"
         "  .map(lane => [lane.name, lane.spans.length])")
     assert sum(count for name, count in lanes if name.startswith("engine")) == len(truth)
     assert lanes[-1][0] == "virtual engine 255:254"
