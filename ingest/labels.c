@@ -83,6 +83,19 @@ file_stem(const char *name)
 	return intern(same_text(stem, "-") || !*stem ? UNKNOWN : stem);
 }
 
+static const char *
+with_case(const char *workload, const Capture *capture)
+{
+	const char *name = tags_get(capture->tags, CASE_TAG);
+	const char *suite = tags_get(capture->tags, SUITE_TAG);
+
+	if (!name)
+		return workload;
+	if (!same_text(workload, name))
+		suite = workload;
+	return intern_printf("%s/%s", suite ? suite : file_stem(capture->name), name);
+}
+
 Run *
 run_of_captures(GPtrArray *captures, const IngestOptions *options)
 {
@@ -113,6 +126,7 @@ run_of_captures(GPtrArray *captures, const IngestOptions *options)
 	if (!run->labels.text[LABEL_WORKLOAD])
 		defaults.text[LABEL_WORKLOAD] = file_stem(primary->name);
 	labels_fill(&run->labels, &defaults);
+	run->labels.text[LABEL_WORKLOAD] = with_case(run->labels.text[LABEL_WORKLOAD], primary);
 	run->add_to = options->add_to;
 	return run;
 }

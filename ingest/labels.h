@@ -4,6 +4,14 @@
 #include "framehouse/ingest.h"
 
 /*
+ * A capture with these tags is one case of a suite, such as a scene, and has the case as its
+ * workload. Its run's is "SUITE/CASE", and a workload that the user gives replaces only the suite.
+ * No column or placeholder can have such a name.
+ */
+#define SUITE_TAG "benchmark.suite"
+#define CASE_TAG "benchmark.case"
+
+/*
  * A pattern for paths. {device}, {build} and the other labels take a part of a name, any other
  * {name} makes a tag, * matches within a name and ** across folders.
  */

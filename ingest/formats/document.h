@@ -7,10 +7,16 @@
 typedef struct {
 	json_object *root;
 	LongArrays *long_arrays;
+	bool is_cut;
 } Document;
 
 /* Its arrays are to be read with array_length() and array_item(), and then checked. */
 Document *document_read(Input *input, GError **error);
+/*
+ * The same, but it also takes a text that stops early, up to its last whole value within @depth
+ * brackets.
+ */
+Document *document_read_maybe_cut(Input *input, size_t depth, GError **error);
 void document_free(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 

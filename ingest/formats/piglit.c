@@ -1,15 +1,20 @@
 /*
- * The results.json of piglit's replayer in profile mode, as Mesa's CI writes it: a run per trace.
+ * piglit's replayer in profile mode: what it prints, and the results.json in which Mesa's CI
+ * gathers that. Each trace is a run.
  */
 #include "document.h"
+
+#include "framehouse/fetched.h"
 
 #include <inttypes.h>
 
 #define TRACE_PREFIX "trace@"
+#define REPLAY_MARK "[profile_trace] Running:"
+#define RESULT_MARK "PIGLIT:"
 
 /* The output of glxinfo comes first, and may fill the head. */
 static bool
-recognise(const char *head, G_GNUC_UNUSED size_t size)
+is_results_file(const char *head)
 {
 	return head_matches(head, "\\A\\s*\\{") &&
 	       head_matches(head,
@@ -17,29 +22,21 @@ recognise(const char *head, G_GNUC_UNUSED size_t size)
 			    "\"system\"\\s*:\\s*\\{\\s*\"(glxinfo|wglinfo|clinfo|lspci|uname)\"");
 }
 
+static bool
+recognise(const char *head, G_GNUC_UNUSED size_t size)
+{
+	return is_results_file(head) ||
+	       head_matches(head, "^\\h*(\\Q" REPLAY_MARK "\\E|" RESULT_MARK ".*\"frame_times\")");
+}
+
 static GArray *
 system_tags(json_object *results)
 {
-	static const struct {
-		const char *key, *pointer, *pattern;
-	} fields[] = {
-		{ "vendor", "/info/system/glxinfo", "OpenGL vendor string: (.*)" },
-		{ "renderer", "/info/system/glxinfo", "OpenGL renderer string: (.*)" },
-		{ "gl_version", "/info/system/glxinfo", "OpenGL version string: (.*)" },
-		{ "driver_version", "/info/system/glxinfo",
-		  "OpenGL version string: (?:.*Mesa |.* )(.*)" },
-		{ "kernel", "/info/system/uname", "^\\S+ \\S+ (\\S+)" },
-	};
-	GArray *tags = NULL;
+	GArray *tags = glxinfo_tags(document_text(results, "/info/system/glxinfo"));
+	g_auto(GStrv) uname = g_strsplit(document_text(results, "/info/system/uname"), " ", 4);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-		g_auto(GStrv) parts = g_regex_split_simple(
-			fields[i].pattern, document_text(results, fields[i].pointer), G_REGEX_RAW,
-			0);
-
-		if (g_strv_length(parts) > 1)
-			tags_set(&tags, fields[i].key, parts[1]);
-	}
+	if (g_strv_length(uname) > 2)
+		tags_set(&tags, "kernel", uname[2]);
 	return tags;
 }
 
@@ -83,16 +80,20 @@ add_frames(Capture *capture, json_object *times, const Input *input, GError **er
 	return true;
 }
 
-static bool
-add_trace(Reading *reading, const char *name, json_object *test, const GArray *tags, GError **error)
+static Capture *
+piglit_capture_new(void)
 {
-	g_autoptr(Capture) capture = capture_new("piglit", RANK_BENCHMARK, "piglit");
-	const char *result = document_text(test, "/result");
-	const char *workload;
+	return capture_new("piglit", RANK_BENCHMARK, "piglit");
+}
 
-	label_capture(capture, name, test);
-	workload = capture->labels.text[LABEL_WORKLOAD];
-	tags_set_all(&capture->tags, tags);
+/* Takes @labelled, also on failure. */
+static bool
+add_outcome(Reading *reading, Capture *labelled, json_object *test, GError **error)
+{
+	g_autoptr(Capture) capture = labelled;
+	const char *result = document_text(test, "/result");
+	const char *workload = capture->labels.text[LABEL_WORKLOAD];
+
 	if (!add_frames(capture, document_find(test, "/images/0/frame_times", json_type_array),
 			reading->input, error))
 		return false;
@@ -103,6 +104,16 @@ add_trace(Reading *reading, const char *name, json_object *test, const GArray *t
 	else if (!capture->frame_count)
 		capture_degrade(capture, STATUS_FAILED, "%s gave no frame times", workload);
 	return reading_add(reading, g_steal_pointer(&capture), error);
+}
+
+static bool
+add_trace(Reading *reading, const char *name, json_object *test, const GArray *tags, GError **error)
+{
+	Capture *capture = piglit_capture_new();
+
+	label_capture(capture, name, test);
+	tags_set_all(&capture->tags, tags);
+	return add_outcome(reading, capture, test, error);
 }
 
 /* A trace may also have been skipped, or replayed only to compare its image. */
@@ -117,7 +128,7 @@ was_profiled(const char *name, json_object *test)
 }
 
 static bool
-read_piglit(Reading *reading, GError **error)
+read_results_file(Reading *reading, GError **error)
 {
 	g_autoptr(Document) results = document_read(reading->input, error);
 
@@ -136,6 +147,83 @@ read_piglit(Reading *reading, GError **error)
 			return false;
 	}
 	return long_arrays_check(results->long_arrays, error);
+}
+
+static bool
+add_unfinished_replay(Reading *reading, GError **error)
+{
+	Capture *capture = piglit_capture_new();
+
+	capture_degrade(capture, STATUS_INCOMPLETE,
+			"the output is cut off: a replay has no result");
+	return reading_add(reading, capture, error);
+}
+
+/* The frame times make up nearly all of the line, so that is where it is cut. */
+static json_object *
+parse_cut_result(const char *text)
+{
+	const char *comma = strrchr(text, ',');
+	g_autofree char *whole = g_strndup(text, comma ? (size_t)(comma - text) : 0);
+	g_autofree char *closed = g_strconcat(whole, "]}], \"result\": \"incomplete\"}", NULL);
+
+	return json_parse(closed, "", NULL);
+}
+
+static bool
+read_result_line(Reading *reading, const char *text, bool ended, GError **error)
+{
+	g_autoptr(json_object) test = json_parse(text, "", NULL);
+
+	if (!test && !ended)
+		test = parse_cut_result(text);
+	if (!test && !ended)
+		return add_unfinished_replay(reading, error);
+
+	const char *trace = document_text(test, "/images/0/image_desc");
+
+	if (!*trace)
+		return input_fail(reading->input, error,
+				  "what follows '" RESULT_MARK "' is not JSON that names a trace");
+
+	Capture *capture = piglit_capture_new();
+
+	capture->labels.text[LABEL_WORKLOAD] = intern(trace);
+	return add_outcome(reading, capture, test, error);
+}
+
+static bool
+read_output(Reading *reading, GError **error)
+{
+	bool is_replaying = false;
+	Line line;
+
+	while (input_next_line(reading->input, &line)) {
+		const char *text = g_strchug(line.text);
+
+		if (g_str_has_prefix(text, REPLAY_MARK)) {
+			if (is_replaying && !add_unfinished_replay(reading, error))
+				return false;
+			is_replaying = true;
+		} else if (g_str_has_prefix(text, RESULT_MARK) &&
+			   (is_replaying || strstr(text, "\"frame_times\""))) {
+			if (!read_result_line(reading, text + strlen(RESULT_MARK), line.ended,
+					      error))
+				return false;
+			is_replaying = false;
+		}
+	}
+	return !is_replaying || add_unfinished_replay(reading, error);
+}
+
+static bool
+read_piglit(Reading *reading, GError **error)
+{
+	size_t size;
+
+	if (is_results_file(input_buffered(reading->input, &size)))
+		return read_results_file(reading, error);
+	return read_output(reading, error);
 }
 
 const Format piglit_format = { "piglit result without profiled traces", recognise, read_piglit };
