@@ -1,9 +1,11 @@
 # shellcheck shell=sh disable=SC2154
 # Prints a "gpu CARD TRAIT..." line for each GPU, and then a reading of every sensor: one now or,
 # given an interval, one after each. A reading is a "time" line, a "cpu" line and "KIND SOURCE VALUE
-# [VALUE]" lines. A GPU's source is its card, and "-" is the device. Only sleep costs a process.
+# [VALUE]" lines. A GPU's source is its card, and "-" is the device. Each DRM file that the workload
+# has open adds a "client" line and the lines of its fdinfo. Only sleep costs a process.
 sensors=
 apu=
+own_pid=
 
 # sensor KIND SOURCE FILE [FILE], with the files' paths from /sys/class.
 sensor() {
@@ -64,6 +66,9 @@ announce_gpu() {
 	read -r boot_vga <"drm/$1/device/boot_vga" && [ "$boot_vga" = 1 ] && traits=primary
 	exists "drm/$1/gt_act_freq_mhz" && traits="$traits i915"
 	exists "drm/$1"/device/hwmon/* && traits="$traits hwmon"
+	while IFS='=' read -r key value; do
+		[ "$key" != PCI_SLOT_NAME ] || traits="$traits slot=$value"
+	done <"drm/$1/device/uevent"
 	echo "gpu $1 $traits"
 }
 
@@ -117,6 +122,38 @@ find_batteries() {
 	done
 }
 
+# The workload starts after this script, so its processes have the numbers that were given out
+# since, which may have wrapped around. To search the others too would cost too much.
+started_later() {
+	if [ "$last_pid" -ge "$own_pid" ]; then
+		[ "$1" -gt "$own_pid" ] && [ "$1" -le "$last_pid" ]
+	else
+		[ "$1" -gt "$own_pid" ] || [ "$1" -le "$last_pid" ]
+	fi
+}
+
+read_fdinfo() {
+	client=
+	while read -r key value; do
+		case $key in
+		drm-*) client="$client
+$key $value" ;;
+		esac
+	done <"$1"
+	[ -z "$client" ] || reading="$reading
+client -$client"
+}
+
+read_clients() {
+	read -r _ _ _ _ last_pid <"$sysroot/proc/loadavg" || return
+	for process in "$sysroot"/proc/[0-9]*; do
+		started_later "${process##*/}" || continue
+		for file in "$process"/fd/*; do
+			[ ! -c "$file" ] || read_fdinfo "$process/fdinfo/${file##*/}"
+		done
+	done
+}
+
 take_reading() {
 	read -r now _ </proc/uptime
 	reading="time $now"
@@ -131,6 +168,7 @@ $load"
 $1 $2 $value $second"
 		shift 4
 	done
+	[ -z "$own_pid" ] || read_clients
 	echo "$reading"
 }
 
@@ -140,6 +178,8 @@ if cd "$sysroot/sys/class"; then
 	find_sensors_beside_cards
 	find_packages
 	find_batteries
+	# In a container, $$ is not the number that the host's /proc has.
+	[ $# -gt 0 ] && exists drm/renderD* && read -r own_pid _ <"$sysroot/proc/self/stat"
 fi
 [ $# -gt 0 ] || take_reading
 while [ $# -gt 0 ] && sleep "$1"; do

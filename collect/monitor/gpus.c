@@ -16,6 +16,17 @@ gpu_at(const Readings *readings, size_t index)
 	return &g_array_index(readings->gpus, Gpu, index);
 }
 
+const char *
+card_of_client(const Readings *readings, const Client *client)
+{
+	for (size_t i = 0; client->slot && i < readings->gpus->len; i++)
+		if (gpu_at(readings, i)->slot == client->slot)
+			return gpu_at(readings, i)->card;
+	if (readings->gpus->len > 1)
+		return client->slot ? client->slot : client->driver;
+	return readings->gpus->len ? gpu_at(readings, 0)->card : intern("");
+}
+
 /* Over the readings that were taken while the workload ran. */
 static double
 mean_level(const GArray *snapshots, const char *kind, const char *card)

@@ -34,14 +34,36 @@ enum {
 	CPU_COLUMNS,
 };
 
+/* What DRM's fdinfo says of one engine. A driver counts either time, or cycles out of a total. */
+typedef struct {
+	const char *name;			   /* interned */
+	double busy_ns, busy_cycles, total_cycles; /* since the client began; NAN if not given */
+	double capacity;			   /* how many engines go by this name */
+} ClientEngine;
+
+typedef struct {
+	const char *region, *kind; /* interned, such as "vram0" and "resident" */
+	double bytes;
+} ClientMemory;
+
+/* An open DRM file of the workload's. Its texts are interned. */
+typedef struct {
+	const char *driver;
+	const char *slot; /* on the PCI bus, or NULL */
+	int64_t id;
+	GArray *engines, *memory;
+} Client;
+
 typedef struct {
 	int64_t time_ns;
 	double ticks[CPU_COLUMNS]; /* all 0 if they were not read */
 	GArray *values;
+	GArray *clients; /* each one once */
 } Snapshot;
 
 typedef struct {
 	const char *card; /* interned */
+	const char *slot; /* on the PCI bus; interned, or NULL */
 	bool is_primary;  /* the machine started on it, and as a rule it drives the display */
 	bool is_i915, has_hwmon;
 } Gpu;
@@ -63,7 +85,14 @@ const SensorValue *snapshot_value(const Snapshot *snapshot, const char *kind, co
 double sensor_level(const SensorValue *reading);
 double sensor_rate(const Snapshot *from, const Snapshot *to, const char *kind, const char *source);
 
+/* That engine of that @client, as another @snapshot has it; NULL if it does not. */
+const ClientEngine *snapshot_engine(const Snapshot *snapshot, const Client *client,
+				    const char *engine);
+
 /* gpus.c */
+
+/* The card of a client's GPU, or else its slot or driver; "" if no GPU was found. Interned. */
+const char *card_of_client(const Readings *readings, const Client *client);
 
 /* The card of the GPU that did the work, which speaks for the device; NULL if that is unclear. */
 const char *working_gpu(const Readings *readings);

@@ -201,3 +201,93 @@ def test_an_impossible_reading_neither_counts_nor_chooses_the_gpu(sqlite, lab):
                           {"drm/card1/device/power/runtime_suspended_time": 1_000_000})
     assert means == {"gpu_freq_mhz": 300, "rc6_pct": 0}
     assert "gpu_busy_pct of 65535" in said
+
+
+OWN_PID = 5000
+
+
+def with_processes(device, last_pid=5100):
+    """A /proc in which the monitor is OWN_PID, on a machine that has a render node."""
+    (device.root / "proc").unlink()
+    device.write("proc/self/stat", f"{OWN_PID} (sh) R 1")
+    device.write("proc/loadavg", f"0.10 0.20 0.30 2/300 {last_pid}")
+    device.write("sys/class/drm/renderD128/dev", "226:128")
+
+
+def fdinfo(driver, client, **fields):
+    fields = {"driver": driver, "client_id": client, **fields}
+    return "pos:\t0\nflags:\t02100002\n" + "\n".join(
+        f"drm-{key.replace('_', '-')}:\t{value}" for key, value in fields.items())
+
+
+def watch_clients(warehouse, lab, device, files):
+    """`files` has the successive fdinfo of each (pid, descriptor)."""
+    steps = {}
+    for (pid, descriptor), texts in files.items():
+        info = device.write(f"proc/{pid}/fdinfo/{descriptor}", texts[0])
+        (device.root / f"proc/{pid}/fd").mkdir(exist_ok=True)
+        (device.root / f"proc/{pid}/fd/{descriptor}").symlink_to("/dev/null")
+        for step, text in enumerate(texts[1:]):
+            later = device.write(f"later/{pid}.{descriptor}.{step}", text)
+            steps.setdefault(step, []).append(f"mv {later} {info}; ")
+    command = "".join("sleep 0.8; " + "".join(moves) for moves in steps.values())
+    lab.collect(warehouse, farm(device, command=f"{command}sleep 0.8; {rendered(50)}",
+                                monitor="100ms"), "--build", "b1")
+
+
+def busy_ms(warehouse):
+    return dict(warehouse.sql("SELECT source, sum(value * duration_ns) / 1e8 FROM samples "
+                              "WHERE metric = 'engine_busy_pct' GROUP BY source"))
+
+
+def gpu_samples(warehouse):
+    return set(warehouse.sql("SELECT metric, source, value FROM samples"))
+
+
+def test_xe_gives_its_load_in_cycles(sqlite, lab, eve):
+    def xe(rcs, vcs, total, memory):
+        return fdinfo("xe", 3, pdev="0000:03:00.0", total_vram0=memory, active_vram0=0,
+                      cycles_rcs=rcs, total_cycles_rcs=total, cycles_vcs=vcs,
+                      total_cycles_vcs=total, engine_capacity_vcs=2)
+
+    with_processes(eve)
+    watch_clients(sqlite, lab, eve, {(5002, 4): [xe(100, 0, 9000, "16 MiB"),
+                                                 xe(850, 1000, 10_000, "16384 KiB")]})
+    assert gpu_samples(sqlite) == {
+        ("engine_busy_pct", "rcs", 75), ("engine_busy_pct", "vcs", 50), ("gpu_busy_pct", "", 75),
+        ("client_vram0_total_bytes", "", 16 << 20), ("client_vram0_active_bytes", "", 0),
+        ("gpu_memory_used_bytes", "", 16 << 20)}
+    assert sqlite.value(
+        "SELECT value FROM measurements WHERE metric = 'monitor.rcs.engine_busy_pct'") == 75
+
+
+@pytest.mark.parametrize("last_pid, workload, stranger", [(5100, 5003, 5200), (40, 33, 700)])
+def test_each_client_of_the_workload_counts_once(sqlite, lab, eve, last_pid, workload, stranger):
+    def i915(client, *render_ms):
+        return [fdinfo("i915", client, engine_render=f"{ms * 10**6} ns", total_system0="9 MiB",
+                       resident_system0="1 MiB") for ms in render_ms]
+
+    with_processes(eve, last_pid)
+    stepping_back = i915(7, 9000, 9020, 9005, 9030)
+    watch_clients(sqlite, lab, eve, {
+        (5002, 4): stepping_back, (5002, 5): stepping_back, (workload, 4): i915(8, 0, 12),
+        (stranger, 4): i915(9, 0, 50), (900, 4): i915(10, 0, 50)})
+    assert busy_ms(sqlite) == {"rcs": pytest.approx(30 + 12)}
+    assert sample_values(sqlite)["gpu_memory_used_bytes"] == {2 << 20}
+
+
+def test_a_client_belongs_to_the_card_in_its_slot(sqlite, lab, eve):
+    with_processes(eve)
+    install(eve, "drm/card0", INTEL | PRIMARY | {"device/uevent": "PCI_SLOT_NAME=0000:00:02.0"})
+    install(eve, "drm/card1", {"device/gpu_busy_percent": 40,
+                               "device/uevent": "DRIVER=amdgpu\nPCI_SLOT_NAME=0000:03:00.0"})
+    watch_clients(sqlite, lab, eve, {
+        (5002, 4): [fdinfo("i915", 1, pdev="0000:00:02.0", engine_copy=f"{ns} ns")
+                    for ns in (0, 2_000_000)],
+        (5002, 5): [fdinfo("amdgpu", 1, pdev="0000:03:00.0", engine_compute=f"{ns} ns",
+                           memory_vram="2048 KiB", resident_vram="2 MiB", memory_gtt="\t4 KiB")
+                    for ns in (0, 25_000_000)]})
+    assert busy_ms(sqlite) == {"card0.bcs": pytest.approx(2), "compute": pytest.approx(25)}
+    values = sample_values(sqlite)
+    assert values["gpu_busy_pct"] == {40}
+    assert values["gpu_memory_used_bytes"] == {(2048 + 4) * 1024}
