@@ -32,7 +32,8 @@ adreno_hand_over(GpuJob *job, const TraceEvent *event)
 }
 
 int64_t
-adreno_start_ns(const GpuJob *job, const TraceEvent *retirement, int64_t elapsed_ns)
+adreno_start_ns(const GpuJob *job, const TraceEvent *retirement, int64_t elapsed_ns,
+		TickAnchor spare)
 {
 	if (elapsed_ns <= 0 || elapsed_ns > MIN(retirement->time_ns, LONGEST_CALL_NS))
 		return ABSENT;
@@ -40,15 +41,16 @@ adreno_start_ns(const GpuJob *job, const TraceEvent *retirement, int64_t elapsed
 	/* Retirement only bounds the end. */
 	int64_t latest_ns = retirement->time_ns - elapsed_ns;
 	int64_t ticks = event_number(retirement, FIELD_TICKS);
-	int64_t handed_at_ticks = ((const AdrenoJob *)job)->handed_at_ticks;
-	int64_t handed_at_ns = job->record.request.handed_at_ns;
+	TickAnchor own = { job->record.request.handed_at_ns,
+			   ((const AdrenoJob *)job)->handed_at_ticks };
+	TickAnchor anchor = own.ticks > 0 ? own : spare;
 
-	if (handed_at_ticks <= 0 || ticks < handed_at_ticks)
+	if (anchor.ticks <= 0 || ticks < anchor.ticks)
 		return latest_ns;
 
-	int64_t delay_ns = adreno_ticks_to_ns(ticks - handed_at_ticks);
+	int64_t delay_ns = adreno_ticks_to_ns(ticks - anchor.ticks);
 
-	if (delay_ns == ABSENT || delay_ns >= latest_ns - handed_at_ns)
+	if (delay_ns == ABSENT || delay_ns >= latest_ns - anchor.time_ns)
 		return latest_ns;
-	return MIN(MAX(handed_at_ns + delay_ns, job->record.engine->free_at_ns), latest_ns);
+	return MIN(MAX(anchor.time_ns + delay_ns, job->record.engine->free_at_ns), latest_ns);
 }

@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
 	Context base;
 	Engine *ring; /* the event that queues a job does not name it */
+	TickAnchor synced;
 } KgslContext;
 
 extern const Driver kgsl_driver;
@@ -81,6 +82,13 @@ track_submitted(Trace *trace, const TraceEvent *event)
 	job->context = &context_of(trace, event)->base;
 	job->order = event->time_ns;
 	adreno_hand_over(job, event);
+}
+
+static void
+track_sync(Trace *trace, const TraceEvent *event)
+{
+	context_of(trace, event)->synced =
+		(TickAnchor){ event->time_ns, event_number(event, FIELD_TICKS) };
 }
 
 /* The earliest that preempted @execution and starts at @ticks or later; NULL if there is none. */
@@ -148,8 +156,8 @@ track_retired(Trace *trace, const TraceEvent *event)
 
 	if (execution.start_ticks > 0 && execution.end_ticks > execution.start_ticks)
 		start_ns = adreno_start_ns(
-			job, event,
-			adreno_ticks_to_ns(execution.end_ticks - execution.start_ticks));
+			job, event, adreno_ticks_to_ns(execution.end_ticks - execution.start_ticks),
+			context_of(trace, event)->synced);
 	if (start_ns != ABSENT) {
 		end_measured(trace, job, event, &execution, start_ns);
 	} else if (job->record.request.handed_at_ns != ABSENT) {
@@ -185,6 +193,7 @@ static const FieldSource power_level_fields[] = {
 static const EventType events[] = {
 	{ "adreno_cmdbatch_queued", track_queued, job_fields, NEEDS(CONTEXT) | NEEDS(SEQNO) },
 	{ "adreno_cmdbatch_submitted", track_submitted, job_fields, NEEDS(CONTEXT) | NEEDS(SEQNO) },
+	{ "adreno_cmdbatch_sync", track_sync, job_fields, NEEDS(CONTEXT) | NEEDS(TICKS) },
 	{ "adreno_cmdbatch_retired", track_retired, job_fields, NEEDS(CONTEXT) | NEEDS(SEQNO) },
 	{ "kgsl_pwrlevel", track_power_level, power_level_fields, NEEDS(HZ) },
 	{ 0 },

@@ -40,7 +40,7 @@ track_retired(Trace *trace, const TraceEvent *event)
 {
 	GpuJob *job = job_of(trace, event);
 	int64_t elapsed_ns = event_number(event, FIELD_ELAPSED);
-	int64_t start_ns = adreno_start_ns(job, event, elapsed_ns);
+	int64_t start_ns = adreno_start_ns(job, event, elapsed_ns, (TickAnchor){ 0 });
 
 	/* Older GPUs measure nothing. */
 	if (start_ns == ABSENT) {

@@ -262,10 +262,9 @@ add_summaries(Capture *capture, EngineUsage *usage)
 	}
 }
 
-static bool
-refuse_as_empty(const Capture *capture, const Input *input, GError **error)
+bool
+fail_on_empty_trace(const Capture *capture, const Input *input, const char *advice, GError **error)
 {
-	g_autofree char *advice = advice_on_recording();
 	const char *cause = capture->problem;
 
 	if (!cause && capture->diagnostics->len)
@@ -277,8 +276,8 @@ refuse_as_empty(const Capture *capture, const Input *input, GError **error)
 		    advice);
 }
 
-static bool
-add_results(Trace *trace, GError **error)
+bool
+trace_add_results(Trace *trace, GError **error)
 {
 	TraceWindow window = choose_window(trace);
 	g_autoptr(EngineUsage) usage =
@@ -295,17 +294,25 @@ add_results(Trace *trace, GError **error)
 }
 
 bool
-trace_finish(Trace *trace, Reading *reading, GError **error)
+trace_end(Trace *trace)
 {
 	trace_settle(trace);
 	frequency_finish(trace, trace->last_ns);
 	trace_write_jobs(trace);
+	return spool_size(trace->written) > 0;
+}
+
+bool
+trace_finish(Trace *trace, Reading *reading, GError **error)
+{
+	g_autofree char *advice = advice_on_recording();
+	bool has_requests = trace_end(trace);
+
 	if (!trace_is_refused(trace)) {
-		if (!spool_size(trace->written) &&
-		    !capture_records(trace->capture, &sample_records))
-			return refuse_as_empty(trace->capture, reading->input, error);
-		if (!add_results(trace, error))
+		if (!has_requests && !capture_records(trace->capture, &sample_records))
+			return fail_on_empty_trace(trace->capture, reading->input, advice, error);
+		if (!trace_add_results(trace, error))
 			return false;
 	}
-	return reading_add(reading, g_steal_pointer(&trace->capture), error);
+	return reading_add(reading, trace_take_capture(trace), error);
 }

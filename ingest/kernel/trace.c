@@ -92,6 +92,12 @@ trace_capture(Trace *trace)
 	return trace->capture;
 }
 
+Capture *
+trace_take_capture(Trace *trace)
+{
+	return g_steal_pointer(&trace->capture);
+}
+
 bool
 trace_is_refused(const Trace *trace)
 {
@@ -107,13 +113,19 @@ check_limit(Trace *trace, guint count, guint limit, const char *what)
 }
 
 void
+trace_count_events(Trace *trace, unsigned cpu, int64_t count, int64_t first_ns, int64_t last_ns)
+{
+	trace->events += count;
+	trace->first_ns = MIN(trace->first_ns, first_ns);
+	trace->last_ns = MAX(trace->last_ns, last_ns);
+	if (trace->cpu_start_ns[cpu] == ABSENT || first_ns < trace->cpu_start_ns[cpu])
+		trace->cpu_start_ns[cpu] = first_ns;
+}
+
+void
 trace_count_event(Trace *trace, unsigned cpu, int64_t time_ns)
 {
-	trace->events++;
-	trace->first_ns = MIN(trace->first_ns, time_ns);
-	trace->last_ns = MAX(trace->last_ns, time_ns);
-	if (trace->cpu_start_ns[cpu] == ABSENT || time_ns < trace->cpu_start_ns[cpu])
-		trace->cpu_start_ns[cpu] = time_ns;
+	trace_count_events(trace, cpu, 1, time_ns, time_ns);
 }
 
 void
