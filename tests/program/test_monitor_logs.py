@@ -314,6 +314,15 @@ def test_mesa_overlay_frames(sqlite):
         (us * 1000,) for us in micros]
 
 
+@pytest.mark.parametrize("times", [[900_000, 700_000, 0, 800_000], [0, 0, 0, 0]])
+def test_mesa_overlay_gpu_timing_is_the_frames_gpu_time(sqlite, times):
+    ingest(sqlite, "device, format, fps, frame, frame_timing(us), gpu_timing(ns)\n"
+           "0, 0, 250.00, 2, 4000, 5\n" + "".join(f"0, 0, 500.00, 1, 2000, {ns}\n" for ns in times))
+    assert sqlite.sql("SELECT gpu_ns FROM frames ORDER BY frame") == [(ns or None,) for ns in times]
+    assert measurements(sqlite).get("frame_gpu_median_ns") == (times[-1] or None)
+    assert values(sqlite, "gpu_timing_ns") == [5, *times]
+
+
 def test_piglit_gives_a_run_for_each_trace(warehouse):
     results = json.loads(bz2.decompress((LOGS / "piglit-results.json.bz2").read_bytes()))
     times = results["tests"]["trace@gl-llvmpipe@demos@glxgears.trace"]["images"][0]["frame_times"]

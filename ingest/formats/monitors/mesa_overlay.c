@@ -14,9 +14,9 @@ static const ChannelRule rules[] = {
 
 typedef struct {
 	Log *log;
-	int fps, frame, frame_timing; /* columns */
-	double time;		      /* where the next window starts */
-	double frames, weight;	      /* their quotient is the rate */
+	int fps, frame, frame_timing, gpu_timing; /* columns */
+	double time;				  /* where the next window starts */
+	double frames, weight;			  /* their quotient is the rate */
 	bool per_frame;
 } Overlay;
 
@@ -32,6 +32,18 @@ static bool
 recognise(const char *head, G_GNUC_UNUSED size_t size)
 {
 	return sheet_recognise(head, is_header);
+}
+
+/*
+ * The sum of the times of a frame's command buffers, in nanoseconds. The layer prints 0 on a driver
+ * whose timestamps it cannot read, such as lavapipe.
+ */
+static double
+gpu_time(const Overlay *overlay)
+{
+	double ns = log_value(overlay->log, overlay->gpu_timing);
+
+	return ns > 0 ? ns : NAN;
 }
 
 static bool
@@ -67,6 +79,7 @@ add_window(Overlay *overlay, GError **error)
 
 		frame.start_ns = round_to_integer(window.start);
 		frame.duration_ns = round_to_integer(window.duration);
+		set_frame_work(&frame, NAN, gpu_time(overlay));
 		capture_add_frame(log->capture, &frame);
 	}
 	return true;
@@ -81,8 +94,12 @@ read_overlay(Reading *reading, GError **error)
 		return false;
 
 	Capture *capture = log->capture;
-	Overlay overlay = { log, sheet_column(log->sheet, "fps"), sheet_column(log->sheet, "frame"),
-			    sheet_column(log->sheet, "frame_timing(us)"), .per_frame = true };
+	Overlay overlay = { log,
+			    sheet_column(log->sheet, "fps"),
+			    sheet_column(log->sheet, "frame"),
+			    sheet_column(log->sheet, "frame_timing(us)"),
+			    sheet_column(log->sheet, "gpu_timing(ns)"),
+			    .per_frame = true };
 
 	log->stray_first_comma = true;
 	log_map(log, rules);
