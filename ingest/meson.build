@@ -65,6 +65,7 @@ ingest_sources = files(
   'kernel/shared_events.c',
   'kernel/text.c',
   'kernel/trace.c',
+  'kernel/xe.c',
   'labels.c',
   'reading.c',
   'slices.c',

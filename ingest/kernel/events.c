@@ -2,9 +2,11 @@
 #include "tracker.h"
 
 extern const Driver i915_driver, amdgpu_driver, scheduler_driver, msm_driver, kgsl_driver;
+extern const Driver xe_driver;
 
-const Driver *const drivers[] = { &i915_driver, &amdgpu_driver, &scheduler_driver,
-				  &msm_driver,	&kgsl_driver,	NULL };
+const Driver *const drivers[] = {
+	&i915_driver, &xe_driver, &amdgpu_driver, &scheduler_driver, &msm_driver, &kgsl_driver, NULL
+};
 
 static void
 add_event_types(GHashTable *types, const EventType *list)

@@ -147,7 +147,8 @@ job_end(Trace *trace, GpuJob *job, int64_t time_ns)
 {
 	Engine *engine = job->record.engine;
 
-	if (job->record.request.handed_at_ns >= trace->gap_at_ns)
+	if (job->record.request.handed_at_ns >= trace->gap_at_ns &&
+	    !job->record.driver->gives_only_latency)
 		job_hold(job, job->record.request.handed_at_ns, time_ns);
 	if (engine)
 		engine->free_at_ns = MAX(engine->free_at_ns, time_ns);

@@ -203,7 +203,12 @@ diagnose_untimed(Trace *trace, const Driver *driver)
 		"time evenly; dma_fence_signaled tells them apart");
 	if (tally->timed)
 		return;
-	if (!tally->handed && driver->diagnose_none_handed)
+	if (driver->gives_only_latency)
+		capture_diagnose(
+			capture, "untimed_requests", tally->requests,
+			"busy time is unknown, since the driver does not say when a request starts; latency needs %s",
+			driver->to_time);
+	else if (!tally->handed && driver->diagnose_none_handed)
 		driver->diagnose_none_handed(capture, tally->requests);
 	else
 		capture_diagnose(
@@ -229,26 +234,42 @@ diagnose_requests(Trace *trace)
 			 "the trace has no GPU requests; %s", advice);
 }
 
-static void
-measure_engine(Capture *capture, const EngineSummary *summary)
+static bool
+gives_only_latency(const Trace *trace, const char *name)
 {
+	for (guint i = 0; i < trace->engines->len; i++) {
+		const Engine *engine = trace->engines->pdata[i];
+
+		if (same_text(engine->name, name))
+			return engine->driver->gives_only_latency;
+	}
+	return false;
+}
+
+static void
+measure_engine(const Trace *trace, const EngineSummary *summary)
+{
+	bool by_latency = gives_only_latency(trace, summary->engine);
 	const Measurement figures[] = {
 		{ "busy_pct", summary->busy_pct },
 		{ "batch_ns", summary->batch_ns },
 		{ "queue_latency_ns", summary->queue_latency_ns },
 		{ "queue_p99_ns", summary->queue_p99_ns },
 		{ "wait_pct", summary->wait_pct },
+		{ "latency_p50_ns", by_latency ? summary->latency_p50_ns : NAN },
+		{ "latency_p99_ns", by_latency ? summary->latency_p99_ns : NAN },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
-		capture_measure(capture,
+		capture_measure(trace->capture,
 				intern_printf("engine.%s.%s", summary->engine, figures[i].metric),
 				figures[i].value);
 }
 
 static void
-add_summaries(Capture *capture, EngineUsage *usage)
+add_summaries(const Trace *trace, EngineUsage *usage)
 {
+	Capture *capture = trace->capture;
 	g_autoptr(GArray) summaries = engine_usage_summarise(usage);
 
 	for (guint i = 0; i < summaries->len; i++) {
@@ -256,7 +277,7 @@ add_summaries(Capture *capture, EngineUsage *usage)
 
 		capture_add(capture, &engine_summary_records, summary);
 		if (same_text(summary->scope, "engine"))
-			measure_engine(capture, summary);
+			measure_engine(trace, summary);
 		if (same_text(summary->scope, "gpu"))
 			capture_measure(capture, "gpu.busy_pct", summary->busy_pct);
 	}
@@ -288,7 +309,7 @@ trace_add_results(Trace *trace, GError **error)
 	diagnose_loss(trace, &window);
 	diagnose_requests(trace);
 	capture_add(trace->capture, &trace_window_records, &window);
-	add_summaries(trace->capture, usage);
+	add_summaries(trace, usage);
 	trace->capture->span_ns = trace->last_ns - trace->first_ns;
 	return true;
 }

@@ -2,7 +2,7 @@
  * The DRM scheduler. From Linux 6.17 its events name a job by its fence's context and number.
  * Before, they give the fence's address, which is soon used again.
  */
-#include "tracker.h"
+#include "xe.h"
 
 typedef struct {
 	Tracker base;
@@ -11,11 +11,18 @@ typedef struct {
 
 extern const Driver scheduler_driver;
 
-static Engine *
-engine_of(Trace *trace, const TraceEvent *event)
+/* A job on one of xe's queues is xe's from here on. */
+static void
+place_job(Trace *trace, GpuJob *job, const TraceEvent *event)
 {
-	return trace_named_engine(trace, &scheduler_driver, event_text(event, FIELD_DEVICE),
-				  event_text(event, FIELD_RING));
+	const char *device = event_text(event, FIELD_DEVICE), *ring = event_text(event, FIELD_RING);
+	Engine *engine = xe_engine_of_queue(trace, device, ring);
+
+	if (engine)
+		job->record.driver = &xe_driver;
+	else
+		engine = trace_named_engine(trace, &scheduler_driver, device, ring);
+	job->record.engine = engine;
 }
 
 /* One form of a trace hashes addresses and another does not, so entities are counted instead. */
@@ -80,7 +87,7 @@ track_queue(Trace *trace, const TraceEvent *event)
 {
 	GpuJob *job = job_of(trace, event);
 
-	job->record.engine = engine_of(trace, event);
+	place_job(trace, job, event);
 	job_queue(trace, job, event);
 }
 
@@ -92,7 +99,8 @@ track_run(Trace *trace, const TraceEvent *event)
 	/* A job that was queued before the trace began sorts before all whose queueing was seen. */
 	if (!job->key.owner && job->record.request.queued_at_ns == ABSENT)
 		job->order = event->time_ns - LATEST_TIME_NS;
-	job_hand_over(job, engine_of(trace, event), event->time_ns);
+	place_job(trace, job, event);
+	job_hand_over(job, job->record.engine, event->time_ns);
 }
 
 static void

@@ -96,6 +96,9 @@ struct Driver {
 	/* The scheduler also reports the jobs of drivers that use it, and they must count once. */
 	bool is_scheduler, uses_scheduler;
 
+	/* Its jobs never get a GPU time, and to_time says what gives them an end. */
+	bool gives_only_latency;
+
 	/*
 	 * For state of its own, a driver defines a structure that starts with a Tracker, Engine,
 	 * Context or GpuJob, and gives its size here. The rest of it starts as zeros.

@@ -58,6 +58,10 @@ FORMATS = {
                                 "retired_on_gmu=5 active={active}"),
     "kgsl_pwrlevel": ("u32 freq, u32 prev_freq", "pwrlevel=1 freq={freq} prev_freq={prev_freq}"),
     "cpu_idle": ("u32 state", "state={state}"),
+    **{f"xe_sched_job_{stage}": (
+        "str dev, u32 seqno, u32 lrc_seqno, u16 gt_id, u16 guc_id, ptr fence",
+        "dev={dev}, fence={fence}, seqno={seqno}, lrc_seqno={lrc_seqno}, gt={gt_id}, "
+        "guc_id={guc_id}, flags=0x0, error=0") for stage in "create exec run free".split()},
 }
 IDS = {name: number for number, name in enumerate(FORMATS, 100)}
 FIELDS = {name: [field.split() for field in fields.split(", ")]

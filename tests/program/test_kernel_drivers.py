@@ -186,6 +186,51 @@ def test_the_new_scheduler_keeps_two_gpus_apart(sqlite, load):
     assert sqlite.value("SELECT value FROM measurements WHERE metric = 'gpu.busy_pct'") == 90
 
 
+def xe_job(queued, run, done, queue, seqno, gt=0):
+    job = {"guc_id": queue, "gt_id": gt, "seqno": seqno, "lrc_seqno": 5}
+    return [event(queued - 1, "xe_sched_job_create", **{**job, "seqno": 0}),
+            event(queued, "xe_sched_job_exec", **job), event(run, "xe_sched_job_run", 9, **job),
+            event(done + 500, "xe_sched_job_free", 9, **job)]
+
+
+def scheduler_job(names, queued, run, done, ring, number):
+    job = {"name": ring, "entity": 64 * number, "fence": 128 * number, "id": 1,
+           "fence_context": number, "fence_seqno": 1}
+    return [event(us, name, pid, **job)
+            for us, name, pid in zip((queued, run, done), names, (7, 9, 0))]
+
+
+@pytest.mark.parametrize("names", [
+    ("drm_sched_job", "drm_run_job", "drm_sched_process_job"),
+    ("drm_sched_job_queue", "drm_sched_job_run", "drm_sched_job_done")])
+@pytest.mark.parametrize("with_own_events", [False, True])
+def test_xe_gives_latency_and_no_busy_time(sqlite, load, names, with_own_events):
+    own = [*xe_job(1, 10, 101, 12, 1), *xe_job(5, 20, 105, 13, 1), *xe_job(7, 9, 37, 2, 1)]
+    assert "does not say when a request starts" in load(
+        *scheduler_job(names, 1, 10, 101, "rcs12", 1),
+        *scheduler_job(names, 5, 20, 105, "rcs13", 2),
+        *scheduler_job(names, 7, 9, 37, "bcs2", 3), *own * with_own_events)
+    assert timings(sqlite, "engine, process, ended_at_ns - queued_at_ns") == [
+        ("bcs", "Render Thread", 30_000, None, None),
+        *[("rcs", "Render Thread", 100_000, None, None)] * 2]
+    assert dict(sqlite.sql("SELECT metric, value FROM measurements")) == {
+        f"engine.{engine}.latency_{rank}_ns": ns
+        for engine, ns in [("rcs", 100_000), ("bcs", 30_000)] for rank in ("p50", "p99")}
+    assert {row["busy_pct"] for row in sqlite.rows("engines", 1)} == {None}
+
+
+def test_xes_own_events_have_no_end(sqlite, load):
+    last = 2**32 - 1
+    assert "gpu_scheduler" in load(*xe_job(1, 10, 100, 12, last),
+                                   *xe_job(2, 30, 110, 12, last, gt=1),
+                                   *xe_job(3, 120, 200, 12, 0)[:-1])
+    assert sqlite.sql("SELECT engine, seqno, handed_at_ns - queued_at_ns, ended_at_ns, gpu_ns "
+                      "FROM requests ORDER BY queued_at_ns") == [
+        ("xe", last, 9000, None, None), ("xe", last, 28_000, None, None),
+        ("xe", 0, 117_000, None, None)]
+    assert sqlite.sql("SELECT code FROM diagnostics") == [("untimed_requests",)]
+
+
 def test_msm_is_timed_by_the_gpu(sqlite, load):
     job = {"id": 4, "ringid": 1, "seqno": 9}
     load(event(0, "msm_gpu_submit", **job), event(10, "msm_gpu_submit_flush", ticks=1000, **job),
