@@ -202,35 +202,42 @@ take_punctuation(Scan *scan, char mark, GError **error)
 	return true;
 }
 
+/* Reads the key at *@at and its value. Leaves *@at after them, or NULL if the line has no more. */
+static bool
+read_member(Scan *scan, const Line *line, const char **at, GError **error)
+{
+	Word key, value;
+
+	*at = scan_key(*at, &key);
+	if (!*at) {
+		note_other_line(scan->trace->capture, scan->trace->input, line->text);
+		return true;
+	}
+	*at = scan_value(*at, &value);
+	if (!line->ended && (!*at || !**at)) {
+		scan->trace->is_cut = true;
+		return true;
+	}
+	if (!take_member(scan, key, value, error))
+		return false;
+	/* The rest of a label with a line break is lost. */
+	return *at || !scan->in_params || end_params(scan, error);
+}
+
 static bool
 read_line(Scan *scan, const Line *line, GError **error)
 {
 	const char *at = line->text;
-	Word key, value;
+	bool read = true;
 
-	while (*at) {
-		if (is_punctuation(*at)) {
-			if (!take_punctuation(scan, *at++, error))
-				return false;
-			continue;
-		}
-		at = scan_key(at, &key);
-		if (!at) {
-			note_other_line(scan->trace->capture, scan->trace->input, line->text);
-			return true;
-		}
-		at = scan_value(at, &value);
-		if (!line->ended && (!at || !*at)) {
-			scan->trace->is_cut = true;
-			return true;
-		}
-		if (!take_member(scan, key, value, error))
-			return false;
-		/* The rest of a label with a line break is lost. */
-		if (!at)
-			return !scan->in_params || end_params(scan, error);
+	while (read && at && *at) {
+		if (is_punctuation(*at))
+			read = take_punctuation(scan, *at++, error);
+		else
+			read = read_member(scan, line, &at, error);
 	}
-	return true;
+	return read &&
+	       (at == line->text + line->length || check_for_nul(scan->trace->input, line, error));
 }
 
 static bool
@@ -242,7 +249,7 @@ read_json(UTrace *trace, GError **error)
 	u_trace_event_clear(&scan.event);
 	scan.event.name = scan.name;
 	while (input_next_line(trace->input, &line))
-		if (!check_for_nul(trace->input, &line, error) || !read_line(&scan, &line, error))
+		if (!read_line(&scan, &line, error))
 			return false;
 	trace->is_cut |= scan.parts || trace->in_batch;
 	return mark_frame(&scan, error);
