@@ -210,6 +210,15 @@ def test_a_table_of_glmark2_saved_by_a_spreadsheet(sqlite):
                                      "glmark2/texture:duration=0.1": 5694}
 
 
+@pytest.mark.parametrize("name, metric, value", [("vkmark.txt", "score", 4023),
+                                                 ("gfxrecon-2025.txt", "frames", 5)])
+def test_output_copied_from_a_coloured_log(sqlite, name, metric, value):
+    lines = sample(name).replace(": ", ":\u00a0").splitlines()
+    ingest(sqlite, "".join(f"12:00:01 \x1b[32m{line}\x1b[0m\r\n" for line in lines))
+    assert measurements(sqlite)[metric] == value
+    assert {status for _, status in statuses(sqlite)} == {"complete"}
+
+
 def test_scenes_cannot_be_one_run(sqlite):
     done = sqlite.run("ingest", "--one-run", SAMPLES / "vkmark.txt", status=3)
     assert "each of its results is a run" in done.stderr

@@ -36,7 +36,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReplayLog, replay_log_release)
 static bool
 recognise(const char *head, G_GNUC_UNUSED size_t size)
 {
-	return head_matches(head, RATE "\\h*\\S+\\h+fps,|" START_TIMER "|^\\h*(" DEATH
+	return head_matches(head, RATE "|" START_TIMER "|^\\h*(" DEATH
 				       "|" LOGGED("WARNING|ERROR|FATAL") ")");
 }
 
@@ -135,7 +135,7 @@ read_output(Reading *reading, GError **error)
 	g_auto(ReplayLog) log = start_replay(reading);
 	Line line;
 
-	while (input_next_line(reading->input, &line))
+	while (next_plain_line(reading->input, &line))
 		if (!read_line(&log, &line, error))
 			return false;
 	return end_replay(&log, error);

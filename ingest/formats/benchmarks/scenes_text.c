@@ -7,7 +7,7 @@
 
 #define BANNER "(?:^|\\h)(glmark2|vkmark)\\h+(\\d{4}\\.\\d\\d\\S*)\\h*$"
 #define SCORE "\\b(glmark2|vkmark)\\h+Score:\\h*(\\S*)(\\h?)"
-#define OPTION "[\\w-]+=[^:\\r\\n]*"
+#define OPTION "[\\w-]+=[^:\\r\\n]{0,1024}+"
 #define TITLE "(\\[[\\w-]+\\]\\h+(?:<default>|" OPTION "(?::" OPTION ")*)):"
 #define RATE "\\bFPS:\\h*\\S+\\h+FrameTime:"
 
@@ -33,7 +33,9 @@ static const char *const detail_patterns[DETAIL_COUNT] = {
 static bool
 recognise(const char *head, G_GNUC_UNUSED size_t size)
 {
-	return head_matches(head, "={20}\\R+.*" BANNER "|" TITLE "\\h*" RATE);
+	return head_matches(
+		head, "={20}[^=\\r\\n]{0,8}\\R+.*\\b(glmark2|vkmark)\\W+\\d{4}\\.\\d\\d|" TITLE
+		      "\\h*" RATE);
 }
 
 static bool
@@ -149,7 +151,7 @@ read_output(Reading *reading, GError **error)
 	g_auto(Execution) execution = execution_start(reading, "scenes", NULL);
 	Line line;
 
-	while (input_next_line(reading->input, &line))
+	while (next_plain_line(reading->input, &line))
 		if (!read_line(&execution, &line, error))
 			return false;
 	return !has_begun(&execution) || execution_finish(&execution, NAN, true, error);
