@@ -110,6 +110,8 @@ custom_target(input: 'docs/schema.md', output: 'framehouse-schema.7',
   install: true, install_dir: get_option('mandir') / 'man7')
 install_data('cli/completion.bash', rename: 'framehouse',
   install_dir: get_option('datadir') / 'bash-completion/completions')
+install_data('collect/device/time_draws.py', rename: 'framehouse-renderdoc',
+  install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
 install_data('README.md', install_dir: get_option('datadir') / 'doc/framehouse')
 foreach folder : ['docs', 'configs']
   install_subdir(folder, install_dir: get_option('datadir') / 'doc/framehouse')

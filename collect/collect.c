@@ -116,7 +116,7 @@ smallest_replay(const Worker *worker)
 	for (size_t i = 0; i < worker->tasks->len; i++) {
 		const Task *task = task_at(worker, i);
 
-		if (task->trace && task->workload->replayer &&
+		if (task->workload->replayer == &glretrace_replayer && task->workload->program &&
 		    (!best || task->trace->size < best->trace->size))
 			best = task;
 	}
@@ -132,7 +132,7 @@ list_on_device(Worker *worker, Table *list)
 	if (!task)
 		fail(&error, ERROR_DEVICE, "glretrace needs a trace to list its metrics");
 	else if (worker_connect(worker, &error) && worker_stage(worker, task->trace, &error))
-		worker_list_metrics(worker, task, list, &error);
+		glretrace_list_metrics(worker, task, list, &error);
 	worker_disconnect(worker);
 	if (error)
 		worker_tell(worker, NEWS_FAILURE, "%s", error->message);

@@ -64,7 +64,7 @@ warn_of_other_settings(Table *remarks, const Task *task, const Table *runs, size
 			   "repetitions; give each driver a name in \"builds\", or exclude them",
 			   device, build, folder ? "the driver in " : "the system's driver",
 			   folder ? folder : "");
-	if (command && task->workload->replayer && !same_program(command, task->recipe->command))
+	if (command && task->workload->program && !same_program(command, task->recipe->command))
 		table_warn(remarks,
 			   "%s: stored runs of build %s were replayed by %.*s, and count as "
 			   "repetitions; exclude them if that matters",

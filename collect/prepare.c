@@ -1,9 +1,7 @@
 /* What is done once before a task's replays. */
-#include "replayers/metrics.h"
 #include "worker.h"
 
 #include "framehouse/collected.h"
-#include "framehouse/fetched.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -100,86 +98,7 @@ worker_unstage(Worker *worker)
 	g_clear_pointer(&worker->staging, job_free);
 	worker->staged_trace = NULL;
 	worker->staged_path = NULL;
-}
-
-bool
-worker_list_metrics(Worker *worker, const Task *task, Table *list, GError **error)
-{
-	g_autofree char *command =
-		g_strdup_printf("%s --list-metrics " TRACE_PLACEHOLDER, task->workload->replayer);
-	g_autofree char *output = worker_ask(worker, task, command, error);
-
-	if (output)
-		metric_list_add(list, worker->device->name, output);
-	return output != NULL;
-}
-
-static bool
-check_metrics(Worker *worker, const Task *task, GError **error)
-{
-	g_autoptr(Table) list = NULL;
-
-	for (MetricScope scope = 0; scope < SCOPE_COUNT; scope++) {
-		const char *selection = task->recipe->metrics[scope];
-
-		if (!selection)
-			continue;
-		if (!list) {
-			list = metric_list_new();
-			if (!worker_list_metrics(worker, task, list, error))
-				return false;
-		}
-		if (!metric_selection_check(selection, list, error))
-			return false;
-	}
-	return true;
-}
-
-/* Only ChromeOS's glretrace can loop a range of frames. */
-static bool
-find_loop_switches(Worker *worker, Task *task, GError **error)
-{
-	const Workload *workload = task->workload;
-	bool can_loop = false;
-
-	if (!workload->loop.count || takes_pictures(task->recipe))
-		return true;
-	if (workload->replayer) {
-		g_autofree char *command = g_strdup_printf("%s --help 2>&1; :", workload->replayer);
-		g_autofree char *help = worker_ask(worker, task, command, error);
-
-		if (!help)
-			return false;
-		can_loop = strstr(help, "--loop-begin") != NULL;
-	}
-	if (can_loop)
-		task->loop_switches = texts_printf(&worker->texts,
-						   "--loop-begin=%" PRId64 " --loop-end=%" PRId64
-						   " --loop-repeat-cnt=%" PRId64,
-						   workload->loop.first, workload->loop.last,
-						   workload->loop.count);
-	else
-		worker_warn_once(
-			worker,
-			"its glretrace has no --loop-begin and so cannot loop frames; traces are replayed once through");
-	return true;
-}
-
-/* The driver is asked for with the task's environment, which may choose another one. */
-static bool
-describe_graphics(Worker *worker, Task *task, GError **error)
-{
-	g_autofree char *key = g_strjoin("\n", task->exports, task->given_build, NULL);
-
-	if (!g_hash_table_contains(worker->graphics, key)) {
-		g_autofree char *output = worker_ask(worker, task, "glxinfo -B; :", error);
-
-		if (!output)
-			return false;
-		g_hash_table_insert(worker->graphics, g_strdup(key), glxinfo_tags(output));
-	}
-	tags_set_all(&task->tags, g_hash_table_lookup(worker->graphics, key));
-	return true;
+	worker->staged_frames = 0;
 }
 
 bool
@@ -196,15 +115,24 @@ task_describe(Worker *worker, Task *task, GError **error)
 	return true;
 }
 
+static bool
+prepare_replayer(Worker *worker, Task *task, GError **error)
+{
+	const Replayer *replayer = task->workload->replayer;
+
+	task->switches = NULL;
+	task->loops = false;
+	return !replayer || !replayer->prepare || replayer->prepare(worker, task, error);
+}
+
 bool
 task_prepare(Worker *worker, Task *task, GError **error)
 {
 	if (!worker_stage(worker, task->trace, error))
 		return false;
 	if (!task->prepared)
-		task->prepared = task_describe(worker, task, error) &&
-				 check_metrics(worker, task, error) &&
-				 find_loop_switches(worker, task, error);
+		task->prepared =
+			task_describe(worker, task, error) && prepare_replayer(worker, task, error);
 	return task->prepared;
 }
 

@@ -37,12 +37,16 @@ static void
 announce(Worker *worker, const Task *task, const Run *run)
 {
 	double fps = capture_measurement(run_primary(run), "fps");
+	double gpu_ns = capture_measurement(run_primary(run), "gpu_total_ns");
 
-	if (isnan(fps))
-		worker_tell(worker, NEWS_NOTE, "%s: run %" PRId64, task->title, run->id);
-	else
+	if (!isnan(fps))
 		worker_tell(worker, NEWS_NOTE, "%s: run %" PRId64 ", %.6g fps", task->title,
 			    run->id, fps);
+	else if (!isnan(gpu_ns))
+		worker_tell(worker, NEWS_NOTE, "%s: run %" PRId64 ", %.4g ms on the GPU",
+			    task->title, run->id, gpu_ns / 1e6);
+	else
+		worker_tell(worker, NEWS_NOTE, "%s: run %" PRId64, task->title, run->id);
 }
 
 static GPtrArray *

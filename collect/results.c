@@ -1,6 +1,7 @@
 /* Makes a run of what a replay sent back. */
+#include "results.h"
+
 #include "monitor/monitor.h"
-#include "worker.h"
 
 #include "framehouse/collected.h"
 #include "framehouse/fetched.h"
@@ -9,15 +10,7 @@
 #define KEPT_OUTPUT ((size_t)16 * 1024)
 #define LONGEST_MONITOR_LOG ((size_t)256 << 20)
 
-typedef struct {
-	Worker *worker;
-	const Task *task;
-	const Replay *replay;
-	GPtrArray *captures; /* of the replay's own run */
-	GPtrArray *others;   /* the further results in its output */
-} Results;
-
-static GPtrArray *
+GPtrArray *
 captures_new(void)
 {
 	return g_ptr_array_new_with_free_func((GDestroyNotify)capture_free);
@@ -31,15 +24,14 @@ make_unique(Capture *capture)
 	capture->hash = hash_bytes(random, strlen(random));
 }
 
-static const char *
+const char *
 capture_name(Texts *texts, const Worker *worker, const Task *task, const char *part)
 {
 	return texts_printf(texts, "%s: %s%s%s", worker->device->name, task->workload->name,
 			    part ? " " : "", part ? part : "");
 }
 
-/* Stands for a command that has no output of use: it failed, or only its time counts. */
-static Capture *
+Capture *
 command_capture(const Worker *worker, const Task *task)
 {
 	Capture *capture = capture_new("command", RANK_RESULT, task->recipe->mode);
@@ -49,8 +41,7 @@ command_capture(const Worker *worker, const Task *task)
 	return capture;
 }
 
-/* Keeps the end of what a command printed, as diagnostics. */
-static void
+void
 attach_output(Capture *capture, const Job *job)
 {
 	static const char *const files[] = { "stdout", "output", "stderr" };
@@ -83,76 +74,6 @@ failure_capture(const Worker *worker, const Task *task, const Job *job, const ch
 		attach_output(capture, job);
 	capture_finish(capture, NULL);
 	return capture;
-}
-
-static Capture *
-timing_capture(const Results *results, bool output_was_read)
-{
-	const GArray *facts = job_facts(results->replay->workload);
-	const char *started = tags_get(facts, "started"), *ended = tags_get(facts, "ended");
-	Capture *capture = command_capture(results->worker, results->task);
-	double from, to;
-
-	if (started && ended && parse_real(started, &from) && parse_real(ended, &to))
-		capture_measure(capture, "wall_time_ns", round((to - from) * 100) * 1e7);
-	if (!output_was_read)
-		attach_output(capture, results->replay->workload);
-	capture_finish(capture, NULL);
-	return capture;
-}
-
-static char *
-keep_output(const Results *results, int output)
-{
-	const Device *device = results->worker->device;
-
-	if (!device->keep_folder || output < 0 || takes_pictures(results->task->recipe))
-		return NULL;
-
-	g_autofree char *own_suffix = g_strdup_printf(".%s.prof", device->name);
-
-	return keep_file(results->worker, results->task, results->replay, output,
-			 device->keep_folder,
-			 device->keep_suffix ? device->keep_suffix : own_suffix);
-}
-
-static bool
-read_output(Results *results, GError **error)
-{
-	const Job *job = results->replay->workload;
-	const Recipe *recipe = results->task->recipe;
-	bool to_file = strstr(results->replay->command, OUTPUT_PLACEHOLDER) != NULL;
-	int output = job_file(job, to_file ? "output" : "stdout");
-	g_autofree char *failure = failure_of(job, results->task->workload->timeout_ns);
-	g_autofree char *kept = keep_output(results, output);
-	g_auto(Texts) texts = { 0 };
-
-	if (failure)
-		return fail(error, ERROR_DEVICE, "%s", failure);
-
-	g_autoptr(GPtrArray) captures = captures_of_descriptor(
-		output, kept ? kept : capture_name(&texts, results->worker, results->task, NULL),
-		takes_pictures(recipe) ? &recipe->snapshots : NULL, error);
-
-	if (!captures)
-		return false;
-	if (!captures->len && (to_file || results->task->workload->replayer))
-		return fail(error, ERROR_DEVICE, "its output is empty, or in no known format");
-	for (size_t i = 0; i < captures->len; i++)
-		if (((const Capture *)captures->pdata[i])->status != STATUS_COMPLETE)
-			return fail(error, ERROR_DEVICE, "%s",
-				    ((const Capture *)captures->pdata[i])->problem);
-
-	Capture *first = captures->len ? g_ptr_array_steal_index(captures, 0) : NULL;
-
-	if (first && results->task->loop_switches)
-		first->mode = mode_with(first->mode, MODE_LOOPED);
-	if (first)
-		g_ptr_array_add(results->captures, first);
-	if (!first || first->rank <= RANK_KERNEL_TRACE)
-		g_ptr_array_add(results->captures, timing_capture(results, first != NULL));
-	g_ptr_array_extend_and_steal(results->others, g_steal_pointer(&captures));
-	return true;
 }
 
 static bool

@@ -1,6 +1,8 @@
 /* A device's connection, and the commands that run on it. */
 #include "worker.h"
 
+#include "replayers/instruments.h"
+
 #define LONGEST_ANSWER ((size_t)16 << 20)
 #define LONGEST_REMARK 300
 
@@ -155,7 +157,7 @@ launch(Link *link, const Launch *what, GError **error)
 			  { "WORK_FOLDER", what->work_folder },
 			  { "DRIVER_FOLDER", what->driver_folder },
 			  { "CHECK_DRIVER", what->checks_driver ? "yes" : NULL },
-			  { "KILL_COMMAND", what->kill_command },
+			  { "SCRIPT", what->script }, { "KILL_COMMAND", what->kill_command },
 			  { "MONITOR",
 			    interval_ns ? embedded_file("collect/device/monitor.sh") : NULL },
 			  { "INTERVAL_SECONDS", shell_seconds(&texts, interval_ns) },
@@ -172,11 +174,17 @@ worker_start(Worker *worker, const Task *task, const char *command, int64_t limi
 		fill_placeholder(command, TRACE_PLACEHOLDER, "\"$FRAMEHOUSE_TRACE\"");
 	g_autofree char *filled =
 		fill_placeholder(half, OUTPUT_PLACEHOLDER, "\"$FRAMEHOUSE_OUTPUT\"");
-	g_autofree char *whole = g_strconcat(task ? task->exports : "", filled, NULL);
+	g_autofree char *preamble =
+		instrument_preamble(task && replays ? task->recipe->instrument : NULL);
+	g_autofree char *whole = g_strconcat(task ? task->exports : "", preamble, filled, NULL);
 	Launch what = { whole, limit_ns, worker->staged_path, worker->device->work_folder,
 			task ? task->driver_folder : NULL };
 
 	if (task && replays) {
+		const Replayer *replayer = task->workload->replayer;
+
+		if (replayer && replayer->script)
+			what.script = embedded_file(replayer->script);
 		what.checks_driver = task->driver_folder != NULL;
 		what.kill_command = worker->device->kill_command;
 		if (!takes_pictures(task->recipe))
@@ -219,12 +227,19 @@ failure_of(const Job *job, int64_t limit_ns)
 char *
 worker_ask(Worker *worker, const Task *task, const char *command, GError **error)
 {
-	g_autoptr(Job) job = worker_start(worker, task, command, QUESTION_NS, false, error);
+	return worker_ask_within(worker, task, command, QUESTION_NS, error);
+}
 
-	if (!job || !job_await(job, "finished", QUESTION_NS, error))
+char *
+worker_ask_within(Worker *worker, const Task *task, const char *command, int64_t limit_ns,
+		  GError **error)
+{
+	g_autoptr(Job) job = worker_start(worker, task, command, limit_ns, false, error);
+
+	if (!job || !job_await(job, "finished", limit_ns ? limit_ns : NO_LIMIT, error))
 		return NULL;
 
-	g_autofree char *failure = failure_of(job, QUESTION_NS);
+	g_autofree char *failure = failure_of(job, limit_ns);
 
 	if (!failure)
 		return g_string_free(job_text(job, "stdout", LONGEST_ANSWER), FALSE);

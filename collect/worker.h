@@ -1,13 +1,11 @@
 /* One thread for each device, and what the threads share. */
 #pragma once
 
-#include "config/farm.h"
+#include "replayers/replayer.h"
 #include "transport/job.h"
 
 /* For a command that only asks something, such as glxinfo. */
 #define QUESTION_NS (60 * NS_PER_SECOND)
-
-typedef struct Worker Worker;
 
 typedef struct {
 	const Farm *farm;
@@ -26,7 +24,7 @@ typedef struct {
 } Collection;
 
 /* The repetitions of one setup and build. */
-typedef struct {
+struct Task {
 	const Workload *workload;
 	const TraceFile *trace;
 	const Recipe *recipe;
@@ -43,8 +41,9 @@ typedef struct {
 
 	bool prepared;
 	GArray *tags;
-	const char *loop_switches;
-} Task;
+	const char *switches; /* what this device's replayer gets beyond the recipe's, or NULL */
+	bool loops;
+};
 
 struct Worker {
 	Collection *collection;
@@ -59,11 +58,12 @@ struct Worker {
 
 	Link *link, *host_link;
 	GArray *description;
-	GHashTable *graphics; /* variables and a build -> the tags that glxinfo gives */
+	GHashTable *graphics; /* an API, variables and a build -> the tags of the driver */
 	const char *deployed; /* the build that was last put on the device, or NULL */
 	const TraceFile *staged_trace;
 	const char *staged_path;
-	Job *staging; /* keeps a copy of the trace on the device */
+	int64_t staged_frames; /* of that trace; 0 until a replayer has counted them */
+	Job *staging;	       /* keeps a copy of the trace on the device */
 };
 
 /* collection.c */
@@ -129,6 +129,7 @@ typedef struct {
 	bool checks_driver;
 	const char *kill_command;
 	int64_t monitor_interval_ns;
+	const char *script; /* the text of SCRIPT_FILE */
 } Launch;
 
 Job *launch(Link *link, const Launch *what, GError **error);
@@ -139,6 +140,9 @@ Job *worker_start(Worker *worker, const Task *task, const char *command, int64_t
 
 /* The standard output of a short command, which must succeed. */
 char *worker_ask(Worker *worker, const Task *task, const char *command, GError **error);
+/* The same for one that may take long; 0 is no limit. */
+char *worker_ask_within(Worker *worker, const Task *task, const char *command, int64_t limit_ns,
+			GError **error);
 
 /* Why a finished command failed, or NULL if it did not. */
 char *failure_of(const Job *job, int64_t limit_ns);
@@ -167,7 +171,6 @@ Attempt repeat_task(Worker *worker, Task *task, bool announces, GError **error);
 /* prepare.c */
 bool worker_stage(Worker *worker, const TraceFile *trace, GError **error);
 void worker_unstage(Worker *worker);
-bool worker_list_metrics(Worker *worker, const Task *task, Table *list, GError **error);
 
 /* Finds the tags of its runs. */
 bool task_describe(Worker *worker, Task *task, GError **error);
@@ -177,6 +180,9 @@ bool task_prepare(Worker *worker, Task *task, GError **error);
 
 /* After a fault the device may have another driver, or none but software: has it asked again. */
 void worker_forget_driver(Worker *worker);
+
+/* graphics.c: adds the tags of its driver. */
+bool describe_graphics(Worker *worker, Task *task, GError **error);
 
 /* likeness.c */
 

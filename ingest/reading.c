@@ -1,5 +1,6 @@
 /* Hands one file to the reader of its format. */
 #include "beginnings.h"
+#include "labels.h"
 
 #include <unistd.h>
 
@@ -226,4 +227,10 @@ captures_of_descriptor(int descriptor, const char *name, const Snapshots *snapsh
 	if (descriptor >= 0 && !read_source(source, name, &reading, error))
 		return NULL;
 	return reading_take_all(&reading, error) ? g_steal_pointer(&reading.captures) : NULL;
+}
+
+bool
+is_case_of_suite(const Capture *capture)
+{
+	return tags_get(capture->tags, CASE_TAG) != NULL;
 }

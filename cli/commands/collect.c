@@ -123,7 +123,8 @@ const Command collect_command = {
 	.description =
 		"Runs the workloads of a configuration on all its devices at once, and stores each\n"
 		"replay with a description of the device and what its sensors showed. CONFIG is\n"
-		"a JSON file in framehouse's form or in that of ChromeOS Harvest.\n\n"
+		"a JSON file in framehouse's form or in that of ChromeOS Harvest. A workload is a\n"
+		"trace of apitrace, gfxreconstruct or RenderDoc, or any benchmark's command.\n\n"
 		"Only what is missing is run. A device that fails costs only its own runs, and\n"
 		"the exit status is then 4. It ends with the frame rates across the devices.\n\n"
 		"With --until-decided it then checks the build, repeats what is suspicious, in\n"

@@ -1,12 +1,17 @@
 /* What the two forms of configuration share. */
 #include "farm.h"
 
+#include "../patterns.h"
+
 #include <unistd.h>
 
 static void
 workload_release(void *data)
 {
-	g_array_unref(((Workload *)data)->recipes);
+	Workload *workload = data;
+
+	g_array_unref(workload->recipes);
+	g_array_unref(workload->patterns);
 }
 
 static void
@@ -31,7 +36,8 @@ farm_add_device(Farm *farm)
 Workload *
 device_add_workload(Device *device)
 {
-	Workload workload = { .recipes = g_array_new(FALSE, FALSE, sizeof(Recipe)) };
+	Workload workload = { .recipes = g_array_new(FALSE, FALSE, sizeof(Recipe)),
+			      .patterns = g_array_new(FALSE, FALSE, sizeof(MetricPattern)) };
 
 	g_array_append_val(device->workloads, workload);
 	return &g_array_index(device->workloads, Workload, device->workloads->len - 1);
@@ -99,6 +105,13 @@ check_name(const Section *top, GHashTable *seen, const char *kind, const char *n
 		section_fail(top, NULL, "two %ss are called '%s'", kind, name);
 }
 
+void
+check_trace(const Section *section, const char *path)
+{
+	if (access(path, R_OK) != 0 || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+		section_fail(section, NULL, "the trace '%s' is not a file that can be read", path);
+}
+
 static void
 check_workloads(const Device *device, const Section *top)
 {
@@ -110,11 +123,8 @@ check_workloads(const Device *device, const Section *top)
 		const Workload *workload = &g_array_index(device->workloads, Workload, i);
 
 		check_name(top, seen, "workload", workload->name);
-		if (workload->trace_path &&
-		    (access(workload->trace_path, R_OK) != 0 ||
-		     !g_file_test(workload->trace_path, G_FILE_TEST_IS_REGULAR)))
-			section_fail(top, NULL, "the trace '%s' is not a file that can be read",
-				     workload->trace_path);
+		if (workload->trace_path)
+			check_trace(top, workload->trace_path);
 	}
 }
 

@@ -25,6 +25,9 @@ typedef struct {
 TraceFile *trace_file_open(const char *path, GError **error);
 void trace_file_free(TraceFile *trace);
 
+/* Up to @size of its first bytes, unpacked, and a NUL. Empty if it cannot be read. */
+char *trace_file_start(const char *path, size_t size);
+
 /* The name of the trace in a file that may be compressed or an archive; interned. */
 const char *trace_file_name(const char *path);
 
@@ -35,6 +38,16 @@ typedef enum {
 	SCOPE_COUNT,
 } MetricScope;
 
+/* replayers/ describes these. */
+typedef struct Replayer Replayer;
+typedef struct Measure Measure;
+typedef struct Instrument Instrument;
+
+typedef enum {
+	API_GL,
+	API_VULKAN,
+} GraphicsApi;
+
 /* One way to measure a workload. */
 typedef struct {
 	const char *name;		  /* tells its runs from the workload's others */
@@ -43,6 +56,8 @@ typedef struct {
 	const char *gpu_command;	  /* a second pass to merge with the first, or NULL */
 	const char *metrics[SCOPE_COUNT]; /* the selections that the command holds */
 	Snapshots snapshots;		  /* all zeros unless it takes pictures */
+	const Measure *measure;		  /* the replayer's, if it is one of those */
+	const Instrument *instrument;	  /* what the driver is to record, or NULL */
 } Recipe;
 
 /* Such a replay is not timed, and so needs no monitor, kernel capture or loop. */
@@ -58,9 +73,12 @@ typedef struct {
 
 typedef struct {
 	const char *name;
-	const char *version;	/* NULL for that of the trace */
-	const char *trace_path; /* NULL if the command needs none */
-	const char *replayer;	/* shell text; NULL if it is not glretrace that runs */
+	const char *version;	  /* NULL for that of the trace */
+	const char *trace_path;	  /* NULL if the command needs none */
+	const Replayer *replayer; /* NULL for a command of the user's */
+	const char *program; /* the replayer's, as shell text; NULL if a command does not name it */
+	GraphicsApi api;     /* of a command */
+	GArray *patterns; /* each a MetricPattern; if there are any, they read a command's output */
 	GArray *recipes;
 	int64_t timeout_ns;
 	FrameLoop loop;
@@ -130,6 +148,16 @@ const char *recipe_name(Texts *texts, const char *name, const char *details);
 
 /* Reads "FIRST-LAST,COUNT". */
 FrameLoop setting_frame_loop(const Section *section, const char *key);
+
+/* Refuses a trace that is not a file that can be read. */
+void check_trace(const Section *section, const char *path);
+
+/* workloads.c: one of our own form, for the device that @device describes. */
+#define WORKLOAD_KEYS "measure arguments timeout frame_loop pictures"
+void read_workload(Workload *workload, const Section *section, const Section *device);
+
+/* recipes.c: those of a workload that has a replayer. */
+void read_recipes(Workload *workload, const Section *section);
 
 /* The two forms. */
 void read_own_farm(Farm *farm, const Section *top);

@@ -2,6 +2,7 @@
  * ChromeOS Harvest's configurations. As there, the names of sections must match in letter case,
  * keys within them need not, unknown keys are ignored, and paths start from the current folder.
  */
+#include "../replayers/replayer.h"
 #include "farm.h"
 
 #define MAX_INCLUDE_DEPTH 10
@@ -183,7 +184,7 @@ find_trace(const Section *item, const char *folder)
 
 /* The word of a command that names glretrace or eglretrace, wherever it is installed. */
 static const char *
-find_replayer(Texts *texts, const char *command)
+find_program(Texts *texts, const char *command)
 {
 	g_auto(GStrv) parts =
 		g_regex_split_simple("(?:^|[\\s;&(])([^\\s;&('\"=]*retrace)(?=\\s)", command, 0, 0);
@@ -214,7 +215,8 @@ read_workloads(Device *device, const Section *profiler, const Section *harvest, 
 
 		workload->trace_path = path;
 		workload->name = trace_file_name(path);
-		workload->replayer = find_replayer(profiler->texts, recipe.command);
+		workload->replayer = &glretrace_replayer;
+		workload->program = find_program(profiler->texts, recipe.command);
 		workload->timeout_ns =
 			seconds ? MAX(seconds, 0) * NS_PER_SECOND : DEFAULT_TIMEOUT_NS;
 		workload->loop = loop;

@@ -99,6 +99,18 @@ section_item(const Section *list, size_t index)
 	return item;
 }
 
+bool
+section_is_text(const Section *section)
+{
+	return json_object_is_type(section->json, json_type_string);
+}
+
+bool
+setting_is_flag(const Section *section, const char *key)
+{
+	return json_object_is_type(section_at(section, key).json, json_type_boolean);
+}
+
 const char *
 section_text(const Section *section)
 {

@@ -31,6 +31,9 @@ Section section_object(const Section *section, const char *key);
 size_t section_length(const Section *list);
 Section section_item(const Section *list, size_t index);
 
+bool section_is_text(const Section *section);
+bool setting_is_flag(const Section *section, const char *key);
+
 /* The section itself as a text; NULL if it is missing or empty. */
 const char *section_text(const Section *section);
 

@@ -34,6 +34,8 @@ gpu_top=
 make_work_folder "${WORK_FOLDER:-${TMPDIR:-/tmp}}"
 end_with_client
 export FRAMEHOUSE_TRACE="$TRACE" FRAMEHOUSE_OUTPUT="$work/output"
+export FRAMEHOUSE_SCRIPT="$work/script" FRAMEHOUSE_RECORDING="$work/recording"
+[ -z "$SCRIPT" ] || printf %s "$SCRIPT" >"$FRAMEHOUSE_SCRIPT" || exit
 [ -z "$DRIVER_FOLDER" ] || use_driver "$DRIVER_FOLDER"
 [ -z "$MONITOR" ] || start_monitors
 [ -z "$CHECK_DRIVER" ] || watch_loader
@@ -64,7 +66,7 @@ say status "$status"
 say started "$started"
 say ended "$ended"
 [ -z "$CHECK_DRIVER" ] || list_libraries
-for name in stdout stderr output monitor gpu_top gpu_top_errors offered loaded; do
+for name in stdout stderr output recording monitor gpu_top gpu_top_errors offered loaded; do
 	[ ! -s "$work/$name" ] || send "$name" "$work/$name"
 done
 say finished

@@ -114,19 +114,20 @@ follow(Worker *worker, const Task *task, Replay *replay, bool waits, GError **er
 	return job_await(replay->workload, "finished", 0, error);
 }
 
+/* They go before the trace, which in one of Harvest's commands need not be the last word. */
 static char *
-with_loop(const char *command, const char *switches)
+with_switches(const Task *task, const char *command)
 {
-	g_autoptr(GRegex) trace = g_regex_new("['\"]?\\Q" TRACE_PLACEHOLDER "\\E", 0, 0, NULL);
+	const GRegex *trace = fixed_regex("['\"]?\\Q" TRACE_PLACEHOLDER "\\E");
+	const char *replay = task->switches ? strstr(command, task->workload->program) : NULL;
 	g_autoptr(GMatchInfo) match = NULL;
-	const char *replayer = strstr(command, "retrace");
 	int start;
 
-	if (!switches || !replayer || !g_regex_match(trace, replayer, 0, &match))
+	if (!replay || !g_regex_match(trace, replay, 0, &match))
 		return g_strdup(command);
 	g_match_info_fetch_pos(match, 0, &start, NULL);
-	return g_strdup_printf("%.*s%s %s", (int)(replayer - command) + start, command, switches,
-			       replayer + start);
+	return g_strdup_printf("%.*s%s %s", (int)(replay - command) + start, command,
+			       task->switches, replay + start);
 }
 
 bool
@@ -136,7 +137,7 @@ replay_perform(Worker *worker, const Task *task, const char *command, Replay *re
 	bool traces = worker->collection->farm->kernel.wanted && !takes_pictures(task->recipe);
 	bool waits = traces && worker->collection->options->observer.go_aheads;
 
-	replay->command = with_loop(command, task->loop_switches);
+	replay->command = with_switches(task, command);
 	if (traces && !(replay->tracer = prepare_tracer(worker, error)))
 		return false;
 	if (traces && !waits && !start_recording(replay, error))

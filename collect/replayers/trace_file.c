@@ -17,6 +17,11 @@ typedef struct {
 	bool copies; /* to the trace's descriptor */
 } TraceDigest;
 
+typedef struct {
+	GString *bytes;
+	size_t wanted;
+} TraceStart;
+
 const char *
 trace_file_name(const char *path)
 {
@@ -24,6 +29,36 @@ trace_file_name(const char *path)
 	g_auto(GStrv) parts = g_regex_split_simple(PACKED_SUFFIX, base, G_REGEX_RAW, 0);
 
 	return intern(parts[0] && *parts[0] ? parts[0] : base);
+}
+
+static bool
+is_packed(const char *path)
+{
+	return g_regex_match_simple(PACKED_SUFFIX, path, G_REGEX_RAW, 0);
+}
+
+/* Stops the reading, without an error, when it has enough. */
+static bool
+take_start(const void *bytes, size_t size, void *data, G_GNUC_UNUSED GError **error)
+{
+	TraceStart *start = data;
+
+	g_string_append_len(start->bytes, bytes,
+			    (gssize)MIN(size, start->wanted - start->bytes->len));
+	return start->bytes->len < start->wanted;
+}
+
+char *
+trace_file_start(const char *path, size_t size)
+{
+	TraceStart start = { g_string_new(NULL), size };
+	int file = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (file >= 0) {
+		read_trace_content(file, is_packed(path), take_start, &start, NULL);
+		close(file);
+	}
+	return g_string_free(start.bytes, FALSE);
 }
 
 static bool
@@ -57,7 +92,7 @@ read_trace(TraceFile *trace, GError **error)
 
 	if (file < 0)
 		return fail(error, ERROR_INPUT, "%s", g_strerror(errno));
-	if (!g_regex_match_simple(PACKED_SUFFIX, trace->path, G_REGEX_RAW, 0)) {
+	if (!is_packed(trace->path)) {
 		trace->path = texts_take(&trace->texts, g_canonicalize_filename(trace->path, NULL));
 		trace->descriptor = file;
 		return digest(trace, file, false, error);

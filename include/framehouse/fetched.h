@@ -35,6 +35,9 @@ bool intake_flush(Ingest *ingest, GError **error);
 GPtrArray *captures_of_descriptor(int descriptor, const char *name, const Snapshots *snapshots,
 				  GError **error);
 
+/* Whether it is one of a benchmark's several cases, whose run is named after it. */
+bool is_case_of_suite(const Capture *capture);
+
 /* What `apitrace dump` says of the trace in a file. @name is for messages. */
 ApiTrace *describe_trace(int descriptor, const char *name, GError **error);
 
@@ -44,7 +47,7 @@ GArray *glxinfo_tags(const char *output);
 typedef bool (*ContentSink)(const void *bytes, size_t size, void *data, GError **error);
 
 /*
- * Passes the content of an apitrace trace to @sink, piece by piece. With @packed, the file may be
+ * Passes the content of a trace to @sink, piece by piece. With @packed, the file may be
  * compressed, and may be an archive that holds the trace.
  */
 bool read_trace_content(int descriptor, bool packed, ContentSink sink, void *data, GError **error);

@@ -29,9 +29,10 @@ find_member(Source *archive, GError **error)
 
 	while (source_next_member(archive, &name, error)) {
 		if (!name)
-			return fail(error, ERROR_INPUT, "the archive holds no .trace or .zst file");
-		if (g_regex_match_simple("(^|/)[^./][^/]*\\.(trace|trace\\.\\w+|zst)$", name,
-					 G_REGEX_RAW, 0))
+			return fail(error, ERROR_INPUT,
+				    "the archive holds no .trace, .gfxr, .rdc or .zst file");
+		if (g_regex_match_simple("(^|/)[^./][^/]*\\.((trace|gfxr|rdc)(\\.\\w+)?|zst)$",
+					 name, G_REGEX_RAW, 0))
 			return true;
 	}
 	return false;

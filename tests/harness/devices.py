@@ -302,12 +302,12 @@ class Lab:
 
 
 class Display:
-    """An X server without a screen."""
+    """An X server without a monitor. On a smaller one gfxrecon-replay waits for full screen."""
 
     def __init__(self):
         reader, writer = os.pipe()
         self.server = subprocess.Popen(
-            ["Xvfb", "-displayfd", str(writer), "-screen", "0", "320x320x24", "-nolisten", "tcp",
+            ["Xvfb", "-displayfd", str(writer), "-screen", "0", "640x480x24", "-nolisten", "tcp",
              "-noreset"], pass_fds=[writer], stderr=subprocess.DEVNULL)
         os.close(writer)
         with open(reader) as answer:

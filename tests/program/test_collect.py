@@ -262,7 +262,7 @@ def test_a_dry_run_prints_the_plan_and_touches_nothing(sqlite, lab):
 def test_the_examples_are_valid(sqlite, lab, example):
     text = (ROOT / "configs" / example).read_text()
     sqlite.write(example, text)
-    for name in re.findall(r'"(?:traces/)?([\w-]+\.trace)"', text):
+    for name in re.findall(r'"(?:traces/)?([\w-]+\.(?:trace|gfxr|rdc))"', text):
         sqlite.write(f"traces/{name}", name)
     done = lab.run(sqlite, "collect", example, "--dry-run", variables={"LAB_PASSWORD": "secret"})
     assert re.search(r"would make [1-9]", done.stderr)
@@ -278,7 +278,8 @@ def test_the_examples_are_valid(sqlite, lab, example):
     ({"workloads": ["absent.trace"]}, "the trace 'absent.trace' is not a file"),
     ({"workloads": ["gs://bucket/a.trace"]}, "download 'gs://bucket/a.trace' first"),
     ({"workloads": [{"name": "a", "command": "cat [[trace-file]]"}]}, "workloads[0].trace"),
-    ({"measure": ["cpu", "fast"]}, "measure[1]: benchmark, frame-times"),
+    ({"measure": ["cpu", "fast"]},
+     "measure[1]: glretrace, which replays 'gears.trace', has only: benchmark, frame-times"),
     ({"measure": {"frames": "GPU Duration"}}, "measure.frames: \"BACKEND: NAME"),
     ({"environment": {"A;B": "1"}}, "environment.A;B: a variable's name"),
     ({"monitor": "1ms"}, "monitor: false, or an interval"),
