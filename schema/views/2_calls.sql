@@ -1,4 +1,5 @@
--- The calls of each run, summed up in three ways. Impossible times are left out.
+-- The calls of each run, summed up in three ways. Impossible times are left out. GPU work
+-- is here too, with its kind as the function, program 0, and its self time as the GPU time.
 CREATE VIEW grouped_call_stats AS
 SELECT run_id,
        NULLIF(function, '') AS function,  -- NULL for a whole program
