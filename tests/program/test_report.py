@@ -9,6 +9,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from harness import CAPTURES
 from harness.browser import start_browser
+from harness.gpu_work import SCENE, write_scene
 
 HISTORY = CAPTURES / "glretrace/history"
 VIRTUAL = CAPTURES / "kernel/i915/sim-virtual.perf.txt"
@@ -245,3 +246,23 @@ def test_an_empty_warehouse_says_what_to_ingest(sqlite):
     sqlite.run("delete", "device=eve", "--yes")
     assert "framehouse ingest" in sqlite.run("report", "-o", "report.html", status=2).stderr
     assert not list(sqlite.folder.glob("report*"))
+
+
+def test_gpu_work_is_drawn_listed_and_compared(warehouse, page):
+    for build, slower in ("b1", {}), ("b2", {"0xa1000002": 2}):
+        write_scene(warehouse.folder / build, build, slower=slower)
+        warehouse.run("ingest", "--workload", "game", "--build", build, build)
+    page.open(warehouse)
+    page.follow("timeline")
+    lanes = page.browser.execute_script(
+        "return timelineLanes(readPart('run-2')).lanes.map(lane => lane.spans.length)")
+    assert lanes == [12, 3 * 12, len(SCENE) * 12]
+    page.find("canvas.timeline").send_keys(Keys.DOWN * 3, "n")
+    assert re.match(r"draw_indexed: [\d.]+ µs\nScene/Shadows\nshader 0xa1000001\nframe 0\n",
+                    page.tooltip())
+    assert page.table("Costliest GPU work")[0]["shader"] == "0xa1000002"
+
+    page.follow("frame_gpu_cost_ns")
+    page.follow("with b1")
+    assert page.table("Culprits")[0]["shader"] == "0xa1000002"
+    assert page.table("By label")[0]["label"] == "Scene/Lighting"
