@@ -37,6 +37,7 @@ ingest_sources = files(
   'formats/sheet.c',
   'formats/sheet_numbers.c',
   'formats/snapshots.c',
+  'formats/streams.c',
   'intake.c',
   'intake_trace.c',
   'io/folder.c',

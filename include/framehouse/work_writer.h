@@ -9,7 +9,7 @@
 #define MAX_WORK_AT_ONCE 1000 /* on one queue, which limits the depth too */
 #define MAX_WORK_NAME 200     /* bytes of a queue, kind, label or shader; the rest is cut */
 
-/* The texts are copied, and must be UTF-8. */
+/* The texts are copied, and made valid UTF-8. */
 typedef struct {
 	const char *queue;  /* items nest within one queue; "" if the tool names none */
 	const char *kind;   /* the tool's name for it, without begin, end or a driver's prefix */

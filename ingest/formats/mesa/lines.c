@@ -18,14 +18,6 @@ read_count(const Sheet *sheet, int column, int64_t *count, GError **error)
 }
 
 bool
-is_no_shader(const char *hash)
-{
-	while (*hash == '0' || *hash == 'x' || *hash == 'X')
-		hash++;
-	return !*hash;
-}
-
-bool
 is_message_row(const Sheet *sheet)
 {
 	int64_t count;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../sheet.h"
+#include "shader_hashes.h"
 
 /* Larger counts and times are read as this, so that sums of two cannot overflow. */
 #define LARGEST_COUNT (INT64_C(1) << 61)
@@ -38,9 +39,6 @@ check_for_nul(const Input *input, const Line *line, GError **error)
 
 /* Refuses a cell that is anything but digits. */
 bool read_count(const Sheet *sheet, int column, int64_t *count, GError **error);
-
-/* Whether a hash stands for no shader: it is empty, or zero. */
-bool is_no_shader(const char *hash);
 
 /* Whether the row is something that the application or the driver said. */
 bool is_message_row(const Sheet *sheet);

@@ -42,14 +42,6 @@ u_trace_event_clear(UTraceEvent *event)
 	event->shader[0] = event->label[0] = '\0';
 }
 
-/* fs_hash and cs_hash, or fs_sha1 and cs_sha1. */
-static bool
-names_shader(const char *key, size_t length)
-{
-	return length == strlen("fs_hash") && (key[0] == 'f' || key[0] == 'c') &&
-	       (memcmp(key + 1, "s_hash", 6) == 0 || memcmp(key + 1, "s_sha1", 6) == 0);
-}
-
 static bool
 names_label(const char *key, size_t length)
 {

@@ -4,6 +4,8 @@
  */
 #include "presentmon.h"
 
+#include "../streams.h"
+
 #include "framehouse/stats.h"
 
 #include <inttypes.h>
@@ -334,51 +336,23 @@ compare_streams(const void *a, const void *b)
 }
 
 static bool
-fail_on_process(const PresentMon *reader, const char *process, GError **error)
-{
-	g_autoptr(GString) names = g_string_new(NULL);
-
-	for (size_t i = 0; i < MIN(reader->streams->len, 20); i++)
-		g_string_append_printf(names, "%s%s", i ? ", " : "",
-				       ((const SwapChain *)reader->streams->pdata[i])->name);
-	return fail(error, ERROR_INPUT, "%s: no frames are from the process '%s'; it has %s",
-		    input_name(reader->log->sheet->input), process, names->str);
-}
-
-static bool
 choose_stream(PresentMon *reader, GError **error)
 {
-	const char *process = reader->log->reading->options->process;
-	Hash hash;
-	Capture *capture = reader->log->capture;
-	GPtrArray *streams = reader->streams;
-	size_t place = 0;
+	const Reading *reading = reader->log->reading;
+	const char *process = reading->options->process;
+	g_autoptr(GArray) choices = g_array_new(FALSE, FALSE, sizeof(StreamChoice));
+	guint place;
 
-	g_ptr_array_sort(streams, compare_streams);
-	while (process && place < streams->len && !is_called(streams->pdata[place], process))
-		place++;
-	if (place == streams->len)
-		return fail_on_process(reader, process, error);
+	g_ptr_array_sort(reader->streams, compare_streams);
+	for (guint i = 0; i < reader->streams->len; i++) {
+		const SwapChain *chain = reader->streams->pdata[i];
+		StreamChoice choice = { chain->name,
+					*chain->application ? chain->application : NULL,
+					chain->frames, process && is_called(chain, process) };
 
-	const SwapChain *chosen = streams->pdata[place];
-
-	capture->stream = chosen->name;
-	capture->labels.text[LABEL_WORKLOAD] = *chosen->application ? chosen->application : NULL;
-	capture_diagnose(capture, "several_streams", !process && streams->len > 1,
-			 "of %u streams, %s with %" PRId64
-			 " frames is measured; --process chooses another",
-			 streams->len, chosen->name, chosen->frames);
-	if (place == 0)
-		return true;
-
-	/* Measured on another stream, the same file is another capture. */
-	if (!input_finish(reader->log->sheet->input, &hash, error))
-		return false;
-
-	g_autofree char *identity = g_strconcat(hash.digits, "#", chosen->name, NULL);
-
-	capture->hash = hash_bytes(identity, strlen(identity));
-	return true;
+		g_array_append_val(choices, choice);
+	}
+	return measure_stream(reader->log->capture, choices, reading, &place, error);
 }
 
 static bool

@@ -1,12 +1,12 @@
 #include "frames.h"
 
+#include "../streams.h"
 #include "backlog.h"
 #include "submits.h"
 
 #include <inttypes.h>
 
 #define MAX_STREAMS 10000
-#define MAX_LISTED_STREAMS 20
 
 typedef struct {
 	uint64_t id;
@@ -170,10 +170,9 @@ settle_streams(Frames *frames)
 	g_ptr_array_sort(frames->streams, compare_streams);
 }
 
-static gboolean
-is_called(const void *data, const void *process)
+static bool
+is_called(const Stream *stream, const char *process)
 {
-	const Stream *stream = data;
 	int64_t pid;
 
 	return same_text(stream->name, process) ||
@@ -182,55 +181,29 @@ is_called(const void *data, const void *process)
 }
 
 static bool
-fail_on_process(const Frames *frames, const Reading *reading, GError **error)
-{
-	g_autoptr(GString) names = g_string_new(NULL);
-
-	for (guint i = 0; i < MIN(frames->streams->len, MAX_LISTED_STREAMS); i++)
-		g_string_append_printf(names, "%s%s", i ? ", " : "",
-				       ((const Stream *)frames->streams->pdata[i])->name);
-	return fail(error, ERROR_INPUT, "%s: no frames are from the process '%s'; it has %s",
-		    input_name(reading->input), reading->options->process, names->str);
-}
-
-/* Measured on another stream than the likeliest, the same file is another capture. */
-static bool
-tell_apart(Capture *capture, Input *input, GError **error)
-{
-	Hash hash;
-
-	if (!input_finish(input, &hash, error))
-		return false;
-
-	g_autofree char *identity = g_strconcat(hash.digits, "#", capture->stream, NULL);
-
-	capture->hash = hash_bytes(identity, strlen(identity));
-	return true;
-}
-
-static bool
 choose_stream(Frames *frames, const Reading *reading, GError **error)
 {
 	const char *process = reading->options->process;
 	Capture *capture = frames->import->capture;
-	guint place = 0;
+	g_autoptr(GArray) choices = g_array_new(FALSE, FALSE, sizeof(StreamChoice));
+	guint place;
 
-	if (process &&
-	    !g_ptr_array_find_with_equal_func(frames->streams, process, is_called, &place))
-		return fail_on_process(frames, reading, error);
+	for (guint i = 0; i < frames->streams->len; i++) {
+		const Stream *stream = frames->streams->pdata[i];
+		StreamChoice choice = { stream->name, intern(task_program(stream->process)),
+					stream->marks, process && is_called(stream, process) };
+
+		g_array_append_val(choices, choice);
+	}
+	if (!measure_stream(capture, choices, reading, &place, error))
+		return false;
 
 	Stream *chosen = frames->streams->pdata[place];
 
-	if (frames->streams->len == 1 && !chosen->layer)
-		chosen->name = intern("");
+	if (choices->len == 1 && !chosen->layer)
+		capture->stream = chosen->name = intern("");
 	frames->measured = chosen;
-	capture->stream = chosen->name;
-	capture->labels.text[LABEL_WORKLOAD] = intern(task_program(chosen->process));
-	capture_diagnose(capture, "several_streams", !process && frames->streams->len > 1,
-			 "of %u streams, %s with %" PRId64
-			 " frames is measured; --process chooses another",
-			 frames->streams->len, chosen->name, chosen->marks);
-	return place == 0 || tell_apart(capture, reading->input, error);
+	return true;
 }
 
 static void

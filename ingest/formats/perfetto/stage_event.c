@@ -1,5 +1,7 @@
 #include "stage_event.h"
 
+#include "../mesa/shader_hashes.h"
+
 /* The numbers of fields, by message. */
 enum {
 	EXTRA_NAME = 1,
@@ -20,23 +22,6 @@ enum {
 	STAGE_NAME_ID = 20,
 };
 
-/* A driver prints zeros for a stage that has no shader. */
-static bool
-is_hash(Message value)
-{
-	for (size_t i = 0; i < value.size; i++)
-		if (value.data[i] != '0' && value.data[i] != 'x')
-			return true;
-	return false;
-}
-
-static bool
-names_shader(Message name)
-{
-	return message_equals(name, "fs_hash") || message_equals(name, "cs_hash") ||
-	       message_equals(name, "fs_sha1") || message_equals(name, "cs_sha1");
-}
-
 static void
 decode_extra(StageEvent *event, Message extra)
 {
@@ -48,7 +33,8 @@ decode_extra(StageEvent *event, Message extra)
 		else if (field.number == EXTRA_VALUE)
 			value = field_content(&field);
 	}
-	if (names_shader(name) && is_hash(value))
+	if (names_shader((const char *)name.data, name.size) &&
+	    is_shader_hash((const char *)value.data, value.size))
 		event->shader = value;
 	else if (message_equals(name, "frame"))
 		event->frame = value;
