@@ -12,6 +12,8 @@ sources += {'base': files(
   'stats/difference.c',
   'stats/frame_statistics.c',
   'stats/joint_fit.c',
+  'stats/joint_last.c',
+  'stats/joint_levels.c',
   'stats/matrix.c',
   'stats/segments.c',
   'stats/shared_noise.c',

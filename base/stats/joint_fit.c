@@ -3,43 +3,18 @@
  * the clearest first, and what each explains is taken out of all the contrasts before the next is
  * sought. After each, every step is sized again, may pass to a likelier suspect, or is dropped.
  */
-#include "framehouse/contrasts.h"
-#include "segments.h"
+#include "joint_levels.h"
 
 /* Low, so that a change that lasts two builds is proposed. Its size and error then decide. */
 #define PROPOSAL_PENALTY 7
 #define Z_TO_ADD 3.5
-#define Z_TO_KEEP 3
 /* A smaller step is drift, and would only use up the fit. */
 #define LEAST_SIZE 0.04
-#define LEAST_BUILD_NOISE 0.005
-/* A step is sized on at most so many builds on each side. */
-#define SIDE_BUILDS 12
 /* Bounds the work on noise that no steps describe. */
 #define SPARE_PROPOSALS 100
 #define SIZING_PASSES 3
-/* The share of a change in slowness by which one suspect may differ from the rest. */
-#define UNEVEN_SLOWNESS 0.1
 /* The share of a step that the fastest runs of its sides must show. */
 #define LEAST_SHARE_IN_FLOOR 0.7
-/* A step is taken out of its own block's builds one by one, and of each later block at once. */
-#define BLOCK_BUILDS 256
-
-struct JointFit {
-	size_t suspects, fitted;
-	GArray *builds;
-	Contrasts contrasts;
-	Matrix *overlaps;  /* suspect by suspect: not 0 if they share a feature */
-	Matrix *rests;	   /* suspect by build: the median contrast, less the steps of its block */
-	Matrix *carried;   /* suspect by block: the steps of the blocks before it */
-	Matrix *cuts;	   /* suspect by build: how many steps there share a feature with it */
-	double *run_noise; /* for each suspect; 0 without repetitions */
-	double *noise;	   /* for each suspect: that of a build's median */
-	double usual_variance_share; /* the mean of variance_share() over the fitted builds */
-	GArray *slowness;	     /* for each build */
-	Matrix *side_slowness;	     /* first build by length less 1: the median of a side */
-	GArray *steps;
-};
 
 static JointStep *
 step_at(const JointFit *fit, size_t index)
@@ -51,52 +26,6 @@ static double
 z_of(const JointStep *step)
 {
 	return fabs(step->size) / step->error;
-}
-
-static GArray *
-runs_of_build(const JointFit *fit, size_t suspect, size_t build)
-{
-	return g_array_append_vals(reals_new(),
-				   matrix_row(fit->contrasts.values, suspect) +
-					   segment_start(fit->builds, build),
-				   (guint)segment_length(fit->builds, build));
-}
-
-/* A build's median contrast, less all steps. */
-static double
-rest_at(const JointFit *fit, size_t suspect, size_t build)
-{
-	return matrix_row(fit->rests, suspect)[build] -
-	       matrix_row(fit->carried, suspect)[build / BLOCK_BUILDS];
-}
-
-static GArray *
-rests_between(const JointFit *fit, size_t suspect, size_t first, size_t end)
-{
-	GArray *rests = g_array_set_size(reals_new(), (guint)(end - first));
-
-	for (size_t build = first; build < end; build++)
-		reals_data(rests)[build - first] = rest_at(fit, suspect, build);
-	return rests;
-}
-
-/* The variance that its runs' scatter leaves in a build's median, as a share of one run's. */
-static double
-variance_share(const JointFit *fit, size_t build)
-{
-	size_t runs = segment_length(fit->builds, build);
-
-	return (runs > 2 ? 1.35 : 1) / (double)runs;
-}
-
-static double
-mean_variance_share(const JointFit *fit, size_t first, size_t end)
-{
-	double sum = 0;
-
-	for (size_t build = first; build < end; build++)
-		sum += variance_share(fit, build);
-	return sum / (double)(end - first);
 }
 
 static void
@@ -114,44 +43,6 @@ summarise_builds(JointFit *fit, size_t suspect)
 		matrix_row(fit->rests, suspect)[build] = median_of_cells(runs, count);
 	}
 	fit->run_noise[suspect] = robust_deviation(differences) / G_SQRT2;
-}
-
-static double
-median_slowness(const JointFit *fit, size_t first, size_t end)
-{
-	return median_of_cells(reals_data(fit->slowness) + first, end - first);
-}
-
-/* The same sides are asked for again for each suspect and each pass. */
-static Matrix *
-slowness_of_sides(const JointFit *fit)
-{
-	Matrix *sides = matrix_new(fit->slowness->len, SIDE_BUILDS);
-
-	for (size_t first = 0; first < sides->rows; first++)
-		for (size_t last = first; last < MIN(first + SIDE_BUILDS, sides->rows); last++)
-			matrix_row(sides, first)[last - first] =
-				median_slowness(fit, first, last + 1);
-	return sides;
-}
-
-static double
-slowness_between(const JointFit *fit, size_t first, size_t end)
-{
-	if (end > first && end - first <= SIDE_BUILDS)
-		return matrix_row(fit->side_slowness, first)[end - first - 1];
-	return median_slowness(fit, first, end);
-}
-
-/*
- * Functions do not feel a slower machine alike: those that wait for memory feel a neighbour most.
- */
-static double
-variance_from_slowness(const JointFit *fit, size_t first, size_t at, size_t end)
-{
-	return pow(UNEVEN_SLOWNESS *
-			   (slowness_between(fit, at, end) - slowness_between(fit, first, at)),
-		   2);
 }
 
 /* Takes a step out of every suspect's contrast or, with a @sign of -1, puts it back. */
@@ -179,49 +70,6 @@ static double
 least_noise(const JointFit *fit, size_t suspect)
 {
 	return fmax(fit->run_noise[suspect] * sqrt(fit->usual_variance_share), LEAST_BUILD_NOISE);
-}
-
-/*
- * The variance of one of the builds from @first up to @end, which may have fewer runs than usual.
- */
-static double
-build_variance(const JointFit *fit, size_t suspect, size_t first, size_t end)
-{
-	double lacking = mean_variance_share(fit, first, end) - fit->usual_variance_share;
-
-	return pow(fit->noise[suspect], 2) + pow(fit->run_noise[suspect], 2) * fmax(lacking, 0);
-}
-
-/* A mean in which nothing counts for more than twice the noise away from the median. */
-static double
-level_between(const JointFit *fit, size_t suspect, size_t first, size_t end)
-{
-	g_autoptr(GArray) values = rests_between(fit, suspect, first, end);
-	double median = median_of(values), limit = 2 * fit->noise[suspect];
-
-	for (size_t i = 0; i < values->len; i++)
-		reals_data(values)[i] =
-			CLAMP(reals_data(values)[i], median - limit, median + limit);
-	return mean_of(values);
-}
-
-typedef struct {
-	size_t first, end;
-} Window;
-
-/* Narrows the builds around @at to those between the steps that touch @suspect. */
-static Window
-between_steps(const JointFit *fit, size_t suspect, size_t at, Window window)
-{
-	const double *cuts = matrix_row(fit->cuts, suspect);
-
-	for (size_t build = window.first; build < at; build++)
-		if (cuts[build] > 0)
-			window.first = build;
-	for (size_t build = at + 1; build < window.end; build++)
-		if (cuts[build] > 0)
-			window.end = build;
-	return window;
 }
 
 static Window
@@ -583,103 +431,4 @@ joint_fit_own_values(const JointFit *fit, size_t suspect)
 			reals_data(values)[run] -= effect;
 	}
 	return values;
-}
-
-static double
-capped_square(double value, double cap)
-{
-	return fmin(value * value, cap * cap);
-}
-
-/*
- * One build has no second to bear it out, so its change must also stand out from the excursions of
- * earlier builds and runs, which a robust noise does not see. Each counts up to the change's @size.
- */
-static double
-variance_of_excursions(const JointFit *fit, size_t suspect, double size)
-{
-	double level = level_between(fit, suspect, 0, fit->fitted), of_builds = 0, of_runs = 0;
-	size_t pairs = 0;
-
-	for (size_t build = 0; build <= fit->fitted; build++) {
-		g_autoptr(GArray) runs = runs_of_build(fit, suspect, build);
-
-		if (build < fit->fitted)
-			of_builds += capped_square(rest_at(fit, suspect, build) - level, size);
-		for (size_t i = 1; i < runs->len; i++)
-			of_runs +=
-				capped_square(reals_data(runs)[i] - reals_data(runs)[i - 1], size) /
-				2;
-		pairs += runs->len - 1;
-	}
-	return fmax(of_builds / (double)MAX(fit->fitted - 1, 1),
-		    of_runs / (double)MAX(pairs, 1) * variance_share(fit, fit->fitted));
-}
-
-static JointChange
-change_in_last(const JointFit *fit, size_t suspect, size_t base_builds)
-{
-	const size_t last = fit->fitted;
-	Window base = between_steps(fit, suspect, last,
-				    (Window){ last - MIN(base_builds, last), last + 1 });
-	double builds = (double)(last - base.first);
-	double of_base = build_variance(fit, suspect, base.first, last) / builds +
-			 variance_from_slowness(fit, base.first, last, last + 1);
-	double of_runs = pow(fit->run_noise[suspect], 2);
-	double shared = fmax(pow(fit->noise[suspect], 2) - of_runs * fit->usual_variance_share, 0);
-	double repetitions = (double)(segment_start(fit->builds, last + 1) - (last + 1));
-	JointChange change = {
-		.size = rest_at(fit, suspect, last) - level_between(fit, suspect, base.first, last),
-		.error = sqrt(of_base + fmax(shared + of_runs * variance_share(fit, last),
-					     pow(LEAST_BUILD_NOISE, 2))),
-		.least_error = last >= BUILDS_TO_LEND_NOISE ? sqrt(of_base + shared) : 0,
-		.freedom = (double)last - 1 + repetitions / 2,
-	};
-
-	change.error = fmax(change.error, sqrt((1 + 1 / builds) *
-					       variance_of_excursions(fit, suspect, change.size)));
-	if (change.freedom < 2)
-		change.error = change.least_error = NAN;
-	return change;
-}
-
-/* The suspect whose change is clearest among those not @settled, or SIZE_MAX if none is clear. */
-static size_t
-clearest_change(const GArray *changes, const bool *settled)
-{
-	size_t clearest = SIZE_MAX;
-	double highest = Z_TO_KEEP;
-
-	for (size_t suspect = 0; suspect < changes->len; suspect++) {
-		const JointChange *change = &g_array_index(changes, JointChange, suspect);
-
-		if (!settled[suspect] && fabs(change->size) / change->error > highest) {
-			highest = fabs(change->size) / change->error;
-			clearest = suspect;
-		}
-	}
-	return clearest;
-}
-
-GArray *
-joint_fit_compare_last(const JointFit *fit, size_t base_builds)
-{
-	GArray *changes = g_array_new(FALSE, FALSE, sizeof(JointChange));
-	g_autofree bool *settled = g_new0(bool, fit->suspects);
-
-	for (size_t suspect = 0; suspect < fit->suspects; suspect++) {
-		JointChange change = change_in_last(fit, suspect, base_builds);
-
-		g_array_append_val(changes, change);
-	}
-	for (size_t clearest; (clearest = clearest_change(changes, settled)) != SIZE_MAX;) {
-		double size = g_array_index(changes, JointChange, clearest).size;
-
-		settled[clearest] = true;
-		for (size_t suspect = 0; suspect < fit->suspects; suspect++)
-			if (!settled[suspect])
-				g_array_index(changes, JointChange, suspect).size -=
-					size * matrix_row(fit->contrasts.leaks, suspect)[clearest];
-	}
-	return changes;
 }
