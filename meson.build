@@ -25,7 +25,6 @@ dependencies = codec_dependencies + [sqlite]
 foreach name : ['json-c', 'libarchive', 'libedit', 'libpq', 'libssh', 'libtraceevent']
   dependencies += dependency(name, include_type: 'system')
 endforeach
-dependencies += cc.find_library('protobuf-nanopb', has_headers: 'pb_decode.h')
 includes = include_directories('include')
 
 # Each folder lists its own sources, and the statements, scripts and pages that it embeds.

@@ -18,6 +18,8 @@ sources += {'collect': files(
   'deploy.c',
   'keep.c',
   'likeness.c',
+  'monitor/client_samples.c',
+  'monitor/fdinfo.c',
   'monitor/gpus.c',
   'monitor/readings.c',
   'monitor/samples.c',

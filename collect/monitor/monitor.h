@@ -85,6 +85,13 @@ const SensorValue *snapshot_value(const Snapshot *snapshot, const char *kind, co
 double sensor_level(const SensorValue *reading);
 double sensor_rate(const Snapshot *from, const Snapshot *to, const char *kind, const char *source);
 
+/* fdinfo.c */
+GArray *clients_new(void);
+void begin_client(Snapshot *snapshot);
+void read_fdinfo(Client *client, char **words);
+/* Once all are read: leaves each client once in a snapshot, with counters that never fall. */
+void settle_clients(GArray *snapshots);
+
 /* That engine of that @client, as another @snapshot has it; NULL if it does not. */
 const ClientEngine *snapshot_engine(const Snapshot *snapshot, const Client *client,
 				    const char *engine);
@@ -105,8 +112,25 @@ Capture *attribute_gpu_top(Capture *gpu_top, const Readings *readings, GError **
 
 /* samples.c */
 
+/* The time between two readings. */
+typedef struct {
+	Capture *capture;
+	const Readings *readings;
+	const Capture *better;
+	const char *working_gpu;
+	int64_t start_ns, duration_ns;
+} Period;
+
+/* @part is an engine of the card's, or "". */
+void add_sample_of_part(const Period *interval, const char *metric, const char *card,
+			const char *part, double value);
+
 /*
  * A finished capture without name or hash, whose clock starts at the first reading; NULL if the
  * readings give no sample. It leaves out what @better, which may be NULL, has measured.
  */
 Capture *monitor_capture(const Readings *readings, const Capture *better);
+
+/* client_samples.c */
+void add_engine_loads(const Period *interval, const Snapshot *from, const Snapshot *to);
+void add_memory(const Period *interval, const Snapshot *snapshot);
