@@ -59,7 +59,7 @@ REWORDED = {
     ("captures", "unmeasured"): "internal: a bit for each column of calls that was 0 throughout",
     ("metrics", "name"): "what other relations give as metric",
     ("frames", "cpu_ns"): "the sum over its calls' possible values, or as reported",
-    ("frames", "gpu_ns"): "the same; for GPU work, the sum of its self times",
+    ("frames", "gpu_ns"): "as cpu_ns; for GPU work, the sum of its self times",
     ("frames", "pixels"): "samples that passed, summed in the same way",
 }
 

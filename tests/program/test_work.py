@@ -151,7 +151,7 @@ def test_work_is_copied_and_exported_and_its_summaries_outlive_pruning(warehouse
     with sqlite3.connect(tmp_path / "plain.db") as plain:
         assert plain.execute(ITEMS).fetchall() == items
 
-    warehouse.run("prune", 1, "--yes")
+    warehouse.run("prune", 1)
     assert warehouse.sql(ITEMS) == [] and warehouse.rows("work", 1, "--by", "label") == by_label
     assert "was pruned" in warehouse.run("work", 1, "--by", "item", status=2).stderr
     warehouse.run("verify")
