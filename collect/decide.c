@@ -234,7 +234,7 @@ plan_round(Decision *decision, const Comparison *check)
 		const Compared *row = compared_at(check, i);
 
 		for (size_t j = 0; j < collection->worker_count; j++)
-			if (row->verdict == VERDICT_WORSE || row->doubt)
+			if (looks_worse(row))
 				plan_for_row(decision, &collection->workers[j], row);
 	}
 	return decision->replays > before;

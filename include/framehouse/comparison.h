@@ -51,8 +51,15 @@ typedef struct {
 	double p_value; /* corrected */
 	Verdict verdict;
 	Doubt doubt;
+	bool is_hint;	       /* too weak to be suspicious, but a control could bear it out */
 	double detectable_pct; /* the least change that would have been called worse */
 } Compared;
+
+static inline bool
+looks_worse(const Compared *row)
+{
+	return row->verdict == VERDICT_WORSE || row->doubt || row->is_hint;
+}
 
 typedef struct {
 	GArray *rows; /* Compared, the most pressing first */

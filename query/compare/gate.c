@@ -10,6 +10,8 @@
 /* Where the noise is unknown or wide, so is one of this size. */
 #define LARGE_PCT 10
 #define VERY_LARGE_PCT 100
+/* A change in calls that is not suspicious is still a hint from this culprit_weight() on. */
+#define LEAST_HINT_WEIGHT 0.5
 /* A smaller move of all workloads explains nothing. A machine is seldom slower than the second. */
 #define LEAST_SHIFT 1.02
 #define MOST_MODEST_SHIFT 1.5
@@ -47,6 +49,15 @@ is_suspicious(const Compared *row)
 	return row->p_value < SUSPICION;
 }
 
+/* A noisy history hides changes far above the threshold, which runs in turns would show. */
+static bool
+is_hint(const Compared *row)
+{
+	return row->culprit.function && row->culprit.phase == CALL_PHASE_STEADY &&
+	       is_for_the_worse(row) && size_pct(row) >= row->criteria.threshold_pct &&
+	       row->weight >= LEAST_HINT_WEIGHT;
+}
+
 /* With any number of runs, would a change of this size be sure, or be shown to be small enough? */
 static bool
 can_repeating_help(const Compared *row, double critical)
@@ -79,9 +90,13 @@ find_doubts(Comparison *check, size_t tests)
 		if (!isnan(row->p_value) && !isnan(row->difference.error))
 			row->detectable_pct = fmax(100 * expm1(critical * row->difference.error),
 						   row->criteria.threshold_pct);
-		if (row->verdict == VERDICT_INCONCLUSIVE && is_suspicious(row))
+		if (row->verdict != VERDICT_INCONCLUSIVE)
+			continue;
+		if (is_suspicious(row))
 			row->doubt = can_repeating_help(row, critical) ? DOUBT_FEW_RUNS
 								       : DOUBT_BUILD_NOISE;
+		else
+			row->is_hint = is_hint(row);
 	}
 }
 

@@ -72,6 +72,23 @@ def test_the_baseline_tells_a_slower_machine_from_a_slower_build(warehouse, what
     warehouse.run("check", "build=request", "--strict", status=status)
 
 
+@pytest.mark.parametrize("slower, status, control_runs", [(["request"], 1, 6),
+                                                          (["request", "c06"], 0, 3)])
+def test_runs_in_turns_decide_what_a_noisy_history_hides(sqlite, slower, status, control_runs):
+    driver = SimulatedDriver(sqlite, repetitions=3)
+    for build, factor in zip(HISTORY, [1.1, 0.9, 1.07, 0.92, 1.02, 1]):
+        driver.change([build], glClear=factor)
+        sqlite.run("collect", "farm.json", "--build", build)
+    driver.change(slower, glClear=1.2)
+    decide(sqlite, *REQUEST, "--strict", "--budget", 0)
+    worst = json.loads(decide(sqlite, *REQUEST, "--strict", "--format", "json",
+                              status=status).stdout)[0]
+    assert made(driver)["c06", "game"] == 3 + control_runs
+    if status:
+        assert (worst["function"], worst["verdict"]) == ("glClear", "worse")
+        assert worst["percent"] == pytest.approx(20, abs=3)
+
+
 def test_the_budget_bounds_it(sqlite):
     driver = SimulatedDriver(sqlite)
     sqlite.write("policy.json", json.dumps({"rules": [{"metric": "fps", "threshold_pct": 0.01}]}))
