@@ -107,6 +107,8 @@ list_groups(const Listing *listing)
 		end = table_end_of_group(listing->totals, first, keys);
 		add_group(listing, first, end, table);
 	}
+	if (table->rows == 1 && table_row(table, 0)->null)
+		table_note(table, "none of this work has a %s", keys);
 	table_rank_by(table, "self_ns");
 	table_limit(table, listing->question->limit);
 	return table;
