@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pytest
 
 from harness import CAPTURES, Warehouse
+from harness.gpu_work import scene_draws, write_scene
 from harness.postgres import BINARIES, Cluster
 from harness.storage import (contents, count_writes, ingest_words, kill_at_write, let_read,
                              store_other_detail, store_profiles, tamper, totals, undo_migration,
@@ -68,10 +69,19 @@ def test_detail_goes_to_the_shards_in_turn(lab, sqlite):
     assert contents(sqlite, relations) == contents(lab.warehouse, relations)
 
 
+def test_gpu_work_goes_to_a_shard(lab):
+    write_scene(lab.warehouse.folder / "game.pftrace", 1)
+    lab.warehouse.run("ingest", "game.pftrace")
+    assert lab.runs_on("east", "work_records") == [1005]
+    [longest] = lab.warehouse.rows("work", 1005, "--by", "item", "-n", 1)
+    assert longest["self_ns"] == max(ns for *_, ns in scene_draws(1))
+
+
 def test_query_on_one_run_touches_one_shard(lab):
     for query in ("SELECT * FROM calls WHERE run_id = 1003 AND frame = 2",
                   "SELECT avg(value) FROM samples WHERE run_id = 1003",
                   "SELECT * FROM requests WHERE run_id = 1003",
+                  "SELECT * FROM work_items WHERE run_id = 1003",
                   "SELECT * FROM counters WHERE run_id = 1003"):
         plan = "\n".join(line for line, in lab.warehouse.sql("EXPLAIN VERBOSE " + query))
         [remote] = re.findall("Remote SQL: (.*)", plan)

@@ -3,6 +3,7 @@ import sqlite3
 import subprocess
 
 from harness import CAPTURES, ROOT, Warehouse
+from harness.gpu_work import scene_draws, write_scene
 from harness.postgres import BINARIES
 from harness.storage import count_writes, is_file, kill_at_write, tamper
 
@@ -53,6 +54,14 @@ def test_an_upgrade_keeps_the_facts_and_adds_the_features(warehouse, tmp_path):
     # The pruned build has no calls to compute them from.
     assert warehouse.sql("SELECT DISTINCT min(build) FROM series WHERE function IS NOT NULL "
                          "GROUP BY metric") == [("b02",)]
+
+
+def test_an_upgraded_warehouse_takes_gpu_work(warehouse):
+    restore(warehouse)
+    write_scene(warehouse.folder / "game.pftrace", 1)
+    warehouse.run("ingest", "game.pftrace")
+    assert warehouse.value("SELECT sum(self_ns) FROM work_items") == sum(
+        ns for *_, ns in scene_draws(1))
 
 
 def test_a_killed_upgrade_goes_on(warehouse):

@@ -157,6 +157,14 @@ def test_work_is_copied_and_exported_and_its_summaries_outlive_pruning(warehouse
     warehouse.run("verify")
 
 
+def test_deleting_a_trace_leaves_the_shaders_of_its_workload_s_gpu_work(sqlite):
+    ingest_scene(sqlite, "b1")
+    sqlite.run("ingest", "--workload", "game", CAPTURES / "glretrace/tangle-dump.txt")
+    sqlite.run("delete", "workload=game", "--traces", "--yes")
+    assert sqlite.sql("SELECT * FROM traces") == []
+    assert {row["shader"] for row in sqlite.rows("work", 1)} >= {shader for _, shader, _ in SCENE}
+
+
 def work_slices(warehouse, *words):
     events = json.loads(warehouse.run("export", "trace", 1, *words).stdout)["traceEvents"]
     return [event for event in events if "self_ns" in event["args"]]
