@@ -5,6 +5,7 @@ sources += {'collect': files(
   'bisect/findings.c',
   'bisect/outcome.c',
   'bisect/probe.c',
+  'bisect/record.c',
   'bisect/search.c',
   'collect.c',
   'collection.c',

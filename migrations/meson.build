@@ -11,6 +11,7 @@ embedded_files += [
   'migrations/postgres/0010_pictures.sql',
   'migrations/postgres/0011_shaders.sql',
   'migrations/postgres/0012_work.sql',
+  'migrations/postgres/0013_bisections.sql',
   'migrations/sqlite/0001_catalogue.sql',
   'migrations/sqlite/0002_detail.sql',
   'migrations/sqlite/0003_history.sql',
@@ -23,4 +24,5 @@ embedded_files += [
   'migrations/sqlite/0010_pictures.sql',
   'migrations/sqlite/0011_shaders.sql',
   'migrations/sqlite/0012_work.sql',
+  'migrations/sqlite/0013_bisections.sql',
 ]

@@ -28,6 +28,7 @@ sources += {'schema': files(
   'store/add_runs.c',
   'store/apply_traces.c',
   'store/bindings.c',
+  'store/bisections.c',
   'store/bulk.c',
   'store/checksum.c',
   'store/collected.c',
@@ -76,6 +77,7 @@ sources += {'schema': files(
 )}
 
 embedded_files += [
+  'schema/store/bisections.sql',
   'schema/store/catalogue.sql',
   'schema/store/collected.sql',
   'schema/store/detail.sql',
@@ -105,4 +107,5 @@ embedded_files += [
   'schema/views/6_status.sql',
   'schema/views/7_shaders.sql',
   'schema/views/8_work.sql',
+  'schema/views/9_bisections.sql',
 ]

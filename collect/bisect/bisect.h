@@ -119,5 +119,15 @@ Table *outcome_new(void);
 char *describe_finding(const Finding *finding, double percent);
 void note_other_findings(Bisection *bisection, const GArray *findings);
 void note_spent_budget(Bisection *bisection);
+/* Fills in the result, and records it. */
 bool write_outcome(Bisection *bisection, const Finding *finding, const Signal *signal,
 		   const Bearing *bearing, GError **error);
+
+/* record.c */
+
+/* Whether each step is traced to a single commit. */
+bool is_placed(const Bearing *bearing);
+/* @percent is the size of the first step. */
+bool record_bisection(const Bisection *bisection, const Finding *finding, const Signal *signal,
+		      const Bearing *bearing, double percent, const char *conclusion,
+		      GError **error);

@@ -210,6 +210,18 @@ add_row(Telling *telling, const Bearing *bearing, int64_t first_frame)
 		table_hide(bisection->result, "variant");
 }
 
+static const char *
+notes_since(Telling *telling, size_t first)
+{
+	const GPtrArray *notes = telling->bisection->result->notes;
+	g_autoptr(GString) lines = g_string_new(NULL);
+
+	for (size_t i = first; i < notes->len; i++)
+		g_string_append_printf(lines, "%s%s", i > first ? "\n" : "",
+				       (char *)notes->pdata[i]);
+	return texts_keep(&telling->texts, lines->str);
+}
+
 static bool
 tell(Telling *telling, const Bearing *bearing, GError **error)
 {
@@ -218,6 +230,7 @@ tell(Telling *telling, const Bearing *bearing, GError **error)
 		telling->finding->is_worse ? "the first bad commit" : "the first better commit";
 	bool finished = bearing->current == bearing->step_count;
 	int64_t first_frames[MOST_BISECTED_STEPS];
+	size_t earlier_notes = result->notes->len;
 
 	if (!finished)
 		note_spent_budget(telling->bisection);
@@ -230,6 +243,10 @@ tell(Telling *telling, const Bearing *bearing, GError **error)
 		return false;
 	if (finished)
 		note_the_rest(telling, bearing);
+	if (!record_bisection(telling->bisection, telling->finding, telling->signal, bearing,
+			      percent_of(telling, &bearing->steps[0]),
+			      notes_since(telling, earlier_notes), error))
+		return false;
 	if (bearing->steps[0].confirmed) {
 		add_row(telling, bearing, first_frames[0]);
 		note_command(telling, &bearing->steps[0]);

@@ -131,16 +131,6 @@ follow(Search *search, GError **error)
 	return false;
 }
 
-static bool
-is_placed(const Bearing *bearing)
-{
-	for (size_t i = 0; i < bearing->step_count; i++)
-		if (!bearing->steps[i].confirmed ||
-		    bearing->steps[i].after - bearing->steps[i].before > 1)
-			return false;
-	return true;
-}
-
 bool
 search_commits(Bisection *bisection, const Finding *finding, bool *placed, GError **error)
 {

@@ -14,5 +14,11 @@
 /* The runs with these labels and recipe that count: id, setup_id, fps, and how they ran. */
 Table *store_collected_runs(Store *store, const Labels *labels, const char *recipe, GError **error);
 
+/*
+ * Stores a bisection in place of the one that it resumes. @record is a row of bisection_records,
+ * and @turns are its rows of bisection_turns. Their `id` and `bisection_id` are filled in.
+ */
+bool store_add_bisection(Store *store, Table *record, Table *turns, GError **error);
+
 /* The whole captures with these names: name, stored_at and their runs' labels. */
 Table *store_captures_named(Store *store, const GPtrArray *names, GError **error);

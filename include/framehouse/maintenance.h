@@ -19,8 +19,8 @@ void copy_report_release(CopyReport *report);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CopyReport, copy_report_release)
 
 /*
- * Gives @to what it lacks of the chosen runs, and their traces. Each arrives whole or not at all.
- * One that is damaged is reported and left out.
+ * Gives @to what it lacks of the chosen runs, and their traces and bisections. Each arrives whole
+ * or not at all. One that is damaged is reported and left out.
  */
 bool store_copy(Store *from, Store *to, const RunChoice *choice, bool keep_ids, CopyReport *report,
 		GError **error);

@@ -1,4 +1,5 @@
 /* Changing and removing runs that are stored. */
+#include "bisections.h"
 #include "revision.h"
 #include "traces.h"
 
@@ -97,6 +98,8 @@ store_delete_run_rows(Store *store, const GArray *runs, GError **error)
 {
 	return delete_records(store, runs, NULL, error) &&
 	       delete_rows(store, "tags", runs, NULL, error) &&
+	       delete_rows(store, "bisection_turns", runs, NULL, error) &&
+	       store_forget_baseless_bisections(store, error) &&
 	       delete_rows(store, "captures", runs, NULL, error) &&
 	       store_execute(store, "schema/store/edit_runs:delete_runs",
 			     BIND({ "runs", integer_list_value(runs) }), error);

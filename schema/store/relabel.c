@@ -52,12 +52,12 @@ fold_twins(Store *store, int64_t run, GArray *folds, GError **error)
 		return false;
 
 	g_autoptr(GArray) removed = integers_of_one(fold.removed);
+	const Parameter *both =
+		BIND({ "run", integer_value(fold.kept) }, { "other", integer_value(fold.removed) });
 
 	g_array_append_val(folds, fold);
-	return store_execute(store, "schema/store/relabel:take_tags",
-			     BIND({ "run", integer_value(fold.kept) },
-				  { "other", integer_value(fold.removed) }),
-			     error) &&
+	return store_execute(store, "schema/store/relabel:take_tags", both, error) &&
+	       store_execute(store, "schema/store/relabel:take_turns", both, error) &&
 	       store_delete_run_rows(store, removed, error) &&
 	       fold_twins(store, fold.kept, folds, error);
 }

@@ -18,3 +18,6 @@ WHERE c.run_id = :other
 -- name: take_tags
 INSERT INTO tags SELECT :run, key, value FROM tags WHERE run_id = :other
 ON CONFLICT DO NOTHING
+
+-- name: take_turns
+UPDATE bisection_turns SET run_id = :run WHERE run_id = :other

@@ -2,13 +2,16 @@
 import json
 import re
 import signal
+import statistics
 import subprocess
 
 import pytest
 
+from harness import Warehouse
 from harness.commits import COMMITS, SimulatedDriver, SlowedDriver, slower
 from harness.devices import GEARS, display_fixture, lab_fixture, wait_until  # noqa: F401
 from harness.replays import Recorder
+from harness.storage import is_file, let_read, tamper
 
 ENDS = ["c01", "c32", "--list", "commits.txt"]
 
@@ -22,6 +25,10 @@ def bisect(warehouse, *words, status=0, **options):
 
 def blamed(done):
     return done.row["previous_build"], done.row["build"], done.row["function"]
+
+
+def recorded(warehouse, columns="id, outcome, previous_build, build"):
+    return warehouse.sql(f"SELECT {columns} FROM bisections ORDER BY id")
 
 
 def test_it_names_the_commit_the_size_the_culprit_and_a_command(warehouse):
@@ -41,11 +48,83 @@ def test_it_names_the_commit_the_size_the_culprit_and_a_command(warehouse):
     assert (blamed(again), again.row["replays"]) == (blamed(done), 0)
 
 
+def test_it_is_recorded_with_its_runs(warehouse):
+    driver = SimulatedDriver(warehouse)
+    driver.change_from("c19", glClear=1.25)
+    done = bisect(warehouse, *ENDS)
+
+    [record] = warehouse.rows("sql", "SELECT * FROM bisections")
+    for key in done.row.keys() & record.keys():
+        assert record[key] == pytest.approx(done.row[key]), key
+    assert recorded(warehouse, "good_build, bad_build, branch, commits, outcome, place") == [
+        ("c01", "c32", "main", 31, "found", 18)]
+    assert re.fullmatch("the first bad commit is c19: .* since c18", record["conclusion"])
+    assert record["finished_at"] >= warehouse.value("SELECT max(stored_at) FROM runs")
+    assert warehouse.sql("SELECT DISTINCT setup_id, build_id FROM runs WHERE build IN "
+                         "('c18', 'c19') ORDER BY build_id") == sorted(
+        (record["setup_id"], record[key]) for key in ("previous_build_id", "build_id"))
+
+    runs = warehouse.sql("SELECT turn, build, place, percent FROM bisection_runs ORDER BY run_id")
+    assert [run[:3] for run in runs] == [(turn, build, COMMITS.index(build)) for turn, (build, _)
+                                         in enumerate(driver.replays(), 1)]
+    for is_bad, expected in (False, 0), (True, 25):
+        assert statistics.median(percent for _, build, _, percent in runs
+                                 if (build >= "c19") == is_bad) == pytest.approx(expected, abs=3)
+
+
+def test_the_record_follows_its_runs(warehouse, tmp_path):
+    def whole(store):
+        return recorded(store, "id, device, good_build, build, percent, conclusion, finished_at"), \
+            store.sql("SELECT bisection_id, turn, build, percent FROM bisection_runs ORDER BY turn")
+
+    SimulatedDriver(warehouse).change_from("c19", glClear=1.25)
+    bisect(warehouse, "c17", "c20", "--list", "commits.txt")
+    warehouse.run("delete", "device=local", "--yes")
+    assert recorded(warehouse) == warehouse.sql("SELECT * FROM bisection_turns") == []
+
+    copy = Warehouse(tmp_path / "copy.db", tmp_path)
+    bisect(warehouse, *ENDS, "--budget", 10, status=5)
+    warehouse.run("backup", "old.db")
+    copy.run("ingest", "-", input="workload,build,metric,value\nother,1,time_ms,1\n")
+    warehouse.run("copy", warehouse.location, copy.location, "build=c01", "build=c32")
+    assert recorded(copy) == []
+    warehouse.run("copy", warehouse.location, copy.location)
+    assert recorded(copy) == [(2, "unfinished", None, None)]
+
+    tamper(Warehouse(tmp_path / "old.db", tmp_path),
+           "UPDATE bisection_records SET finished_at = '2020-01-01T00:00:00Z'")
+    bisect(warehouse, *ENDS)
+    expected = whole(warehouse)
+    warehouse.run("copy", "old.db", warehouse.location)
+    warehouse.run("copy", warehouse.location, copy.location)
+    warehouse.run("prune", "--before", "2999-01-01")
+    warehouse.run("backup", "backup.db")
+    warehouse.run("verify")
+    for store in warehouse, copy, Warehouse(tmp_path / "backup.db", tmp_path):
+        assert whole(store) == expected
+    assert copy.sql("SELECT count(*) FROM bisection_runs JOIN runs ON id = run_id "
+                    "WHERE workload <> 'other'") == recorded(warehouse, "replays")
+    assert is_file(warehouse) or whole(let_read(warehouse)) == expected
+
+    warehouse.run("relabel", "device=local", "--device", "eve")
+    warehouse.run("relabel", "build=c19", "--build", "c19a")
+    warehouse.run("delete", "build=c16", "--yes")
+    assert recorded(warehouse, "id, device, build, replays") == [
+        (2, "eve", "c19a", warehouse.value("SELECT count(*) FROM runs"))]
+    warehouse.run("delete", "build=c18", "--yes")
+    assert recorded(warehouse) == warehouse.sql("SELECT * FROM bisection_turns") == []
+
+    warehouse.run("delete", "device=eve", "--yes")
+    warehouse.run("copy", "backup.db", warehouse.location)
+    assert recorded(warehouse) == [(3, "found", "c18", "c19")]
+
+
 def test_ends_that_do_not_differ_blame_nothing(sqlite):
     driver = SimulatedDriver(sqlite)
     done = bisect(sqlite, *ENDS, status=5)
     assert done.row is None and "do not differ" in done.stderr
     assert {build for build, _ in driver.replays()} == {"c01", "c32"}
+    assert recorded(sqlite) == []
 
 
 def test_a_change_of_everything_is_followed_in_a_total(sqlite):
@@ -63,6 +142,7 @@ def test_it_goes_on_after_its_budget_and_after_an_interruption(sqlite):
         assert (done.row, len(driver.replays())) == (None, spent)
         assert "the budget of 5 replays is spent" in done.stderr
     assert re.search("probably after c.., and no later than c32", done.stderr)
+    assert recorded(sqlite) == [(1, "unfinished", None, None)]
 
     with sqlite.start("bisect", "farm.json", *ENDS) as process:
         wait_until(lambda: len(driver.replays()) > 11)
@@ -71,6 +151,7 @@ def test_it_goes_on_after_its_budget_and_after_an_interruption(sqlite):
     assert process.returncode == 4
     assert blamed(bisect(sqlite, *ENDS)) == ("c31", "c32", "glClear")
     assert len(driver.replays()) <= 30
+    assert recorded(sqlite) == [(1, "found", "c31", "c32")]
 
 
 def test_one_misleading_run_does_not_ruin_it(sqlite):
@@ -103,6 +184,7 @@ def test_they_may_leave_a_range(warehouse):
     deploys = (warehouse.folder / "deploys").read_text()
     assert bisect(warehouse, *ENDS, status=5).row["between"] == "c10 c11 c12"
     assert (warehouse.folder / "deploys").read_text() == deploys
+    assert recorded(warehouse) == [(1, "range", "c09", "c13")]
 
 
 @pytest.mark.parametrize("fault", ["unbuildable", "crashes"])
@@ -130,6 +212,8 @@ def test_a_change_in_two_steps(sqlite):
     assert [done.row[key] for key in ["build", "percent", "second_build", "second_percent"]] == [
         "c07", pytest.approx(20, abs=4), "c23", pytest.approx(30, abs=4)]
     assert "came in two steps" in done.stderr
+    [(second, conclusion)] = recorded(sqlite, "second_build, conclusion")
+    assert second == "c23" and conclusion.count("\n") == 2 and conclusion in done.stderr
 
 
 def test_other_changes_in_the_range_are_named_and_can_be_followed(sqlite):
@@ -146,6 +230,7 @@ def test_other_changes_in_the_range_are_named_and_can_be_followed(sqlite):
     done = bisect(sqlite, *ENDS, "--metric", "glBufferSubData")
     assert blamed(done) == ("c04", "c05", "glBufferSubData")
     assert "the first better commit is c05" in done.stderr
+    assert recorded(sqlite, "id, build") == [(1, "c21"), (2, "c05")]
 
 
 def test_an_event_gives_the_ends_the_setup_and_the_culprit(warehouse):
@@ -251,3 +336,5 @@ def test_a_real_change_of_picture(sqlite, display):
     done = bisect(sqlite, "c01", "c32", "--list", driver.list)
     assert (done.row["build"], done.row["first_frame"]) == ("c11", 3)
     assert "c11: rendering changed from frame 3 since c10" in done.stderr
+    assert set(sqlite.sql("SELECT build >= 'c11', percent FROM bisection_runs")) == {
+        (0, 0), (1, 100)}

@@ -3,6 +3,7 @@ import sqlite3
 import subprocess
 
 from harness import CAPTURES, ROOT, Warehouse
+from harness.commits import SimulatedDriver
 from harness.gpu_work import scene_draws, write_scene
 from harness.postgres import BINARIES
 from harness.storage import count_writes, is_file, kill_at_write, tamper
@@ -62,6 +63,13 @@ def test_an_upgraded_warehouse_takes_gpu_work(warehouse):
     warehouse.run("ingest", "game.pftrace")
     assert warehouse.value("SELECT sum(self_ns) FROM work_items") == sum(
         ns for *_, ns in scene_draws(1))
+
+
+def test_an_upgraded_warehouse_records_a_bisection(warehouse):
+    restore(warehouse)
+    SimulatedDriver(warehouse).change_from("c03", glClear=1.25)
+    warehouse.run("bisect", "farm.json", "c01", "c04", "--list", "commits.txt")
+    assert warehouse.sql("SELECT id, outcome, build FROM bisections") == [(1, "found", "c03")]
 
 
 def test_a_killed_upgrade_goes_on(warehouse):

@@ -1,4 +1,5 @@
 /* Copies runs by reading them back and adding them again, which stores nothing twice. */
+#include "../bisections.h"
 #include "../revision.h"
 #include "../traces.h"
 #include "read_runs.h"
@@ -178,6 +179,8 @@ store_copy(Store *from, Store *to, const RunChoice *choice, bool keep_ids, CopyR
 	const RunVisitor visitor = { choose_missing, add_to_target, &copying,
 				     from->depth ? NULL : report->problems };
 
-	return store_visit_runs(from, choice, &visitor, error) &&
-	       (choice->without_detail || store_copy_traces(from, to, choice->runs, error));
+	if (!store_visit_runs(from, choice, &visitor, error))
+		return false;
+	return choice->without_detail || (store_copy_traces(from, to, choice->runs, error) &&
+					  store_copy_bisections(from, to, report->runs, error));
 }
