@@ -40,27 +40,52 @@ parse_real(const char *text, double *value)
 	return rest && !*rest;
 }
 
-bool
-parse_duration(const char *text, int64_t bare_unit_ns, int64_t *ns)
+typedef struct {
+	const char *name;
+	double size;
+} Unit;
+
+/* NAN unless it is a number, alone or with one of @units, which end with a NULL name. */
+static double
+quantity_of(const char *text, const Unit *units, double bare_unit)
 {
-	static const struct {
-		const char *name;
-		double ns;
-	} units[] = {
-		{ "ns", 1 },  { "us", 1e3 },   { "µs", 1e3 },	{ "ms", 1e6 },
-		{ "s", 1e9 }, { "min", 60e9 }, { "h", 3600e9 }, { "d", 86400e9 },
-	};
 	double number;
 	const char *unit = parse_leading_real(text, &number);
 
 	if (!unit)
-		return false;
+		return NAN;
 	unit += *unit == ' ';
-	*ns = *unit ? ABSENT : round_to_integer(number * (double)bare_unit_ns);
-	for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-		if (g_ascii_strcasecmp(unit, units[i].name) == 0)
-			*ns = round_to_integer(number * units[i].ns);
+	if (!*unit)
+		return number * bare_unit;
+	for (; units->name; units++)
+		if (g_ascii_strcasecmp(unit, units->name) == 0)
+			return number * units->size;
+	return NAN;
+}
+
+bool
+parse_duration(const char *text, int64_t bare_unit_ns, int64_t *ns)
+{
+	static const Unit units[] = {
+		{ "ns", 1 },	 { "us", 1e3 },	  { "µs", 1e3 },    { "ms", 1e6 }, { "s", 1e9 },
+		{ "min", 60e9 }, { "h", 3600e9 }, { "d", 86400e9 }, { 0 },
+	};
+
+	*ns = round_to_integer(quantity_of(text, units, (double)bare_unit_ns));
 	return *ns != ABSENT;
+}
+
+bool
+parse_size(const char *text, double bare_unit_bytes, double *bytes)
+{
+	static const Unit units[] = {
+		{ "B", 1 },	    { "k", 1e3 },	{ "kB", 1e3 }, { "M", 1e6 },
+		{ "MB", 1e6 },	    { "G", 1e9 },	{ "GB", 1e9 }, { "KiB", 1 << 10 },
+		{ "MiB", 1 << 20 }, { "GiB", 1 << 30 }, { 0 },
+	};
+
+	*bytes = quantity_of(text, units, bare_unit_bytes);
+	return *bytes >= 0;
 }
 
 GDateTime *

@@ -2,28 +2,39 @@
 
 #include "framehouse/report.h"
 
-#define USUAL_MEGABYTES 3
+#define MEGABYTE 1e6
+#define USUAL_SIZE (3 * MEGABYTE)
 #define MOST_MEGABYTES 400
+
+static bool
+option_size(const Invocation *call, double *bytes, GError **error)
+{
+	const char *text = option_text(call, "size");
+
+	if (text && !parse_size(text, MEGABYTE, bytes))
+		return fail(error, ERROR_USAGE,
+			    "--size takes a size such as 8MB or 500kB, not '%s'", text);
+	if (*bytes > MOST_MEGABYTES * MEGABYTE)
+		return fail(error, ERROR_USAGE, "--size goes up to %d MB, past which browsers fail",
+			    MOST_MEGABYTES);
+	return true;
+}
 
 static bool
 run(Invocation *call, GError **error)
 {
 	g_autoptr(Table) remarks = table_new(NULL);
-	int64_t megabytes = USUAL_MEGABYTES;
+	double size = USUAL_SIZE;
 
 	if (!option_given(call, "output"))
 		return fail(error, ERROR_USAGE, "name the file to write: -o report.html");
-	if (!option_count(call, "size", &megabytes, error))
+	if (!option_size(call, &size, error))
 		return false;
-	if (megabytes > MOST_MEGABYTES)
-		return fail(error, ERROR_USAGE, "--size goes up to %d, past which browsers fail",
-			    MOST_MEGABYTES);
 
 	g_autoptr(Selection) selection = open_selection(call, call->arguments[0], error);
 	g_autoptr(Output) output = selection ? output_open(call, error) : NULL;
 
-	if (!output ||
-	    !report_write(selection, (size_t)megabytes * 1000000, output->stream, remarks, error) ||
+	if (!output || !report_write(selection, (size_t)size, output->stream, remarks, error) ||
 	    !output_commit(output, error))
 		return false;
 	print_remarks(remarks);
@@ -45,7 +56,7 @@ const Command report_command = {
 	.options =
 		(const Option[]){
 			{ "output", "FILE", "where to write; - for standard output", 'o' },
-			{ "size", "MB", "add no more details past this much data; else 3" },
+			{ "size", "SIZE", "add no more details past this much data; else 3MB" },
 			NARROWING_OPTIONS,
 			{ 0 },
 		},

@@ -43,6 +43,9 @@ bool parse_real(const char *text, double *value);
 /* A number with one of ns, us, ms, s, min, h or d. A bare number is in @bare_unit_ns. */
 bool parse_duration(const char *text, int64_t bare_unit_ns, int64_t *ns);
 
+/* The same for bytes, with a unit such as B, kB, M or MiB. */
+bool parse_size(const char *text, double bare_unit_bytes, double *bytes);
+
 /*
  * An ISO 8601 date or time, local unless it names a zone, or "@" and Unix seconds. The date may be
  * written 2024/03/05.

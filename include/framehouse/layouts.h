@@ -14,6 +14,9 @@ Table *layout_comparison(Table *comparison);
 Table *layout_breakdown(Table *breakdown);
 Table *layout_explanation(Table *explanation);
 
+/* A new table of the rows of one section of query_shader(). */
+Table *layout_shader_section(const Table *shader, size_t first, size_t end);
+
 /* Each series with a sparkline or, @by_build, each of its builds with a bar. */
 Table *history_table(const Selection *selection, const char *pattern, bool by_build, int64_t limit,
 		     GError **error);

@@ -1,4 +1,4 @@
-/* Plots: what they show, and how they are drawn. docs/plots-and-reports.md describes them. */
+/* Plots: what they show, and how they are drawn. docs/plots.md describes them. */
 #pragma once
 
 #include "framehouse/query.h"

@@ -27,6 +27,12 @@ char *readable_quantity(double value, const char *unit);
 char *readable_change(double percent);
 /* A cell as the aligned form shows it. */
 char *readable_cell(const Table *table, size_t row, size_t column);
+/* As printable(), but tabs and line ends stay. */
+char *readable_lines(const char *text);
+
+/* For a page that writes numbers as those do: their rules, and a column's unit in them, or NULL. */
+Table *readable_notations(void);
+const char *unit_of_column(const Table *table, const char *column);
 
 /* Appends a value as JSON. The text is also safe inside an HTML script element. */
 void append_json(GString *json, const Value *value);

@@ -1,4 +1,7 @@
-/* One HTML file that works offline. docs/plots-and-reports.md describes it. */
+/*
+ * The report: one page that draws every view from named parts of data. A file holds its parts, and
+ * a server gives each when it is asked. docs/report.md describes the views.
+ */
 #pragma once
 
 #include "framehouse/selection.h"
@@ -11,3 +14,12 @@
  */
 bool report_write(const Selection *selection, size_t size, FILE *out, Table *remarks,
 		  GError **error);
+
+/*
+ * For a server: the page if @name is empty, or a script or style that it loads from beside itself.
+ * NULL if there is none such. The page has nothing inline, and asks for "data?part=NAME".
+ */
+char *report_file(const char *name, const char **media_type);
+
+/* One part of the whole warehouse, as JSON. A @name that stands for nothing is an ERROR_USAGE. */
+GString *report_part(Store *store, const char *name, GError **error);

@@ -20,6 +20,7 @@ enum {
 	PHASE_KIND,
 	PHASE_START,
 	PHASE_DURATION,
+	PHASE_IS_PREEMPTED,
 };
 
 /* The phases that reach into a time, in the order of their starts. */

@@ -1,33 +1,19 @@
 /* A shader for people: its sources as they are written, and a table for each other section. */
+#include "framehouse/layouts.h"
 #include "framehouse/render.h"
-
-/* Tabs stay, and all other control characters are made visible. */
-static void
-write_source(const char *source, FILE *out)
-{
-	g_autofree char *trimmed = g_strchomp(g_strdup(source));
-
-	for (char *at = trimmed; *at;) {
-		size_t length = strcspn(at, "\t\n");
-		g_autofree char *piece = g_strndup(at, length), *safe = printable(piece);
-
-		(void)fputs(safe, out);
-		at += length;
-		if (*at)
-			(void)fputc(*at++, out);
-	}
-	(void)fputc('\n', out);
-}
 
 static void
 write_sources(const Table *shader, size_t first, size_t end, FILE *out)
 {
 	for (size_t row = first; row < end; row++) {
 		const char *source = table_text(shader, row, "source");
+		g_autofree char *trimmed = g_strchomp(
+			g_strdup(source ? source : "// The trace does not have its source."));
+		g_autofree char *safe = readable_lines(trimmed);
 
-		(void)fprintf(out, "%s// %s shader %s\n", row > first ? "\n" : "",
-			      table_text(shader, row, "stage"), table_text(shader, row, "shader"));
-		write_source(source ? source : "// The trace does not have its source.", out);
+		(void)fprintf(out, "%s// %s shader %s\n%s\n", row > first ? "\n" : "",
+			      table_text(shader, row, "stage"), table_text(shader, row, "shader"),
+			      safe);
 	}
 }
 
@@ -72,6 +58,14 @@ rows_of(const Table *shader, size_t first, size_t end)
 	return rows;
 }
 
+Table *
+layout_shader_section(const Table *shader, size_t first, size_t end)
+{
+	if (same_text(table_text(shader, first, "section"), "statistics"))
+		return statistics_as_grid(shader, first, end);
+	return rows_of(shader, first, end);
+}
+
 void
 render_shader(const Table *shader, FILE *out)
 {
@@ -86,9 +80,7 @@ render_shader(const Table *shader, FILE *out)
 			continue;
 		}
 
-		g_autoptr(Table) rows = same_text(section, "statistics")
-						? statistics_as_grid(shader, first, end)
-						: rows_of(shader, first, end);
+		g_autoptr(Table) rows = layout_shader_section(shader, first, end);
 
 		render_table(rows, RENDER_ALIGNED, out);
 	}

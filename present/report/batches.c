@@ -67,10 +67,10 @@ run_batch_reach(RunBatch *batch, size_t row, GError **error)
 
 	run_batch_release(batch);
 	batch->contents =
-		store_query(batch->store, "present/report/report:run_contents", which, error);
+		store_query(batch->store, "present/report/batches:run_contents", which, error);
 	if (!batch->contents)
 		return false;
-	batch->facts = store_query(batch->store, "present/report/report:facts", which, error);
+	batch->facts = store_query(batch->store, "present/report/batches:facts", which, error);
 	return batch->facts != NULL;
 }
 
@@ -114,7 +114,7 @@ pair_batch_reach(PairBatch *batch, size_t row, GError **error)
 	size_t count = batch->span.end - row;
 
 	pair_batch_release(batch);
-	batch->contents = store_query(batch->store, "present/report/report:build_contents",
+	batch->contents = store_query(batch->store, "present/report/batches:build_contents",
 				      BIND({ "setups", integer_list_value(setups) },
 					   { "builds", integer_list_value(builds) }),
 				      error);
@@ -133,4 +133,10 @@ pair_batch_contents(const PairBatch *batch, BuildPair pair)
 			 BIND({ "setup_id", integer_value(pair.setup) },
 			      { "build_id", integer_value(pair.build) }),
 			 "frames work_items traces has_startup");
+}
+
+bool
+holds(const Table *contents, const char *what)
+{
+	return contents->rows && table_integer(contents, 0, what) > 0;
 }

@@ -5,6 +5,8 @@
 #include "framehouse/history.h"
 #include "framehouse/pictures.h"
 
+#include <inttypes.h>
+
 #define MOST_BETWEEN_NAMED 4
 
 #define COLUMNS                                                                                         \
@@ -327,4 +329,22 @@ query_regressions(const Selection *selection, bool all, int64_t limit, GError **
 	if (events && !events->rows)
 		table_note(events, all ? "no changes" : "no open regressions");
 	return events;
+}
+
+Table *
+query_event(Store *store, int64_t id, GError **error)
+{
+	g_autoptr(Table) changes = store_query(store, "query/history/regressions:event",
+					       BIND({ "event", integer_value(id) }), error);
+
+	if (!changes)
+		return NULL;
+	if (!changes->rows) {
+		fail(error, ERROR_USAGE, "there is no event %" PRId64, id);
+		return NULL;
+	}
+
+	g_autoptr(GArray) found = events_in(changes, NULL);
+
+	return list_events(store, found, 0, error);
 }

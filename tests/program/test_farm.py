@@ -115,7 +115,7 @@ def test_each_part_of_a_long_report_is_of_its_own_runs(warehouse):
         assert column_of(metrics, "value") == [1000 * workload + build]
         assert [note for note in metrics["notes"] if "kernel" in note] == [
             f"the tag kernel also differs: k{workload}.{build - 1} against k{workload}.{build}"]
-        assert len(metrics["warnings"]) == (workload == 3 and build in (2, 3))
+        assert len(metrics.get("warnings", [])) == (workload == 3 and build in (2, 3))
     for run, tag in warehouse.sql("SELECT run_id, value FROM tags"):
         facts = parts[f"run-{run}"]["facts"]
         assert column_of(facts, "kind") == ["capture", "tag"]

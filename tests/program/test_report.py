@@ -1,89 +1,33 @@
-"""The report, in a browser: what it shows, where clicks and keys lead, and that it stays quiet."""
+"""What the report's views show and where they lead, as a file and from the server."""
 import csv
-import json
 import re
+import shlex
+import statistics
 
 import pytest
-from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.support.wait import WebDriverWait
+from selenium.webdriver import Keys
+from selenium.webdriver.support.select import Select
 
-from harness import CAPTURES
-from harness.browser import start_browser
+from harness import CAPTURES, gl_scenes
+from harness.commits import SimulatedDriver
+from harness.firefox import Firefox
 from harness.gpu_work import SCENE, write_scene
+from harness.pages import (browser_fixture, file_page_fixture, page_fixture,  # noqa: F401
+                           results, served_page_fixture, step_at_six)
+from harness.server import serve
 
 HISTORY = CAPTURES / "glretrace/history"
-VIRTUAL = CAPTURES / "kernel/i915/sim-virtual.perf.txt"
-HOSTILE = "\"'</script><img src=x onerror=alert(1)>{{data}}\x1b[31m"
+BEACH = CAPTURES / "glretrace/beach"
+KERNEL = CAPTURES / "kernel"
+VIRTUAL = KERNEL / "i915/sim-virtual.perf.txt"
+HOSTILE = "\"'</script><img src=x onerror=alert(1)>{{}}\x1b[31m"
+PREEMPTED_PHASE = 5
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with start_browser() as started:
-        yield started
-
-
-class Page:
-    def __init__(self, browser):
-        self.browser = browser
-
-    def open(self, warehouse, *words):
-        warehouse.run("report", *words, "-o", "report.html")
-        self.browser.get("about:blank")
-        self.browser.get((warehouse.folder / "report.html").as_uri())
-
-    def find(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def within(self, section, selector):
-        return self.find(f'section[aria-label^="{section}"] {selector}')
-
-    def table(self, section):
-        titles, *rows = self.browser.execute_script(
-            "return [...arguments[0].rows].map(row => [...row.cells].map(c => c.textContent))",
-            self.within(section, "table"))
-        return [dict(zip(titles, row)) for row in rows]
-
-    def wait(self, condition):
-        return WebDriverWait(self.browser, 20, 0.02).until(lambda _: condition())
-
-    def leave(self, action):
-        """Does something that leads to another view, and waits for that."""
-        self.browser.execute_script("document.querySelector('h1').className = 'old'")
-        action()
-        self.wait(lambda: not self.browser.find_elements("css selector", "h1.old"))
-        return self.find("h1").text
-
-    def follow(self, text):
-        return self.leave(self.browser.find_element("partial link text", text).click)
-
-    def press(self, *keys):
-        ActionChains(self.browser).send_keys(*keys).perform()
-
-    def tooltip(self):
-        return self.find("#tooltip").text
-
-
-@pytest.fixture
-def page(browser):
-    yield Page(browser)
-    assert browser.get_log("browser") == []
-    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
-    asked = [event["params"]["request"]["url"] for event in events
-             if event["method"] == "Network.requestWillBeSent"
-             and event["params"]["documentURL"].startswith("file:")]
-    assert asked and all(re.fullmatch(r"file:.*/report\.html|data:,", url) for url in asked)
-
-
-def results(warehouse, rows):
-    with open(warehouse.folder / "results.csv", "w") as file:
-        csv.writer(file).writerows([("device", "workload", "build", "metric", "value"), *rows])
-    warehouse.run("ingest", "results.csv")
-
-
-def step_at_six(device, workload, build="{}"):
-    """Ten builds of three repetitions, with medians of 100 ms and then 150 ms."""
-    return [(device, workload, build.format(n), "time_ns", (100 if n < 6 else 150) * 10**6 + noise)
-            for n in range(1, 11) for noise in (-10**6, 0, 10**6)]
+def store_beach(warehouse):
+    """From b4 on, the water's shader is slower."""
+    warehouse.run("ingest", "--device", "lab", "--workload", "beach", BEACH / "beach.trace")
+    warehouse.run("ingest", "--device", "lab", "--workload", "beach", "--layout", "{build}/*", BEACH)
 
 
 def test_from_a_regression_to_its_culprit(warehouse, page):
@@ -93,75 +37,158 @@ def test_from_a_regression_to_its_culprit(warehouse, page):
                   HISTORY / "gears/b12")
     page.open(warehouse)
     [regression] = page.table("Open regressions")
-    assert regression["builds"].split() == ["b07", "→", "b08"]
+    assert regression["builds"] == "b07 → b08"
     assert regression["culprit"].startswith("glBindTexture")
     assert [(row[""], row["lab"][:2]) for row in page.table("Build b12")] == [
         ("desktop", "re"), ("gears", "ok")]
+    page.wait(lambda: len((page.find("polyline").get_attribute("points") or "").split()) == 12)
 
     assert page.follow(regression["metric"]) == "desktop on lab"
-    assert [(step["first after"], step["direction"]) for step in page.table("Steps")] == [
-        ("b08", "worse")]
-    assert page.follow("b07 → b08") == "b07 → b08: desktop on lab"
+    assert "The time of glBindTexture" in page.find("main").text
+    assert [(step["builds"], step["direction"]) for step in page.table("Steps")] == [
+        ("b07 → b08", "worse")]
+    assert page.follow("→") == "Step at b08: desktop on lab"
+    assert page.follow("Compare b07 with b08") == "b07 → b08: desktop on lab"
     assert page.table("Culprits")[0]["function"] == "glBindTexture"
     assert page.table("By function")[0]["calls b08"] == "828"
     assert {row["program"] for row in page.table("By program")} == {"0", "1"}
-    assert len(page.table("By frame")) == 10
 
     page.within("Frame by frame", ".chart").send_keys(Keys.END)
     assert re.fullmatch(r"frame 99\nb07: [\d.]+ ms\nb08: [\d.]+ ms", page.tooltip())
-    page.browser.refresh()
-    assert page.follow("22") == "Run 22: desktop on lab"
+    frame = page.table("By frame")[0]["frame"]
+    assert page.leave(page.within("By frame", "td a").click) == f"Frame {frame}: desktop on lab"
+    assert f"framehouse frame 19 {frame} 22" in page.commands()
+    if page.is_live:
+        assert page.table("What grew most")[0]["function"] == "glBindTexture"
+    assert page.follow("run 22") == "Run 22: desktop on lab"
     assert page.table("Costliest calls")
-    assert page.leave(page.browser.back) == "b07 → b08: desktop on lab"
+    assert page.leave(page.browser.back).startswith("Frame")
 
 
-def test_the_keyboard_alone_leads_there(sqlite, page):
-    results(sqlite, step_at_six("eve", "game"))
+def test_a_regression_opens_the_evidence_of_all_builds(sqlite, page):
+    """One run a build, scattered so that the two at the step alone prove nothing."""
+    times = [100, 104, 96, 102, 98, 101, 99, 103, 97, 105, 112, 118, 115, 119, 113, 117, 116, 114]
+    results(sqlite, [("eve", "game", n, "time_ns", ms * 10**6) for n, ms in enumerate(times, 1)])
     page.open(sqlite)
-
-    def tab_to(wanted):
-        for _ in range(40):
-            page.press(Keys.TAB)
-            if wanted(page.browser.switch_to.active_element):
-                return
-        pytest.fail("Tab does not reach it")
-
-    tab_to(lambda focused: focused.text == "time_ns")
-    page.leave(lambda: page.press(Keys.ENTER))
-    tab_to(lambda focused: focused.get_attribute("class") == "chart")
-    page.press(Keys.RIGHT * 6)
-    assert page.tooltip().splitlines() == ["build 6", "median: 150 ms", "level: 150 ms",
-                                           "repetitions: 149 ms, 150 ms, 151 ms",
-                                           "worse: +50.0%, new"]
-    assert page.leave(lambda: page.press(Keys.ENTER)) == "5 → 6: game on eve"
-    assert page.table("Measurements")[0]["verdict"] == "worse"
+    assert page.follow("→") == "Step at 11: game on eve"
+    assert [(side["from"], side["to"], side["builds"], side["lowest median"], side["highest median"])
+            for side in page.table("The two sides")] == [
+        ("1", "10", "10", "96.0 ms", "105 ms"), ("11", "18", "8", "112 ms", "119 ms")]
+    change = statistics.median(times[10:]) / statistics.median(times[:10]) - 1
+    assert page.find(".tile").text == f"{change:+.1%}\nworse"
+    page.follow("Compare 10 with 11")
+    assert f"there is a step here: time_ns {change:+.1%}" in page.find("main").text
 
 
-def test_the_mouse_reads_a_chart_and_the_theme_changes(sqlite, page):
-    results(sqlite, step_at_six("eve", "game"))
+def test_each_figure_of_a_build_is_labelled_and_the_same_at_any_size(sqlite, file_page):
+    runs = {1: [10, 20, 160], 2: [40, 50, 500]}
+    results(sqlite, [("eve", "game", build, "time_ns", ms * 10**6)
+                     for build in runs for ms in runs[build]])
+    means = [f"{statistics.geometric_mean(times):.3g} ms" for times in runs.values()]
+    for size in "0", "8MB":
+        file_page.open(sqlite, "--size", size)
+        file_page.follow("ok")
+        assert [(row["median"], row["mean"]) for row in file_page.table("Builds")] == [
+            ("50.0 ms", means[1]), ("20.0 ms", means[0])]
+        file_page.follow("with 1")
+        [row] = file_page.table("Measurements")
+        assert (row["mean 1"], row["mean 2"], row["ratio"]) == (*means, "3.150")
+
+
+def test_numbers_read_as_on_the_command_line(sqlite, page):
+    expected = {"a_ns": (7, "7 ns"), "b_ns": (999.7, "1.00 µs"), "c_ns": (23_849_000, "23.8 ms"),
+                "d_bytes": (1000, "1000 B"), "e_bytes": (5.5 * 2**20, "5.50 MiB"),
+                "f_pct": (12.34, "12.3%"), "fps": (0.01234, "0.0123 fps"), "g": (1234.5678, "1234.57")}
+    results(sqlite, [("eve", "game", 1, name, value) for name, (value, _) in expected.items()])
     page.open(sqlite)
-    colours = set()
-    for _ in range(2):
-        colours.add(page.find("body").value_of_css_property("background-color"))
-        page.find("#theme").click()
-    assert len(colours) == 2
-    chart = page.find(".chart")
-    pointer = ActionChains(page.browser)
-    pointer.move_to_element_with_offset(chart, chart.size["width"] // 2 - 40, 0).perform()
-    assert page.tooltip().startswith("build 10\nmedian: 150 ms")
-    assert page.leave(pointer.click().perform) == "9 → 10: game on eve"
+    page.visit("#run?id=1")
+    shown = sqlite.run("show", 1).stdout
+    assert {row["metric"]: row["value"] for row in page.table("Measurements")} == {
+        name: text for name, (_, text) in expected.items()}
+    assert all(text in shown for _, text in expected.values())
+    assert page.with_module("numbers.js", "return [-950, 0, 899, 950, 32900].map("
+                            "percent => module.readableChange(percent))") == [
+        "-950.0%", "+0.0%", "+899.0%", "10.5x", "330x"]
 
 
-def test_tables_sort_and_filter(sqlite, page):
-    values = {"a": 9e5, "b": 1e7, "c": 20, "ab": 3e9}
-    results(sqlite, [("eve", name, 1, "time_ns", value) for name, value in values.items()])
+def test_the_guilty_shader_is_near(warehouse, page):
+    store_beach(warehouse)
+    page.open(warehouse, "--size", 0)
+    assert page.follow("source").startswith("Shader ")
+    assert gl_scenes.WATER.strip() in [source.text for source in page.all("pre")]
+    assert [row["build"] for row in page.table("Cost")] == ["b1", "b2", "b3", "b4", "b5", "b6"]
+    assert page.within("History", "canvas") and page.table("Used in")[0]["workload"] == "beach"
+    assert page.leave(page.within("Steps", "td a").click) == "Step at b4: beach on lab"
+
+
+def test_a_shaders_statistics_stand_beside_its_source(sqlite, page):
+    store_beach(sqlite)
+    [event] = sqlite.rows("regressions")
+    for build, instructions in ("b3", 40), ("b4", 400):
+        sqlite.run("ingest", "--device", "lab", "--build", build, sqlite.write(
+            "statistics.txt", f"{event['shader']} - FS shader: {instructions} inst\n"))
     page.open(sqlite)
-    page.follow("Histories")
-    for expected in ["3.00 s", "10.0 ms", "900 µs", "20 ns"], ["20 ns", "900 µs", "10.0 ms"]:
-        page.browser.find_element("xpath", "//button[.='latest']").click()
-        assert [row["latest"] for row in page.table("Series")][:len(expected)] == expected
-    page.within("Series", "input").send_keys("EVE b")
-    assert [row["workload"] for row in page.table("Series")] == ["b", "ab"]
+    page.follow("source")
+    assert [(row["build"], row["instructions"]) for row in page.table("Statistics")] == [
+        ("b3", "40"), ("b4", "400")]
+
+
+@pytest.mark.parametrize("is_live", [False, True])
+def test_the_main_path_in_firefox(sqlite, tmp_path, is_live):
+    store_beach(sqlite)
+    sqlite.run("report", "-o", "report.html")
+    with serve(sqlite) as address, Firefox(tmp_path / "profile") as firefox:
+        firefox.ask("Navigate", url=address if is_live else (tmp_path / "report.html").as_uri())
+        firefox.click("//a[contains(., 'slower calls')]")
+        assert firefox.text("//h1[contains(., 'Step')]") == "Step at b4: beach on lab"
+        firefox.ask("ElementSendKeys", id=firefox.find("//*[@class='chart']"), text=Keys.END)
+        assert firefox.text("//*[@id='tooltip']").startswith("build b6\nmedian: ")
+        firefox.click("//a[contains(., 'alone')]")
+        firefox.click("//section[@aria-label='Culprits']//td[@data-title='shader']/a")
+        assert firefox.text("(//pre)[last()]") == gl_scenes.WATER.strip()
+        firefox.ask("Back")
+        assert firefox.text("//h1[contains(., '→')]") == "b3 → b4: beach on lab"
+
+
+def test_a_shift_of_a_whole_device(sqlite, page):
+    results(sqlite, [row for game in "abcd" for row in step_at_six("eve", game)])
+    page.open(sqlite)
+    assert page.follow("all workloads of the device") == "Step at 6: all of eve"
+    assert page.facts()["Evidence"].startswith("it may be the machine or the build")
+    assert sorted((row["workload"], row["change"]) for row in page.table("All that moved")) == [
+        (game, "+50.0%") for game in "abcd"]
+
+
+def test_a_changed_picture(sqlite, page):
+    for build, look in ("b1", "aaaaa"), ("b2", "aabab"):
+        sqlite.run("ingest", "--device", "lab", "--workload", "game", "--build", build,
+                   sqlite.write("md5", "".join(letter * 32 + "\n" for letter in look)))
+    page.open(sqlite)
+    assert page.follow("rendering changed") == "Step at b2: game on lab"
+    assert page.facts()["Picture"] == "2 of 5 frames look different, from frame 2"
+
+
+def test_a_bisection(warehouse, page):
+    driver = SimulatedDriver(warehouse)
+    driver.change_from("c19", glClear=1.25)
+    warehouse.run("bisect", "farm.json", "c01", "c32", "--list", "commits.txt")
+    page.open(warehouse)
+    assert page.table("Bisections")[0]["first bad"] == "c19"
+    assert page.leave(page.within("Bisections", "td a").click).startswith("Bisection of c01")
+    assert "the first bad commit is c19" in page.facts()["Conclusion"]
+    replays = page.table("Replays")
+    assert [row["commit"] for row in replays] == [build for build, _ in driver.replays()]
+    assert all((float(row["against the good end"][:-1]) > 12) == (row["commit"] >= "c19")
+               for row in replays)
+    assert page.follow("Compare c18 with c19").startswith("c18 → c19")
+
+
+def test_devices_with_other_build_names_are_not_missing(sqlite, page):
+    results(sqlite, [("eve", "game", f"a{n}", "fps", 60) for n in range(3)]
+            + [("kevin", "game", f"b{n}", "fps", 60) for n in range(3)])
+    page.open(sqlite)
+    assert [cell[:2] for cell in page.table("Each device")[0].values()] == ["ga", "ok", "ok"]
+    assert [label.text for label in page.all(".matrix th small")] == ["a2 on main", "b2 on main"]
 
 
 def test_names_are_text_in_every_view(sqlite, page):
@@ -170,82 +197,84 @@ def test_names_are_text_in_every_view(sqlite, page):
                "--tag", "note=" + HOSTILE)
     sqlite.run("triage", 1, "investigating", "--note", HOSTILE, "--bug", "javascript:alert(1)")
     page.open(sqlite, "device=" + HOSTILE)
-    for link in "Overview", "time_ns", "→", "Histories", "Runs", "timeline":
+    for link in "Overview", "time_ns", "→", "alone", "Histories", "Runs", "timeline":
         page.follow(link)
         assert HOSTILE.replace("\x1b", "\\x1b") in page.find("main").text
-        assert not page.browser.find_elements("css selector", "img, a[href^=javascript]")
+        assert not page.all("img, a[href^=javascript]")
 
 
-def test_a_selection_and_a_size_narrow_it(sqlite, page):
+def test_a_selection_and_a_size_narrow_a_file(sqlite, file_page):
     results(sqlite, step_at_six("eve", "game") + step_at_six("secret-board", "game"))
-    page.open(sqlite, "device=eve,build=3", "--size", 0)
+    file_page.open(sqlite, "device=eve,build=3", "--size", 0)
     assert "secret-board" not in (sqlite.folder / "report.html").read_text()
-    assert page.table("Build 3")[0]["eve"].startswith("ok")
-    page.follow("time_ns")
-    page.follow("with 8")
-    assert page.table("Medians") == [
-        {"metric": "time_ns", "8": "150 ms", "9": "150 ms", "change": "+0.0%"}]
-    assert "framehouse explain device=eve,workload=game" in page.find("main").text
+    assert file_page.table("Build 3")[0]["eve"].startswith("ok")
+    file_page.follow("time_ns")
+    file_page.follow("with 8")
+    assert "framehouse compare workload=game,device=eve" in file_page.commands()[0]
+    file_page.leave(file_page.find(".subtitle a").click)
+    assert file_page.table("Measurements") == [{"metric": "time_ns", "value": "149 ms"}]
+    assert file_page.visit("#run?id=31") == "This cannot be shown"
+    assert "such as 8MB" in sqlite.run("report", "--size", "8 apples", "-o", "-", status=2).stderr
 
 
-def test_a_timeline_shows_every_request_and_zooms(warehouse, page):
+def test_a_server_shows_any_build_and_what_is_new(warehouse, served_page):
+    results(warehouse, step_at_six("eve", "game"))
+    served_page.open(warehouse)
+    served_page.leave(lambda: Select(served_page.find("select")).select_by_visible_text("3"))
+    assert served_page.table("Build 3")[0]["eve"].startswith("ok")
+    served_page.follow("Runs")
+    served_page.leave(lambda: Select(served_page.find("select")).select_by_visible_text("2"))
+    assert [row["run"] for row in served_page.table("Runs")] == ["6", "5", "4"]
+    results(warehouse, [("eve", "other", 11, "fps", 60)])
+    assert served_page.leave(lambda: served_page.find("form input").send_keys("31\n")) == (
+        "Run 31: other on eve")
+
+
+def test_a_kernel_trace_has_what_the_commands_give(warehouse, page):
+    trace = KERNEL / "i915/sim-virtual-preempted.perf.txt"
+    warehouse.run("ingest", trace)
+    with open(trace.with_name("sim-virtual-preempted.truth.csv")) as file:
+        truth = list(csv.DictReader(file))
+    page.open(warehouse)
+    page.follow("timeline")
+    engines = {row["engine"]: row for row in page.table("Engines")}
+    assert "255:254" in engines and int(engines["GPU"]["requests"]) == len(truth)
+    assert [(row["process"], row["busy %"]) for row in page.table("Processes")] == [
+        (row["process"], f"{row['busy_pct']:.1f}%")
+        for row in warehouse.rows("engines", 1, "--by", "process")][:10]
+
+    lanes = page.lanes(1)
+    assert sum(phases.count(PREEMPTED_PHASE) for _, _, phases in lanes) == int(
+        engines["GPU"]["preemptions"]) > 0
+    lane, phases = next((place, phases) for place, (_, _, phases) in enumerate(lanes)
+                        if PREEMPTED_PHASE in phases)
+    page.find("canvas.timeline").send_keys(Keys.DOWN * (lane + 1),
+                                           "n" * (phases.index(PREEMPTED_PHASE) + 1))
+    assert page.tooltip().startswith("preempted: ")
+
+
+def test_every_command_of_a_comparison_answers(sqlite, page):
+    for build, name in ("b1", "base"), ("b2", "slow"):
+        sqlite.run("ingest", "--workload", "game", "--build", build,
+                   KERNEL / f"guest/k6.12-{name}.dat")
+    page.open(sqlite)
+    page.follow("ok")
+    page.follow("with b1")
+    assert [command.split()[1] for command in page.commands()] == ["compare", "explain"]
+    assert all(sqlite.rows(*shlex.split(command)[1:]) for command in page.commands())
+
+
+def test_a_timeline_shows_every_request(warehouse, page):
     warehouse.run("ingest", VIRTUAL)
     with open(VIRTUAL.with_name("sim-virtual.truth.csv")) as file:
         truth = list(csv.DictReader(file))
     page.open(warehouse)
     page.follow("timeline")
-    lanes = page.browser.execute_script(
-        "const part = readPart('run-1');"
-        "return timelineLanes(part).lanes.filter(lane => lane.heads)"
-        "  .map(lane => [lane.name, lane.spans.length])")
-    assert sum(count for name, count in lanes if name.startswith("engine")) == len(truth)
-    assert lanes[-1][0] == "virtual engine 255:254"
-
-    canvas = page.find("canvas.timeline")
-    canvas.send_keys(Keys.DOWN, "n")
+    heads = [(name, len(phases)) for name, heads, phases in page.lanes(1) if heads]
+    assert sum(count for name, count in heads if name.startswith("engine")) == len(truth)
+    assert heads[-1][0] == "virtual engine 255:254"
+    page.find("canvas.timeline").send_keys(Keys.DOWN, "n")
     assert re.match(r"running: [\d.]+ .s\n.*context \d+, seqno \d+\non engine", page.tooltip())
-    whole = canvas.screenshot_as_png
-    canvas.send_keys("+++", Keys.RIGHT)
-    page.wait(lambda: re.search("from=[1-9]", page.browser.current_url))
-    assert canvas.screenshot_as_png != whole
-
-    def drawn():
-        return page.browser.execute_script("return document.querySelector('canvas').toDataURL()")
-
-    page.browser.refresh()
-    zoomed = page.wait(lambda: len(drawn()) > 5000 and drawn())
-    page.browser.find_element("xpath", "//button[.='Show all']").click()
-    page.wait(lambda: drawn() != zoomed and "from=0&" in page.browser.current_url)
-
-
-def test_a_file_needs_no_warehouse(sqlite, page):
-    page.open(sqlite, CAPTURES / "glretrace/modes/pcpu.txt")
-    assert "there is no history" in page.find("main").text
-    assert page.leave(page.within("Runs", "td a").click).startswith("Run 1: pcpu")
-    assert page.within("Frames", "canvas")
-
-
-def test_no_line_crosses_a_gap_in_a_log(sqlite, page):
-    page.open(sqlite, sqlite.write("smi.csv", "timestamp, index, power.draw [W]\n" + "".join(
-        f"2025/03/04 10:0{minute}:0{second}.000, 0, 100 W\n"
-        for minute in range(3) for second in range(5))))
-    page.leave(page.within("Runs", "td a").click)
-    width, rgba = page.browser.execute_script(
-        "const canvas = arguments[0], { width, height } = canvas;"
-        "return [width, [...canvas.getContext('2d').getImageData(0, 0, width, height).data]]",
-        page.within("Samples", "canvas"))
-    # The grid is grey, so a pixel with colour is the curve's.
-    columns = {pixel % width for pixel, (red, blue) in enumerate(zip(rgba[::4], rgba[2::4]))
-               if abs(red - blue) > 60}
-    pieces = [x for x in columns if x - 1 not in columns]
-    assert len(pieces) == 3
-
-
-def test_an_empty_warehouse_says_what_to_ingest(sqlite):
-    results(sqlite, step_at_six("eve", "game"))
-    sqlite.run("delete", "device=eve", "--yes")
-    assert "framehouse ingest" in sqlite.run("report", "-o", "report.html", status=2).stderr
-    assert not list(sqlite.folder.glob("report*"))
 
 
 def test_gpu_work_is_drawn_listed_and_compared(warehouse, page):
@@ -254,15 +283,36 @@ def test_gpu_work_is_drawn_listed_and_compared(warehouse, page):
         warehouse.run("ingest", "--workload", "game", "--build", build, build)
     page.open(warehouse)
     page.follow("timeline")
-    lanes = page.browser.execute_script(
-        "return timelineLanes(readPart('run-2')).lanes.map(lane => lane.spans.length)")
-    assert lanes == [12, 3 * 12, len(SCENE) * 12]
+    assert [len(phases) for _, _, phases in page.lanes(2)] == [12, 3 * 12, len(SCENE) * 12]
     page.find("canvas.timeline").send_keys(Keys.DOWN * 3, "n")
     assert re.match(r"draw_indexed: [\d.]+ µs\nScene/Shadows\nshader 0xa1000001\nframe 0\n",
                     page.tooltip())
     assert page.table("Costliest GPU work")[0]["shader"] == "0xa1000002"
+    assert page.table("Passes")[0]["label"] == "Scene/Lighting"
 
+    page.leave(page.within("Slowest frames", "td a").click)
+    assert all(warehouse.rows(*shlex.split(command)[1:]) for command in page.commands())
+    if page.is_live:
+        assert page.table("Costliest")[0]["shader"] == "0xa1000002"
+    page.leave(page.browser.back)
     page.follow("frame_gpu_cost_ns")
     page.follow("with b1")
     assert page.table("Culprits")[0]["shader"] == "0xa1000002"
-    assert page.table("By label")[0]["label"] == "Scene/Lighting"
+    assert page.table("By pass")[0]["label"] == "Scene/Lighting"
+    assert page.follow("0xa1000002") == "Shader 0xa1000002"
+
+
+def test_a_file_needs_no_warehouse(sqlite, file_page):
+    file_page.open(sqlite, CAPTURES / "glretrace/modes/pcpu.txt")
+    assert "there is no history" in file_page.find("main").text
+    assert file_page.leave(file_page.within("Runs", "td a").click).startswith("Run 1: pcpu")
+    assert file_page.within("Frames", "canvas")
+
+
+def test_an_empty_warehouse_says_what_to_ingest(sqlite, served_page):
+    results(sqlite, step_at_six("eve", "game"))
+    sqlite.run("delete", "device=eve", "--yes")
+    assert "framehouse ingest" in sqlite.run("report", "-o", "report.html", status=2).stderr
+    assert not list(sqlite.folder.glob("report*"))
+    served_page.open(sqlite)
+    assert "framehouse ingest" in served_page.find("main").text

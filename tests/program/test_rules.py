@@ -74,8 +74,8 @@ def test_a_variant_shows_only_its_own_regression(warehouse):
     for variant, state in ("good", "ok"), ("bad", "regressed"):
         assert warehouse.rows("matrix", f"variant={variant}")[0]["state"] == state
         page = warehouse.run("report", f"variant={variant}", "-o", "-").stdout
-        part = json.loads(re.search(r'id="warehouse">(.*?)</script>', page)[1])
-        assert part["regressions"]["rows"] == (variant == "bad")
+        part = json.loads(re.search(r'id="regressions-0">(.*?)</script>', page)[1])
+        assert part["causes"]["rows"] == (variant == "bad")
 
 
 def test_a_file_is_read_under_the_policy(warehouse):

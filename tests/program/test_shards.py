@@ -133,7 +133,7 @@ def test_report_while_a_shard_is_down(lab, servers):
                           for page in (done.stdout, whole))
     assert parts.keys() == whole_parts.keys()
     assert [name for name in parts
-            if name.startswith("run") and parts[name] != whole_parts[name]] == ["run-1005"]
+            if name.startswith("run-") and parts[name] != whole_parts[name]] == ["run-1005"]
     assert "are left out" in parts["run-1005"] and '"engines"' in parts["run-1005"]
 
 

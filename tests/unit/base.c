@@ -17,6 +17,8 @@ test_numbers(void)
 	g_assert_true(parse_real("-2.5e3", &real) && real == -2500);
 	g_assert_true(parse_duration("16.7ms", 1, &integer) && integer == 16700000);
 	g_assert_true(parse_duration("2", NS_PER_SECOND, &integer) && integer == 2 * NS_PER_SECOND);
+	g_assert_true(parse_size("1.5 MiB", 1, &real) && real == 1572864);
+	g_assert_false(parse_size("-1", 1, &real) || parse_size("8 apples", 1, &real));
 	g_assert_false(parse_duration("2 weeks", 1, &integer) ||
 		       parse_duration("1e30s", 1, &integer));
 	for (size_t i = 0; i < G_N_ELEMENTS(bad_integers); i++)

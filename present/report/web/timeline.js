@@ -1,23 +1,39 @@
 /* A zoomable timeline of the GPU. A redraw costs what is in view, and paints a pixel once. */
+import { keepRange, rangeSetting } from "./address.js";
+import { groupBy } from "./collections.js";
+import {
+  HUES, button, drawWhenShown, element, hideTooltip, legend, note, remarks, section, showTooltip,
+  themeColour,
+} from "./elements.js";
+import { readable } from "./numbers.js";
+import { labelledTicks } from "./ticks.js";
+import { PHASES, RUNNING, describeSpan, spanAt, timelineLanes } from "./timeline_model.js";
 
-const LABEL_WIDTH = 210;
+/** @typedef {import("./timeline_model.js").Lane} Lane */
+/** @typedef {import("./timeline_model.js").Span} Span */
+
+const ZOOM_KEY = "timeline.zoom";
+const WIDEST_LABELS = 210;
+const LETTER_WIDTH = 7;
+/** A finger that moves fewer pixels than this taps. */
+const TAP_SLACK = 6;
 const AXIS_HEIGHT = 24;
 const LANE_HEIGHT = 22;
 const FREQUENCY_HEIGHT = 64;
 const SHORTEST_VIEW_NS = 100;
 
 class Timeline {
-  /** @param {Record<string, any>} packed @param {URLSearchParams} parameters */
-  constructor(packed, parameters) {
-    const { lanes, end } = timelineLanes(packed);
+  /** @param {Data.Timeline} data */
+  constructor(data) {
+    const { lanes, end } = timelineLanes(data), zoomed = rangeSetting(ZOOM_KEY);
     this.lanes = lanes;
     this.end = end;
-    this.frequencies = [...groupBy(unpack(packed.frequencies).rows, row =>
+    this.frequencies = [...groupBy(data.frequencies.rows, row =>
       `${row.metric === "gpu_freq_mhz" ? "GPU" : "requested"} frequency ${row.source}`.trim())];
     this.lanesTop = AXIS_HEIGHT + this.frequencies.length * FREQUENCY_HEIGHT;
     this.height = this.lanesTop + lanes.length * LANE_HEIGHT;
-    this.parameters = parameters;
-    this.trustedFrom = Number(packed.trusted_from);
+    this.trustedFrom = data.trusted_from;
+    this.labelWidth = WIDEST_LABELS;
     this.from = this.trustedFrom < end ? this.trustedFrom : 0;
     this.to = end;
     /**
@@ -28,10 +44,11 @@ class Timeline {
     this.pendingFrame = 0;
     this.pendingAddress = 0;
     this.canvas = element("canvas", { class: "timeline", tabindex: "0", role: "application",
-      "aria-label": "Timeline of the GPU", style: `height: ${this.height}px` });
+      "aria-label": "Timeline of the GPU" });
+    this.canvas.style.height = `${this.height}px`;
     this.pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
-    if (Number(parameters.get("to")) > Number(parameters.get("from")))
-      this.limitTo(Number(parameters.get("from")), Number(parameters.get("to")));
+    if (zoomed)
+      this.limitTo(...zoomed);
     this.listen();
   }
 
@@ -47,12 +64,12 @@ class Timeline {
   }
 
   get nsPerPixel() {
-    return (this.to - this.from) / Math.max(this.canvas.clientWidth - LABEL_WIDTH, 1);
+    return (this.to - this.from) / Math.max(this.canvas.clientWidth - this.labelWidth, 1);
   }
 
   /** @param {number} x */
   timeAt(x) {
-    return this.from + Math.max(x - LABEL_WIDTH, 0) * this.nsPerPixel;
+    return this.from + Math.max(x - this.labelWidth, 0) * this.nsPerPixel;
   }
 
   /** @param {number} from @param {number} to */
@@ -72,8 +89,8 @@ class Timeline {
     cancelAnimationFrame(this.pendingFrame);
     this.pendingFrame = requestAnimationFrame(() => this.draw());
     clearTimeout(this.pendingAddress);
-    this.pendingAddress = setTimeout(() => history.replaceState(null, "", address("run", {
-      id: this.parameters.get("id"), from: Math.round(this.from), to: Math.round(this.to) })), 200);
+    this.pendingAddress = setTimeout(() =>
+      keepRange(ZOOM_KEY, [Math.round(this.from), Math.round(this.to)]), 200);
   }
 
   /** @param {number} factor above 1 to see more @param {number} [around] */
@@ -108,7 +125,8 @@ class Timeline {
     this.pan(span.start < this.from || span.start > this.to
       ? span.start - (this.from + this.to) / 2 : 0);
     const { left, top } = this.canvas.getBoundingClientRect();
-    showTooltip(describeSpan(span), left + LABEL_WIDTH + (span.start - this.from) / this.nsPerPixel,
+    showTooltip(describeSpan(span),
+      left + this.labelWidth + (span.start - this.from) / this.nsPerPixel,
       top + this.lanesTop + (index + 0.5) * LANE_HEIGHT);
   }
 
@@ -117,7 +135,7 @@ class Timeline {
     const time = this.timeAt(x), down = (y - this.lanesTop) / LANE_HEIGHT;
     const within = this.lanes[Math.floor(down)];
     const frequency = this.frequencies[Math.floor((y - AXIS_HEIGHT) / FREQUENCY_HEIGHT)];
-    if (x < LABEL_WIDTH)
+    if (x < this.labelWidth)
       return within ? [within.name] : frequency && [frequency[0]];
     if (frequency) {
       const sample = frequency[1].filter(each => each.time_ns <= time).pop();
@@ -137,7 +155,6 @@ class Timeline {
       ArrowUp: () => this.chooseLane(-1), ArrowDown: () => this.chooseLane(1),
       n: () => this.chooseSpan(1), p: () => this.chooseSpan(-1),
     };
-    let lastX = 0;
     canvas.addEventListener("keydown", event => {
       if (event.key in keys && !event.ctrlKey && !event.altKey && !event.metaKey) {
         event.preventDefault();
@@ -146,42 +163,62 @@ class Timeline {
       }
     });
     canvas.addEventListener("wheel", event => {
-      if (event.offsetX < LABEL_WIDTH)
+      if (event.offsetX < this.labelWidth)
         return;
       event.preventDefault();
       this.zoom(Math.exp(event.deltaY / 400), this.timeAt(event.offsetX));
       this.pan(event.deltaX * this.nsPerPixel);
     }, { passive: false });
+    canvas.addEventListener("dblclick", event => this.zoom(0.25, this.timeAt(event.offsetX)));
+    canvas.addEventListener("blur", hideTooltip);
+    this.followPointer();
+  }
+
+  /** @param {PointerEvent} event */
+  read(event) {
+    const lines = this.describe(event.offsetX, event.offsetY);
+    if (lines)
+      showTooltip(lines, event.clientX, event.clientY);
+    else
+      hideTooltip();
+  }
+
+  /** The mouse reads what it is over, and a finger what it taps. Either drags. */
+  followPointer() {
+    const { canvas } = this;
+    let firstX = 0, lastX = 0;
     canvas.addEventListener("pointerdown", event => {
       canvas.setPointerCapture(event.pointerId);
-      lastX = event.clientX;
+      firstX = lastX = event.clientX;
     });
     canvas.addEventListener("pointermove", event => {
-      const dragging = canvas.hasPointerCapture(event.pointerId);
-      const lines = !dragging && this.describe(event.offsetX, event.offsetY);
-      if (dragging)
-        this.pan((lastX - event.clientX) * this.nsPerPixel);
-      lastX = event.clientX;
-      if (lines)
-        showTooltip(lines, event.clientX, event.clientY);
-      else
+      if (canvas.hasPointerCapture(event.pointerId)) {
         hideTooltip();
+        this.pan((lastX - event.clientX) * this.nsPerPixel);
+        lastX = event.clientX;
+      } else {
+        this.read(event);
+      }
     });
-    canvas.addEventListener("dblclick", event => this.zoom(0.25, this.timeAt(event.offsetX)));
-    canvas.addEventListener("pointerleave", hideTooltip);
-    canvas.addEventListener("blur", hideTooltip);
+    canvas.addEventListener("pointerup", event => {
+      if (Math.abs(event.clientX - firstX) < TAP_SLACK)
+        this.read(event);
+    });
+    canvas.addEventListener("mouseleave", hideTooltip);
   }
 
   /** @param {string} text @param {number} x @param {number} y @param {boolean} bold */
   write(text, x, y, bold = false) {
     this.pen.font = `${bold ? "600 " : ""}12px system-ui, sans-serif`;
     this.pen.fillStyle = themeColour(bold ? "text" : "quiet");
-    this.pen.fillText(text.length > 30 ? `${text.slice(0, 18)}…${text.slice(-11)}` : text, x, y);
+    const room = Math.floor(this.labelWidth / LETTER_WIDTH), tail = Math.floor(room / 3);
+    const shortened = `${text.slice(0, room - tail - 1)}…${text.slice(-tail)}`;
+    this.pen.fillText(text.length > room ? shortened : text, x, y);
   }
 
   /** @param {(time: number) => number} xOf */
   drawAxis(xOf) {
-    const count = (this.canvas.clientWidth - LABEL_WIDTH) / 120;
+    const count = (this.canvas.clientWidth - this.labelWidth) / 120;
     for (const { v, label } of labelledTicks(this.from, this.to, count, "ns")) {
       this.pen.fillStyle = themeColour("line");
       this.pen.fillRect(Math.round(xOf(v)), 4, 1, this.height);
@@ -190,7 +227,7 @@ class Timeline {
   }
 
   /**
-   * @param {string} name @param {Row[]} samples @param {number} top
+   * @param {string} name @param {Data.Frequency[]} samples @param {number} top
    * @param {(time: number) => number} xOf
    */
   drawFrequency(name, samples, top, xOf) {
@@ -202,8 +239,8 @@ class Timeline {
     samples.forEach((sample, i) => {
       const end = i + 1 < samples.length ? xOf(samples[i + 1].time_ns) : right;
       const y = top + 4 + (FREQUENCY_HEIGHT - 10) * (1 - sample.value / highest);
-      if (end >= LABEL_WIDTH && sample.time_ns <= this.to) {
-        pen.lineTo(Math.max(xOf(sample.time_ns), LABEL_WIDTH), y);
+      if (end >= this.labelWidth && sample.time_ns <= this.to) {
+        pen.lineTo(Math.max(xOf(sample.time_ns), this.labelWidth), y);
         pen.lineTo(Math.min(end, right), y);
       }
     });
@@ -213,13 +250,14 @@ class Timeline {
 
   /**
    * @param {Lane} drawn @param {number} top @param {(time: number) => number} xOf
-   * @param {string[]} colours of the hues, and then of waits
+   * @param {string[]} colours of the hues
    */
   drawLane(drawn, top, xOf, colours) {
     const { pen } = this;
     this.write(drawn.name, drawn.heads ? 6 : 18, top + 14, drawn.heads);
     PHASES.forEach((look, phase) => {
-      let painted = LABEL_WIDTH;
+      const ownColour = look.colour && themeColour(look.colour);
+      let painted = this.labelWidth;
       pen.globalAlpha = look.alpha;
       drawn.phases[phase].each(this.from, this.to, span => {
         const start = Math.floor(xOf(Math.max(span.start, this.from)));
@@ -228,7 +266,7 @@ class Timeline {
         if (right <= left)
           return;
         const gap = phase === RUNNING && right - left > 4 ? 1 : 0;
-        pen.fillStyle = colours[phase === WAITING ? HUES : span.hue];
+        pen.fillStyle = ownColour || colours[span.hue];
         pen.fillRect(left, top + look.top, right - left - gap, look.height);
         painted = right;
       });
@@ -237,12 +275,12 @@ class Timeline {
   }
 
   draw() {
+    this.labelWidth = Math.min(WIDEST_LABELS, Math.round(this.canvas.clientWidth / 3));
     const { canvas, pen, from, nsPerPixel, chosen: { lane: chosenLane, span } } = this;
     const width = canvas.clientWidth;
-    const xOf = (/** @type {number} */ time) => LABEL_WIDTH + (time - from) / nsPerPixel;
+    const xOf = (/** @type {number} */ time) => this.labelWidth + (time - from) / nsPerPixel;
     const topOf = (/** @type {number} */ index) => this.lanesTop + index * LANE_HEIGHT;
-    const colours = [...Array(HUES).keys()].map(hue => `hue${hue}`).concat("worse")
-      .map(themeColour);
+    const colours = [...Array(HUES).keys()].map(hue => themeColour(`hue${hue}`));
     canvas.width = width * devicePixelRatio;
     canvas.height = this.height * devicePixelRatio;
     pen.scale(devicePixelRatio, devicePixelRatio);
@@ -251,7 +289,7 @@ class Timeline {
       each.heads && pen.fillRect(0, topOf(i), width, LANE_HEIGHT - 3));
     if (this.trustedFrom > from) {
       pen.fillStyle = themeColour("doubt-fill");
-      pen.fillRect(LABEL_WIDTH, 0, xOf(Math.min(this.trustedFrom, this.to)) - LABEL_WIDTH,
+      pen.fillRect(this.labelWidth, 0, xOf(Math.min(this.trustedFrom, this.to)) - this.labelWidth,
         this.height);
     }
     this.drawAxis(xOf);
@@ -260,7 +298,7 @@ class Timeline {
     this.lanes.forEach((each, i) => this.drawLane(each, topOf(i), xOf, colours));
     pen.strokeStyle = themeColour("text");
     if (chosenLane >= 0)
-      pen.strokeRect(0.5, topOf(chosenLane) + 0.5, LABEL_WIDTH - 6, LANE_HEIGHT - 3);
+      pen.strokeRect(0.5, topOf(chosenLane) + 0.5, this.labelWidth - 6, LANE_HEIGHT - 3);
     if (span && span.end >= from) {
       const left = xOf(Math.max(span.start, from));
       pen.strokeRect(left, topOf(chosenLane) + 0.5, xOf(span.end) - left, LANE_HEIGHT - 3);
@@ -268,23 +306,22 @@ class Timeline {
   }
 }
 
-/** @param {Record<string, any>} packed @param {URLSearchParams} parameters */
-function timelineSection(packed, parameters) {
-  const timeline = new Timeline(packed, parameters);
+/** @param {Data.Timeline} data */
+export function timelineSection(data) {
+  const timeline = new Timeline(data);
   const shown = PHASES.filter((_, i) => timeline.lanes.some(each => each.phases[i].all.length));
-  drawings.push(() => timeline.start());
+  drawWhenShown(timeline.canvas, () => timeline.start());
   return section("Timeline",
     element("div", { class: "controls" },
       button("Zoom in", () => timeline.zoom(0.5)), button("Zoom out", () => timeline.zoom(2)),
       button("Show all", () => timeline.show(0, timeline.end)),
-      legend(shown.map(({ name, shape }) =>
-        ({ name, shape, colour: shape === "wait" ? "worse" : "quiet" })))),
+      legend(shown.map(({ name, shape, colour = "quiet" }) => ({ name, shape, colour })))),
     timeline.canvas,
-    note(packed.phases.length ? "A request's colour is its context. " : "",
-      packed.work.length ? "The colour of work is its kind and shader. " : "",
+    note(data.phases.length ? "A request's colour is its context. " : "",
+      data.items.length ? "The colour of work is its kind and shader. " : "",
       "Scroll to zoom and drag to move; or use + and −, ← and →, " +
       "↑ and ↓ to choose a row, and n and p to step through it."),
     timeline.trustedFrom > 0 && note("The time before ", readable(timeline.trustedFrom, "ns"),
       " shows signs of lost events. It is shaded, and the figures below leave it out."),
-    ...remarks(unpack(packed.sites)), ...remarks(unpack(packed.owners)));
+    ...remarks(data.sites), ...remarks(data.owners));
 }

@@ -1,19 +1,23 @@
 /* The rows of a timeline, and finding the phases of requests and the GPU's work in them. */
+import { collator, entry, groupBy } from "./collections.js";
+import { HUES } from "./elements.js";
+import { counted, readable } from "./numbers.js";
 
-/** By their numbers in query/run/request_phases.sql, which is also the order they are drawn in. */
-const PHASES = [
+/** By their numbers in timeline.c, which is also the order they are drawn in. */
+export const PHASES = [
   { name: "in flight, start not traced", shape: "unknown", top: 5, height: 8, alpha: 0.3 },
   { name: "queued", shape: "queued", top: 8, height: 2, alpha: 1 },
   { name: "runnable", shape: "runnable", top: 5, height: 8, alpha: 0.55 },
   { name: "running", shape: "running", top: 2, height: 14, alpha: 1 },
-  { name: "a task waits", shape: "wait", top: 17, height: 3, alpha: 1 },
+  { name: "a task waits", shape: "wait", top: 17, height: 3, alpha: 1, colour: "worse" },
+  { name: "preempted", shape: "preempted", top: 6, height: 6, alpha: 1, colour: "text" },
 ];
-const IN_FLIGHT = 0, RUNNING = 3, WAITING = 4;
+export const IN_FLIGHT = 0, RUNNING = 3, WAITING = 4;
 const MOST_CONTEXTS = 12;
 
 /** @typedef {{engine: string, virtual: string | null, name: string, hue: number}} Owner */
 /** @typedef {{seqno: number?, owner: Owner}} RequestPhase */
-/** @typedef {{site: Row, self: number, frame: number?}} WorkItem */
+/** @typedef {{site: Data.Site, self: number, frame: number?}} WorkItem */
 /**
  * @typedef {{start: number, end: number, phase: number, hue: number}
  *   & (RequestPhase | WorkItem)} Span
@@ -76,7 +80,7 @@ function engineLanes(name, spans) {
 
 /**
  * A request on a virtual engine is there throughout, and on a real one while it runs.
- * @param {Result} owners
+ * @param {Data.Table<Data.Owner>} owners
  * @param {number[]} phases owner, start less the last one's, length, phase and seqno of each
  */
 function requestLanes(owners, phases) {
@@ -109,7 +113,7 @@ function requestLanes(owners, phases) {
 
 /**
  * A lane for each depth of each queue.
- * @param {Result} sites
+ * @param {Data.Table<Data.Site>} sites
  * @param {number[]} items site, start less the last one's, length, self time and frame of each
  */
 function workLanes(sites, items) {
@@ -132,10 +136,9 @@ function workLanes(sites, items) {
       depth ? lane(`depth ${depth}`, spans) : lane(`work on ${queue || "the GPU"}`, spans, true)));
 }
 
-/** @param {Record<string, any>} packed */
-function timelineLanes(packed) {
-  const lanes = [...workLanes(unpack(packed.sites), packed.work),
-    ...requestLanes(unpack(packed.owners), packed.phases)];
+/** @param {Data.Timeline} data */
+export function timelineLanes({ sites, items, owners, phases }) {
+  const lanes = [...workLanes(sites, items), ...requestLanes(owners, phases)];
   const ends = lanes.map(each => each.spans.reduce((end, span) => Math.max(end, span.end), 1));
   return { lanes, end: Math.max(...ends) };
 }
@@ -144,10 +147,10 @@ function timelineLanes(packed) {
  * The span at a time, preferring those that are drawn on top.
  * @param {Lane} within @param {number} time @param {number} slack @param {boolean} waits
  */
-function spanAt(within, time, slack, waits) {
+export function spanAt(within, time, slack, waits) {
   /** @type {Span[]} */
   const found = [];
-  for (const spans of within.phases.slice(0, waits ? undefined : WAITING))
+  for (const spans of within.phases.filter((_, phase) => waits || phase !== WAITING))
     spans.each(time - slack, time + slack, span => found[0] = span);
   return found.pop();
 }
@@ -157,7 +160,7 @@ function describeWork({ site, self, frame, start, end }) {
   return [`${site.kind}: ${readable(end - start, "ns")}`,
     self < end - start && `self time ${readable(self, "ns")}`,
     site.label, site.shader && `shader ${site.shader}`, frame !== null && `frame ${frame}`,
-  ].filter(Boolean);
+  ].flatMap(line => line || []);
 }
 
 /** @param {RequestSpan} span */
@@ -169,7 +172,7 @@ function describePhase({ owner, phase, seqno, start, end }) {
 }
 
 /** @param {Span} span */
-function describeSpan(span) {
+export function describeSpan(span) {
   return [..."site" in span ? describeWork(span) : describePhase(span),
-    `from ${(span.start / 1e9).toFixed(6)} s`];
+    `from ${readable(span.start, ":moment")}`];
 }
