@@ -22,7 +22,7 @@ codec_dependencies = [
 ]
 sqlite = dependency('sqlite3', version: '>= 3.38', include_type: 'system')
 dependencies = codec_dependencies + [sqlite]
-foreach name : ['json-c', 'libarchive', 'libedit', 'libpq', 'libssh', 'libtraceevent']
+foreach name : ['json-c', 'libarchive', 'libedit', 'libmicrohttpd', 'libpq', 'libssh', 'libtraceevent']
   dependencies += dependency(name, include_type: 'system')
 endforeach
 includes = include_directories('include')

@@ -8,7 +8,7 @@ extern const Command ingest_command, collect_command, bisect_command, shader_com
 	triage_command, exclude_command, sql_command, query_command, console_command, plot_command,
 	report_command, export_command, help_command, relabel_command, merge_command,
 	delete_command, prune_command, copy_command, shards_command, fit_command, verify_command,
-	backup_command;
+	backup_command, serve_command;
 
 #define GROUP(title, ...)                                                                          \
 	{                                                                                          \
@@ -29,7 +29,7 @@ const CommandGroup command_groups[] = {
 	GROUP("Steer the tracking", &builds_command, &policy_command, &triage_command,
 	      &exclude_command),
 	GROUP("Explore and share", &sql_command, &query_command, &console_command, &plot_command,
-	      &report_command, &export_command, &help_command),
+	      &report_command, &serve_command, &export_command, &help_command),
 	GROUP("Keep the warehouse", &relabel_command, &merge_command, &delete_command,
 	      &prune_command, &copy_command, &shards_command, &fit_command, &verify_command,
 	      &backup_command),

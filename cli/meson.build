@@ -35,6 +35,7 @@ sources += {'cli': files(
   'commands/report.c',
   'commands/runs.c',
   'commands/samples.c',
+  'commands/serve.c',
   'commands/shader.c',
   'commands/shards.c',
   'commands/show.c',

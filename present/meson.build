@@ -31,6 +31,10 @@ sources += {'present': files(
   'report/run_part.c',
   'report/shader_part.c',
   'report/timeline.c',
+  'serve/clients.c',
+  'serve/listener.c',
+  'serve/readers.c',
+  'serve/server.c',
 )}
 
 embedded_files += [

@@ -130,6 +130,10 @@ track_open(const char *location, StoreOpening opening, const RefitObserver *obse
 	if (!store || !store_query_integer(store, "track/update:method", NULL, &method, error))
 		return NULL;
 	if (method != ABSENT && method < FIT_METHOD) {
+		if (opening == STORE_CURRENT) {
+			fail_outdated(store, error);
+			return NULL;
+		}
 		observer->note(
 			"upgrading the warehouse: reading the stored calls and samples, and fitting every series again");
 		if (!track_refit_all(store, observer, error))

@@ -14,12 +14,16 @@ typedef struct Store Store;
 
 typedef enum {
 	STORE_EXISTING,
+	STORE_CURRENT, /* as that, but nothing is written: one that needs an upgrade is refused */
 	STORE_CREATE,
 	STORE_PRIVATE, /* as that, for an empty file that nobody else opens; it may be on NFS */
 } StoreOpening;
 
 /* Opens a file or a postgresql:// URI, and brings its schema up to date. */
 Store *store_open(const char *location, StoreOpening opening, GError **error);
+
+/* What STORE_CURRENT refuses with. */
+bool fail_outdated(const Store *store, GError **error);
 
 /* From now on, every store tells @listener when it is held up, and by whom. */
 void store_set_listener(void (*listener)(const char *message));

@@ -12,7 +12,8 @@ typedef struct {
 	void (*warn)(const char *message);
 } RefitObserver;
 
-/* As store_open(), and fits again what an earlier method fitted. */
+/* As store_open(), and fits again what an earlier method fitted. STORE_CURRENT needs no @observer.
+ */
 Store *track_open(const char *location, StoreOpening opening, const RefitObserver *observer,
 		  GError **error);
 /* Fits what `unfitted` lists. Whoever changes runs calls this once, after the last change. */

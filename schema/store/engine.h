@@ -127,6 +127,12 @@ Store *postgres_store_open(const char *uri, GError **error);
 
 bool is_postgres_uri(const char *location);
 
+static inline bool
+must_exist(StoreOpening opening)
+{
+	return opening == STORE_EXISTING || opening == STORE_CURRENT;
+}
+
 /* How long a store waits for a lock before it says so. */
 #define QUIET_WAIT_MS 2000
 

@@ -84,6 +84,15 @@ apply(Store *store, const Plan *plan, GError **error)
 }
 
 bool
+fail_outdated(const Store *store, GError **error)
+{
+	return fail(
+		error, ERROR_STORE,
+		"%s was written by an earlier framehouse, and this command only reads; 'framehouse fit' upgrades it",
+		store->name);
+}
+
+bool
 store_migrate(Store *store, StoreOpening opening, GError **error)
 {
 	g_auto(Plan) first_look = { 0 };
@@ -91,12 +100,14 @@ store_migrate(Store *store, StoreOpening opening, GError **error)
 
 	if (!make_plan(store, &first_look, error))
 		return false;
-	if (first_look.content == CONTENT_NOTHING && opening == STORE_EXISTING)
+	if (first_look.content == CONTENT_NOTHING && must_exist(opening))
 		return fail(error, ERROR_NO_WAREHOUSE,
 			    "there is no warehouse at %s; 'framehouse ingest' makes one",
 			    store->name);
 	if (!first_look.pending->len)
 		return true;
+	if (opening == STORE_CURRENT)
+		return fail_outdated(store, error);
 	if (first_look.content == CONTENT_WAREHOUSE && store->engine->prepare_migration &&
 	    !store->engine->prepare_migration(store, error))
 		return false;

@@ -95,7 +95,7 @@ def test_the_examples_in_help(sqlite):
     for example in examples:
         words = shlex.split(example[example.index("framehouse "):])[1:]
         shutil.copy(original, sqlite.location)
-        needs_more = "collect bisect shards engines samples attachment shader work".split()
+        needs_more = "collect bisect shards engines samples attachment shader work serve".split()
         if words[0] in needs_more or re.search(r"://(?!bugs)| \| framehouse|plot samples", example):
             sqlite.run(*words, "--help")
         else:

@@ -62,7 +62,7 @@ sqlite_open_file(SqliteStore *self, const char *path, StoreOpening opening, GErr
 {
 	const char *network = network_under(path);
 
-	if (opening == STORE_EXISTING && access(path, F_OK) != 0 && errno == ENOENT)
+	if (must_exist(opening) && access(path, F_OK) != 0 && errno == ENOENT)
 		return fail(error, ERROR_NO_WAREHOUSE,
 			    "there is no warehouse at %s; 'framehouse ingest' makes one", path);
 	if (network)
