@@ -32,12 +32,35 @@ write_text(const char *path, char *text, GError **error)
 	return written || fail(error, ERROR_STORE, "cannot write %s: %s", path, g_strerror(errno));
 }
 
+static const char *
+base_url(const Invocation *call)
+{
+	const char *url = option_given(call, "base-url") ? option_text(call, "base-url")
+							 : g_getenv("FRAMEHOUSE_URL");
+
+	return url && *url ? url : NULL;
+}
+
+/* A password in it would be published with the summary. */
+bool
+check_base_url(const Invocation *call, GError **error)
+{
+	const char *url = base_url(call);
+
+	if (!url || !option_given(call, "markdown") ||
+	    g_regex_match(fixed_regex("^https?://[^/?#@]+(/[^?#]*)?$"), url, 0, NULL))
+		return true;
+	return fail(
+		error, ERROR_USAGE,
+		"--base-url and FRAMEHOUSE_URL take an address such as https://perf.example/framehouse/, with no user, ? or #");
+}
+
 static bool
 write_reports(const Invocation *call, const Comparison *check, GError **error)
 {
 	const char *markdown = option_text(call, "markdown"), *junit = option_text(call, "junit");
 
-	if (markdown && !write_text(markdown, check_as_markdown(check), error))
+	if (markdown && !write_text(markdown, check_as_markdown(check, base_url(call)), error))
 		return false;
 	return !junit || write_text(junit, check_as_junit(check), error);
 }

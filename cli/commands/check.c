@@ -8,6 +8,8 @@ run(Invocation *call, GError **error)
 
 	if (option_given(call, "bisect"))
 		call->failure_status = BISECT_SKIP;
+	if (!check_base_url(call, error))
+		return false;
 	if (pinned && !open_sides(call, pinned, call->arguments[0], &baseline, &selection, error))
 		return false;
 	if (!pinned)

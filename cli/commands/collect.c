@@ -100,7 +100,8 @@ run(Invocation *call, GError **error)
 {
 	g_auto(FarmWork) work = { 0 };
 
-	if (!check_gate_options(call, error) || !farm_work_init(&work, call, error))
+	if (!check_gate_options(call, error) || !check_base_url(call, error) ||
+	    !farm_work_init(&work, call, error))
 		return false;
 	if (option_given(call, "dry-run"))
 		return print_result(call, plan(call, work.farm, &work.options, error));

@@ -29,7 +29,8 @@ typedef struct {
  * interned.
  */
 typedef struct {
-	int64_t setup;
+	int64_t setup, build_id;
+	int64_t base_build_id; /* 0 unless the base is of the same setup */
 	Labels labels;
 	const char *mode, *base_branch, *base_build;
 	const char *metric, *unit;

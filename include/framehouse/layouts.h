@@ -29,5 +29,6 @@ Table *regressions_by_cause(const Table *events);
 char *check_headline(const Comparison *check);
 /* What is worse, better or in doubt. */
 Table *check_findings(const Comparison *check);
-char *check_as_markdown(const Comparison *check);
+/* Each row links to its evidence if @server, the address of `serve`, is not NULL. */
+char *check_as_markdown(const Comparison *check, const char *server);
 char *check_as_junit(const Comparison *check);

@@ -5,6 +5,8 @@
 #include "framehouse/pictures.h"
 #include "framehouse/render.h"
 
+#include <inttypes.h>
+
 #define MOST_MARKDOWN_ROWS 50
 
 static const char *const outcome_names[] = {
@@ -132,17 +134,49 @@ append_remarks(GString *markdown, const GPtrArray *remarks, const char *prefix)
 	}
 }
 
+/* The view of the report that says most about a row. */
+static char *
+view_of(const Compared *row)
+{
+	if (row->event)
+		return g_strdup_printf("step?event=%" PRId64, row->event);
+	if (row->base_build_id)
+		return g_strdup_printf("compare?setup=%" PRId64 "&base=%" PRId64 "&build=%" PRId64,
+				       row->setup, row->base_build_id, row->build_id);
+	return g_strdup_printf("overview?build=%" PRId64, row->build_id);
+}
+
+/* What would end a link or a cell is escaped. */
 static void
-append_markdown_row(GString *markdown, const Table *findings, size_t row)
+append_link(GString *markdown, const char *text, const char *server, const Compared *row)
+{
+	g_autofree char *base = g_uri_escape_string(server, ":/[]%@+,=", false);
+	g_autofree char *view = view_of(row);
+
+	g_string_append_printf(markdown, "[%s](%s%s#%s)", text, base,
+			       g_str_has_suffix(base, "/") ? "" : "/", view);
+}
+
+static void
+append_verdict(GString *markdown, const Compared *row, const char *server)
+{
+	g_autofree char *verdict =
+		row->doubt ? g_strdup_printf("suspicious (%s)", doubt_name(row->doubt))
+			   : g_strdup(verdict_name(row->verdict));
+
+	g_string_append(markdown, "| ");
+	if (server)
+		append_link(markdown, verdict, server, row);
+	else
+		g_string_append(markdown, verdict);
+}
+
+static void
+append_figures(GString *markdown, const Table *findings, size_t row)
 {
 	static const char *const columns[] = { "device", "workload", "metric", "base_value",
 					       "value",	 "percent",  "runs" };
-	const char *doubt = table_text(findings, row, "doubt");
 
-	if (doubt)
-		g_string_append_printf(markdown, "| suspicious (%s)", doubt);
-	else
-		g_string_append_printf(markdown, "| %s", table_text(findings, row, "verdict"));
 	for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
 		g_autofree char *text = cell(findings, row, columns[i]);
 
@@ -152,7 +186,7 @@ append_markdown_row(GString *markdown, const Table *findings, size_t row)
 }
 
 char *
-check_as_markdown(const Comparison *check)
+check_as_markdown(const Comparison *check, const char *server)
 {
 	g_autoptr(Table) findings = check_table(check, is_finding);
 	g_autofree char *headline = check_headline(check);
@@ -168,8 +202,12 @@ check_as_markdown(const Comparison *check)
 			markdown,
 			"| Verdict | Device | Workload | Metric | Baseline | Now | Change | Runs |\n"
 			"| --- | --- | --- | --- | ---: | ---: | ---: | ---: |\n");
-	for (size_t row = 0; row < findings->rows; row++)
-		append_markdown_row(markdown, findings, row);
+	for (size_t i = 0, row = 0; row < findings->rows; i++) {
+		if (!is_finding(compared_at(check, i)))
+			continue;
+		append_verdict(markdown, compared_at(check, i), server);
+		append_figures(markdown, findings, row++);
+	}
 	if (findings->omitted)
 		g_string_append_printf(markdown, "\nAnd %zu more.\n", findings->omitted);
 	if (findings->rows)

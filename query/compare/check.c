@@ -49,10 +49,11 @@ add_absent_setup(Check *check, const RunGroup *expected)
 		    same_text(table_text(status, row, "workload"),
 			      expected->labels.text[LABEL_WORKLOAD]))
 			verdict = VERDICT_FAILED;
+	const RunGroup *present = check->groups->pdata[0];
 	RunGroup absent = *expected;
 
-	absent.labels.text[LABEL_BUILD] =
-		((const RunGroup *)check->groups->pdata[0])->labels.text[LABEL_BUILD];
+	absent.build = present->build;
+	absent.labels.text[LABEL_BUILD] = present->labels.text[LABEL_BUILD];
 	comparer_add_absence(&check->comparer, &absent, NULL, verdict);
 }
 
@@ -279,6 +280,7 @@ add_absences(Check *check, const Baselines *baselines)
 			if (checked_group(baselines, group.setup) ||
 			    !(table_integer(status, row, "expected") || (failed && row == first)))
 				continue;
+			group.build = table_integer(status, row, "build_id");
 			group.labels = labels_of_row(status, row);
 			group.mode = intern(table_text(status, row, "mode"));
 			comparer_add_absence(&check->comparer, &group, NULL,

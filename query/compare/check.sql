@@ -1,7 +1,7 @@
 -- name: status
 -- A workload that has never run to its end has nothing to fall short of.
 SELECT s.setup_id, s.device, s.workload, s.workload_version, s.variant, s.mode, s.branch, s.build,
-       s.state, s.expected, s.device_away, s.base_build_id
+       s.build_id, s.state, s.expected, s.device_away, s.base_build_id
 FROM setup_status AS s
 WHERE s.build_id = :build AND s.setup_id IN :setups
   AND (s.state <> 'failed' OR s.expected = 1 OR EXISTS (

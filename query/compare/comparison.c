@@ -59,6 +59,7 @@ blank_row(const RunGroup *group, const char *metric)
 {
 	return (Compared){
 		.setup = group->setup,
+		.build_id = group->build,
 		.labels = group->labels,
 		.mode = group->mode,
 		.metric = metric,
@@ -83,6 +84,7 @@ row_of_pair(const Pair *pair, const char *metric)
 
 	row.base_branch = pair->base->labels.text[LABEL_BRANCH];
 	row.base_build = pair->base->labels.text[LABEL_BUILD];
+	row.base_build_id = is_one_setup(pair) ? pair->base->build : 0;
 	return row;
 }
 
