@@ -26,10 +26,11 @@ class Warehouse:
         self.location = str(location)
         self.folder = Path(folder)
 
-    def start(self, *words, **options):
+    def start(self, *words, wrapper=(), **options):
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE,
                    "stderr": subprocess.PIPE, "env": environment(self.location), **options}
-        return subprocess.Popen([PROGRAM, *map(str, words)], cwd=self.folder, text=True, **options)
+        return subprocess.Popen([*wrapper, PROGRAM, *map(str, words)], cwd=self.folder, text=True,
+                                **options)
 
     def run(self, *words, status=0, input="", **options):
         """Checks the exit status, unless that is None."""

@@ -1,4 +1,5 @@
 """For tests of the store: known runs, what a warehouse holds, and ways at it from outside."""
+import os
 import random
 import re
 import sqlite3
@@ -9,6 +10,7 @@ from contextlib import closing
 from . import CAPTURES, PROGRAM, ROOT, Warehouse, environment
 from .postgres import BINARIES
 
+POWERLESS = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
 HEADER = ("# call no gpu_start gpu_dura cpu_start cpu_dura vsize_start vsize_dura rss_start "
           "rss_dura pixels program name\n")
 

@@ -15,12 +15,11 @@ import pytest
 
 from harness import PROGRAM, Warehouse, environment
 from harness.postgres import BINARIES, Cluster
-from harness.storage import (count_writes, ingest_words, is_file, kill_at_write, run_under,
-                             store_profiles, tamper, totals, undo_migration, write_profile,
-                             write_results)
+from harness.storage import (POWERLESS, count_writes, ingest_words, is_file, kill_at_write,
+                             run_under, store_profiles, tamper, totals, undo_migration,
+                             write_profile, write_results)
 
 KILLS = 4
-POWERLESS = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
 
 
 def empty(warehouse):
