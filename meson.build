@@ -1,5 +1,5 @@
 project('framehouse', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>= 1.0',
   default_options: ['c_std=gnu17', 'warning_level=2', 'buildtype=release', 'b_lto=true'])
