@@ -41,9 +41,10 @@ const Command prune_command = {
 	.arguments = "[SELECTOR]",
 	.summary = "drop the detail of old runs, and keep their summaries and history",
 	.description =
-		"Drops the calls, counters, requests and samples of the runs that meet every\n"
-		"condition given, and frees their space. Frames, summaries, measurements and\n"
-		"history stay, so compare, explain and regressions still answer.",
+		"Drops the calls, GPU work items, counters, requests, samples and attachments of\n"
+		"the runs that meet every condition given, and frees their space. Frames,\n"
+		"summaries, measurements and history stay, so compare, explain and regressions\n"
+		"still answer.",
 	.examples = "framehouse prune --keep-builds 20\n"
 		    "framehouse prune workload=gears --before 2024-01-01 --dry-run",
 	.most_arguments = 1,

@@ -69,8 +69,8 @@ const Command shards_command = {
 	.arguments = "[list | add NAME URI | pause NAME | resume NAME | sweep]",
 	.summary = "spread a PostgreSQL warehouse's detail over more servers",
 	.description =
-		"A shard is a database on another server that takes the calls, counters,\n"
-		"requests and samples of new runs, by ranges of run ids. All else stays on the\n"
+		"A shard is a database on another server that takes the detail of new runs, which\n"
+		"is what prune would drop, by ranges of run ids. All else stays on the\n"
 		"coordinator, which is what --db names, and nothing stored moves.\n\n"
 		"list shows the servers. add makes an empty database a shard, and needs a\n"
 		"superuser of the coordinator; no password is stored. pause keeps new runs off a\n"
