@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from . import CAPTURES, environment
-from .postgres import free_port
+from .postgres import free_port, is_listening
 
 GEARS = CAPTURES / "collect/gears.trace"
 USER = "lab"
@@ -42,11 +42,6 @@ def wait_until(condition, seconds=60):
 def make_key(path):
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", path], check=True)
     return Path(f"{path}.pub").read_text()
-
-
-def listens(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 class Device:
@@ -101,7 +96,7 @@ class Device:
                 start_new_session=True,
                 env={"LD_PRELOAD": "libnss_wrapper.so", "NSS_WRAPPER_GROUP": self.folder / "group",
                      "NSS_WRAPPER_PASSWD": self.folder / "passwd"})
-        wait_until(lambda: self.server.poll() is not None or listens(self.port))
+        wait_until(lambda: self.server.poll() is not None or is_listening(self.port))
         assert self.server.poll() is None, (self.folder / "log").read_text()
 
     def stop(self):

@@ -9,6 +9,7 @@ import pytest
 from pytest import approx
 
 from harness import CAPTURES
+from harness.logs import measurements, tags
 
 SAMPLES = CAPTURES / "benchmarks"
 RATE = "Replay FPS: 30.000000 fps, 2.000000 seconds, 60 frames, framerange 1-60\n"
@@ -26,14 +27,6 @@ def ingest(warehouse, text, *words, **options):
 def values(warehouse, metric):
     return dict(warehouse.sql("SELECT workload, value FROM measurements JOIN runs ON id = run_id "
                               f"WHERE metric = '{metric}'"))
-
-
-def measurements(warehouse, run=1):
-    return dict(warehouse.sql(f"SELECT metric, value FROM measurements WHERE run_id = {run}"))
-
-
-def tags(warehouse, run=1):
-    return dict(warehouse.sql(f"SELECT key, value FROM tags WHERE run_id = {run}"))
 
 
 def statuses(warehouse):

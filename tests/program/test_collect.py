@@ -14,12 +14,9 @@ import pytest
 from harness import ROOT
 from harness.devices import (GEARS, display_fixture, farm, lab_fixture,  # noqa: F401
                              rendered)
+from harness.logs import tags
 
 VERSION = hashlib.sha256(GEARS.read_bytes()).hexdigest()[:16]
-
-
-def tags(warehouse, run=1):
-    return dict(warehouse.sql(f"SELECT key, value FROM tags WHERE run_id = {run}"))
 
 
 @pytest.mark.threaded

@@ -6,6 +6,7 @@ import pytest
 
 from harness import CAPTURES
 from harness.devices import GEARS, farm, lab_fixture  # noqa: F401
+from harness.logs import measurements
 
 SCORE = {"score": r"^Score: (\S+)$"}
 
@@ -15,10 +16,6 @@ def benchmark(command, metrics):
             "workloads": [{"name": "job", "command": command, "metrics": metrics}]}
 
 
-def measured(warehouse):
-    return dict(warehouse.sql("SELECT metric, value FROM measurements"))
-
-
 def test_each_expression_gives_a_metric_whose_name_says_which_way_is_better(warehouse, lab):
     eve = lab.device("eve")
     command = r"printf 'caf\351 \0\r\nScore: 1.25e3\r\nload took 41.5 ms (cold)\r\n'"
@@ -26,7 +23,7 @@ def test_each_expression_gives_a_metric_whose_name_says_which_way_is_better(ware
                 "metrics": {**SCORE, "load_ms": r"(?:load|boot) took ([\d.]+) ms"}}
     done = lab.collect(warehouse, farm(eve, workloads=[workload], monitor=False, repetitions=2))
     assert "warning" not in done.stderr.replace("warning: runs of an unknown build", "")
-    assert measured(warehouse) == {"score": 1250, "load_ms": 41.5}
+    assert measurements(warehouse) == {"score": 1250, "load_ms": 41.5}
     assert warehouse.sql("SELECT mode, status FROM runs") == [("command", "complete")] * 2
     assert dict(warehouse.sql("SELECT name, better FROM metrics")).items() >= {
         "score": "higher", "load_ms": "lower"}.items()
@@ -34,13 +31,13 @@ def test_each_expression_gives_a_metric_whose_name_says_which_way_is_better(ware
 
 def test_they_read_the_file_that_the_command_names(sqlite, lab):
     lab.collect(sqlite, benchmark("echo Score: 1; echo Score: 2 >[[prof-file]]", SCORE))
-    assert measured(sqlite) == {"score": 2}
+    assert measurements(sqlite) == {"score": 2}
 
 
 def test_the_last_of_several_matches_is_taken_with_a_warning(sqlite, lab):
     done = lab.collect(sqlite, benchmark("seq -f 'Score: %g' 3", SCORE))
     assert "the expression for score matches 3 times, and the last is taken" in done.stderr
-    assert measured(sqlite) == {"score": 3}
+    assert measurements(sqlite) == {"score": 3}
 
 
 def test_other_expressions_make_another_recipe(sqlite, lab):
@@ -57,7 +54,7 @@ def test_other_expressions_make_another_recipe(sqlite, lab):
 ])
 def test_a_run_without_its_number_has_failed_and_keeps_the_output(sqlite, lab, command, problem):
     assert problem in lab.collect(sqlite, benchmark(command, SCORE), status=4).stderr
-    assert (sqlite.value("SELECT status FROM runs"), measured(sqlite)) == ("failed", {})
+    assert (sqlite.value("SELECT status FROM runs"), measurements(sqlite)) == ("failed", {})
     assert "core" in sqlite.value("SELECT detail FROM diagnostics WHERE code = 'replay_stdout'")
 
 

@@ -12,6 +12,7 @@ import pytest
 
 from harness import CAPTURES, ROOT
 from harness.devices import GEARS, display_fixture, farm, lab_fixture  # noqa: F401
+from harness.logs import tags
 from harness.vulkan import (CUBE_FRAMES, LAVAPIPE, SCENE, WITHOUT_TEXTURES, Scene, record_cube,
                             slow_present)
 
@@ -37,10 +38,6 @@ def local(trace, **settings):
 def history(count, first_bad, good, bad):
     return [{"name": f"b{number}", "environment": bad if number >= first_bad else good}
             for number in range(1, count + 1)]
-
-
-def tags(warehouse, run=1):
-    return dict(warehouse.sql(f"SELECT key, value FROM tags WHERE run_id = {run}"))
 
 
 def work_of(scene):

@@ -6,6 +6,7 @@ import numpy
 import pytest
 
 from harness import CAPTURES
+from harness.logs import measurements
 from harness.profiles import grow_profile
 
 MODES = CAPTURES / "glretrace/modes"
@@ -27,10 +28,6 @@ def read_classic(path):
             longest = min(longest, float(words[4]) * 1e9)
         frame += words[0] == "frame_end"
     return calls, longest
-
-
-def measurements(warehouse):
-    return dict(warehouse.sql("SELECT metric, value FROM measurements"))
 
 
 @pytest.mark.parametrize("path", CLASSIC, ids=lambda path: path.stem)
