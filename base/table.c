@@ -207,12 +207,6 @@ table_copy_row(Table *to, const Table *from, size_t row)
 			table_set(to, added, from->columns->pdata[i], table_row(from, row)[i]);
 	return added;
 }
-static int
-compare_names(const void *a, const void *b)
-{
-	return compare_versions(*(const char *const *)a, *(const char *const *)b);
-}
-
 GPtrArray *
 distinct_values(const Table *table, const char *column)
 {
@@ -222,7 +216,7 @@ distinct_values(const Table *table, const char *column)
 	for (size_t row = 0; row < table->rows; row++)
 		if (g_hash_table_add(seen, (char *)table_text(table, row, column)))
 			g_ptr_array_add(values, (char *)table_text(table, row, column));
-	g_ptr_array_sort(values, compare_names);
+	g_ptr_array_sort(values, compare_version_pointers);
 	return values;
 }
 
@@ -313,6 +307,15 @@ void
 table_hide(Table *table, const char *columns)
 {
 	add_words(table->hidden, columns);
+}
+
+bool
+table_has_values(const Table *table, const char *column)
+{
+	for (size_t row = 0; row < table->rows; row++)
+		if (!table_cell(table, row, column)->null)
+			return true;
+	return false;
 }
 
 void

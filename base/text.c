@@ -220,6 +220,12 @@ compare_versions(const char *a, const char *b)
 }
 
 int
+compare_version_pointers(const void *a, const void *b)
+{
+	return compare_versions(*(const char *const *)a, *(const char *const *)b);
+}
+
+int
 compare_text_pointers(const void *a, const void *b)
 {
 	return strcmp(*(const char *const *)a, *(const char *const *)b);

@@ -67,7 +67,8 @@ layout_apply(const GRegex *layout, const char *relative_name, Capture *capture, 
 	return true;
 }
 
-const char *
+/* The file's name without its folders, its compression suffix and one more. */
+static const char *
 file_stem(const char *name)
 {
 	static const char *const compression_suffixes[] = { ".gz", ".bz2", ".xz", ".zst", NULL };

@@ -20,6 +20,3 @@ GRegex *layout_new(const char *pattern, GError **error);
 /* Gives @capture the labels and tags in @relative_name, in place of its own. */
 bool layout_apply(const GRegex *layout, const char *relative_name, Capture *capture,
 		  GError **error);
-
-/* The file's name without its folders, its compression suffix and one more. */
-const char *file_stem(const char *name);

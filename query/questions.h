@@ -13,6 +13,3 @@ bool require_work(Store *store, int64_t run, bool each_item, GError **error);
 /* Warns if two runs do not replay the same trace, or if either lists only some of its calls. */
 bool check_same_trace(Store *base_store, int64_t base_run, Store *store, int64_t run,
 		      Table *remarks, GError **error);
-
-/* The column of a table of frames for @clock; for CLOCK_EITHER, the first that has any value. */
-const char *frame_clock_column(const Table *frames, Clock clock);

@@ -10,14 +10,17 @@ typedef struct {
 	int64_t old_position, position;
 } Build;
 
+static bool
+is_hexadecimal(const char *name)
+{
+	return strlen(name) >= SHORTEST_HASH && name[strspn(name, "0123456789abcdef")] == '\0';
+}
+
 /* "b1234567" is a build's number, and so is anything without a letter. */
 static bool
 looks_like_hash(const char *name)
 {
-	size_t length = strlen(name);
-
-	return length >= SHORTEST_HASH && strspn(name, "0123456789abcdef") == length &&
-	       strspn(name + 1, "0123456789") != length - 1;
+	return is_hexadecimal(name) && strspn(name + 1, "0123456789") != strlen(name) - 1;
 }
 
 static int
@@ -56,12 +59,6 @@ place_by_sorting(GArray *builds, bool by_time)
 
 		build->position = same_text(build->name, UNKNOWN) ? ABSENT : ++position;
 	}
-}
-
-static bool
-is_hexadecimal(const char *name)
-{
-	return strlen(name) >= SHORTEST_HASH && name[strspn(name, "0123456789abcdef")] == '\0';
 }
 
 /* Builds whose names may be one another's have the same key. */

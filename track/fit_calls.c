@@ -84,12 +84,6 @@ is_explained(const CallFitting *fitting, size_t at)
 	       integers_count_below(fitting->explained, (int64_t)at - 1);
 }
 
-static double
-z_of(const JointStep *step)
-{
-	return fabs(step->size) / step->error;
-}
-
 /* A change and its revert are equally large as logarithms. */
 static bool
 reaches(const CallPanel *panel, const JointStep *step, double least_z, double threshold_pct)
@@ -405,18 +399,6 @@ find_onsets(const Stalls *stalls, size_t builds)
 	return onsets;
 }
 
-static bool
-has_step_near(const Series *series, size_t at)
-{
-	for (size_t i = 0; i < series->fit.steps->len; i++) {
-		size_t own = g_array_index(series->fit.steps, Step, i).at;
-
-		if (own + 1 >= at && own <= at + 1)
-			return true;
-	}
-	return false;
-}
-
 /* What is slower in every frame is slower in the first too, which is no finding of its own. */
 static void
 drop_startup_echoes(Series *startup, const GPtrArray *wholes)
@@ -430,7 +412,7 @@ drop_startup_echoes(Series *startup, const GPtrArray *wholes)
 		    !same_function(&steady->culprit, &startup->culprit))
 			continue;
 		for (guint step = steps->len; step-- > 0;)
-			if (has_step_near(steady, g_array_index(steps, Step, step).at))
+			if (has_step_near(steady->fit.steps, g_array_index(steps, Step, step).at))
 				g_array_remove_index(steps, step);
 	}
 }

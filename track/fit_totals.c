@@ -237,18 +237,6 @@ level_between(const Series *series, size_t first, size_t end)
 	return sign_of_worse(series) * log(median_of(medians));
 }
 
-static bool
-has_step_near(const Series *series, const GArray *steps, size_t place)
-{
-	size_t point = integers_count_below(series->places, (int64_t)place);
-
-	for (size_t i = 0; i < steps->len; i++)
-		if (g_array_index(steps, Step, i).at + 1 >= point &&
-		    g_array_index(steps, Step, i).at <= point + 1)
-			return true;
-	return false;
-}
-
 /* Whether a step is no more than the lead did over the same builds, without having a step. */
 static bool
 follows_wandering(const Series *series, size_t index, const Series *lead, const GArray *lead_steps)
@@ -260,7 +248,7 @@ follows_wandering(const Series *series, size_t index, const Series *lead, const 
 	size_t end = index + 1 < steps->len ? place_of_point(series, step[1].at) : INT64_MAX;
 	double own = sign_of_worse(series) * log(step->after / step->before);
 
-	return !has_step_near(lead, lead_steps, place) &&
+	return !has_step_near(lead_steps, integers_count_below(lead->places, (int64_t)place)) &&
 	       moves_along(level_between(lead, place, end) - level_between(lead, first, place),
 			   own);
 }

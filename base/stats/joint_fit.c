@@ -22,12 +22,6 @@ step_at(const JointFit *fit, size_t index)
 	return &g_array_index(fit->steps, JointStep, index);
 }
 
-static double
-z_of(const JointStep *step)
-{
-	return fabs(step->size) / step->error;
-}
-
 static void
 summarise_builds(JointFit *fit, size_t suspect)
 {

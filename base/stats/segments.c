@@ -215,7 +215,8 @@ residual_noise(const GArray *residuals, const GArray *segments)
 		    (double)MAX(residuals->len - segment_count(segments), 1));
 }
 
-double
+/* Their correlation from one to the next, from 0 to 0.9. */
+static double
 residual_correlation(const GArray *residuals)
 {
 	return fmin(fmax(lagged_product(residuals, 1) / lagged_product(residuals, 0), 0), 0.9);

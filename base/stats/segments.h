@@ -52,7 +52,5 @@ double segment_median(const GArray *values, const GArray *segments, size_t segme
 GArray *segment_residuals(const GArray *values, const GArray *segments, double limit);
 /* Their standard deviation, allowing for the levels that were fitted. */
 double residual_noise(const GArray *residuals, const GArray *segments);
-/* Their correlation from one to the next, from 0 to 0.9. */
-double residual_correlation(const GArray *residuals);
 /* A segment that is too short joins the neighbour whose level is nearer. */
 void join_short_segments(const GArray *values, GArray *segments);

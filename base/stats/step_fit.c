@@ -232,6 +232,18 @@ steps_new(void)
 	return g_array_new(FALSE, FALSE, sizeof(Step));
 }
 
+bool
+has_step_near(const GArray *steps, size_t at)
+{
+	for (size_t i = 0; i < steps->len; i++) {
+		size_t own = g_array_index(steps, Step, i).at;
+
+		if (own + 1 >= at && own <= at + 1)
+			return true;
+	}
+	return false;
+}
+
 /*
  * @records are the later steps that go further one way than all before them, the furthest first.
  * Only such a one can be the first that leaves no more than @share of @step, and so undoes it.

@@ -14,7 +14,6 @@ typedef struct {
 
 StepOdds weigh_steps(const GArray *visits, size_t commits);
 void step_odds_release(StepOdds *odds);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StepOdds, step_odds_release)
 
 /* The logarithm of the odds that one change between visits typically gives for a step of @size. */
 double evidence_of_one_change(const StepOdds *odds, double size);

@@ -104,8 +104,9 @@ const char *plural(int64_t count);
 /* Orders names as versions: 9.9 before 9.10, and 2.0-rc1 before 2.0. */
 int compare_versions(const char *a, const char *b);
 
-/* Sorts an array of strings with g_ptr_array_sort(). */
+/* These sort an array of strings with g_ptr_array_sort(). */
 int compare_text_pointers(const void *a, const void *b);
+int compare_version_pointers(const void *a, const void *b);
 /* The keys of a table whose keys are texts, sorted. They remain the table's. */
 GPtrArray *sorted_keys(GHashTable *table);
 

@@ -56,6 +56,8 @@ typedef struct {
 } Step;
 
 GArray *steps_new(void);
+/* Whether one of @steps is within one build of @at. */
+bool has_step_near(const GArray *steps, size_t at);
 /* A step is undone by the first level that keeps less of it than the threshold or the noise. */
 void find_undoings(GArray *steps, double threshold_pct);
 

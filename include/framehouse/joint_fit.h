@@ -28,6 +28,12 @@ typedef struct {
 	bool moves_floor; /* the fastest runs of its sides show it too */
 } JointStep;
 
+static inline double
+z_of(const JointStep *step)
+{
+	return fabs(step->size) / step->error;
+}
+
 typedef struct JointFit JointFit;
 
 /*

@@ -135,6 +135,9 @@ int64_t table_integer(const Table *table, size_t row, const char *column);
 double table_real(const Table *table, size_t row, const char *column);
 const char *table_text(const Table *table, size_t row, const char *column);
 
+/* Whether a column is other than NULL in any row. */
+bool table_has_values(const Table *table, const char *column);
+
 /* One column as a list of integers. */
 GArray *table_integers(const Table *table, const char *column);
 

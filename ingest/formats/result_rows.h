@@ -20,7 +20,6 @@ typedef struct ResultRows ResultRows;
 /* Keeps a reference to @tag_keys. */
 ResultRows *result_rows_new(GPtrArray *tag_keys);
 void result_rows_free(ResultRows *rows);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ResultRows, result_rows_free)
 
 void result_rows_add(ResultRows *rows, const ResultRow *row);
 

@@ -8,12 +8,6 @@ found_file_release(void *data)
 	g_free(((FoundFile *)data)->path);
 }
 
-static int
-compare_entries(const void *a, const void *b)
-{
-	return compare_versions(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* Hidden names are passed over, and so are links to folders, which could form a loop. */
 static void
 add_files(GArray *files, const char *path, size_t folder_length, bool named)
@@ -40,7 +34,7 @@ add_files(GArray *files, const char *path, size_t folder_length, bool named)
 	for (const char *entry; (entry = g_dir_read_name(folder));)
 		if (*entry != '.')
 			g_ptr_array_add(entries, g_strdup(entry));
-	g_ptr_array_sort(entries, compare_entries);
+	g_ptr_array_sort(entries, compare_version_pointers);
 	for (size_t i = 0; i < entries->len; i++) {
 		g_autofree char *child = g_build_filename(path, entries->pdata[i], NULL);
 

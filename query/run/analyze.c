@@ -99,15 +99,6 @@ query_pooled_calls(const Selection *profile, const char *pattern, GError **error
 	return g_steal_pointer(&table);
 }
 
-static bool
-has_any(const Table *table, const char *column)
-{
-	for (size_t row = 0; row < table->rows; row++)
-		if (!table_cell(table, row, column)->null)
-			return true;
-	return false;
-}
-
 /* Fills in one profile's columns, adding a row for each function that has none yet. */
 static void
 add_profile(Table *table, GHashTable *rows, const char *profile, const Table *functions,
@@ -152,7 +143,7 @@ query_profiles_compared(const Selection *p1, const Selection *p2, const CallsQue
 		return NULL;
 
 	bool on_gpu = question->clock == CLOCK_GPU ||
-		      (question->clock == CLOCK_EITHER && !has_any(first, "cpu_ns"));
+		      (question->clock == CLOCK_EITHER && !table_has_values(first, "cpu_ns"));
 	const char *clock = on_gpu ? "gpu" : "cpu";
 	g_autofree char *column = same_text(question->statistic, "total")
 					  ? g_strdup_printf("%s_ns", clock)

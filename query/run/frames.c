@@ -45,22 +45,14 @@ read_frames(const Selection *selection, const char *stream, FrameRange range, GE
 	return NULL;
 }
 
-static bool
-has_values(const Table *table, const char *column)
-{
-	for (size_t row = 0; row < table->rows; row++)
-		if (!table_cell(table, row, column)->null)
-			return true;
-	return false;
-}
-
-const char *
+/* The column of a table of frames for @clock; for CLOCK_EITHER, the first that has any value. */
+static const char *
 frame_clock_column(const Table *frames, Clock clock)
 {
 	if (clock != CLOCK_EITHER)
 		return clock_columns[clock];
 	for (clock = CLOCK_CPU; clock < CLOCK_WALL; clock++)
-		if (has_values(frames, clock_columns[clock]))
+		if (table_has_values(frames, clock_columns[clock]))
 			break;
 	return clock_columns[clock];
 }
@@ -69,8 +61,8 @@ frame_clock_column(const Table *frames, Clock clock)
 static const char *
 ranking_column(const Table *frames, Clock clock)
 {
-	if (clock == CLOCK_EITHER && !has_values(frames, "calls") &&
-	    has_values(frames, "duration_ns"))
+	if (clock == CLOCK_EITHER && !table_has_values(frames, "calls") &&
+	    table_has_values(frames, "duration_ns"))
 		return "duration_ns";
 	return frame_clock_column(frames, clock);
 }

@@ -34,7 +34,7 @@ postgres_fail(Store *store, const PGresult *result, GError **error)
 	return fail(error, kind, "%s: %.*s", store->name, (int)strcspn(message, "\n"), message);
 }
 
-bool
+static bool
 postgres_run_script(Store *store, const char *sql, GError **error)
 {
 	g_autoptr(PGresult) result = PQexec(connection_of(store), sql);

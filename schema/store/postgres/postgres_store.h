@@ -73,7 +73,6 @@ bool postgres_fail(Store *store, const PGresult *result, GError **error);
 /* What the server said of the error in @result, with its hint; NULL if it said nothing. */
 char *postgres_complaint(const PGresult *result);
 
-bool postgres_run_script(Store *store, const char *sql, GError **error);
 bool postgres_run_named(Store *store, const char *statement, GError **error);
 
 /* Discards the results that are still to come. */
