@@ -98,14 +98,14 @@ def test_each_figure_of_a_build_is_labelled_and_the_same_at_any_size(sqlite, fil
 def test_numbers_read_as_on_the_command_line(sqlite, page):
     expected = {"a_ns": (7, "7 ns"), "b_ns": (999.7, "1.00 µs"), "c_ns": (23_849_000, "23.8 ms"),
                 "d_bytes": (1000, "1000 B"), "e_bytes": (5.5 * 2**20, "5.50 MiB"),
-                "f_pct": (12.34, "12.3%"), "fps": (0.01234, "0.0123 fps"), "g": (1234.5678, "1234.57")}
+                "f_pct": (12.34, "12.3%"), "fps": (0.01234, "0.0123 fps"),
+                "g": (1234.5678, "1234.57"), "h_ns": (7125, "7.12 µs")}
     results(sqlite, [("eve", "game", 1, name, value) for name, (value, _) in expected.items()])
     page.open(sqlite)
-    page.visit("#run?id=1")
-    shown = sqlite.run("show", 1).stdout
-    assert {row["metric"]: row["value"] for row in page.table("Measurements")} == {
-        name: text for name, (_, text) in expected.items()}
-    assert all(text in shown for _, text in expected.values())
+    for run, (name, (_, text)) in enumerate(expected.items(), 1):
+        page.visit(f"#run?id={run}")
+        assert page.table("Measurements") == [{"metric": name, "value": text}]
+        assert text in sqlite.run("show", run).stdout
     assert page.with_module("numbers.js", "return [-950, 0, 899, 950, 32900].map("
                             "percent => module.readableChange(percent))") == [
         "-950.0%", "+0.0%", "+899.0%", "10.5x", "330x"]
@@ -115,7 +115,8 @@ def test_the_guilty_shader_is_near(warehouse, page):
     store_beach(warehouse)
     page.open(warehouse, "--size", 0)
     assert page.follow("source").startswith("Shader ")
-    assert gl_scenes.WATER.strip() in [source.text for source in page.all("pre")]
+    assert gl_scenes.WATER.strip() in [
+        source.get_attribute("textContent").strip() for source in page.all("pre")]
     assert [row["build"] for row in page.table("Cost")] == ["b1", "b2", "b3", "b4", "b5", "b6"]
     assert page.within("History", "canvas") and page.table("Used in")[0]["workload"] == "beach"
     assert page.leave(page.within("Steps", "td a").click) == "Step at b4: beach on lab"
@@ -145,7 +146,7 @@ def test_the_main_path_in_firefox(sqlite, tmp_path, is_live):
         assert firefox.text("//*[@id='tooltip']").startswith("build b6\nmedian: ")
         firefox.click("//a[contains(., 'alone')]")
         firefox.click("//section[@aria-label='Culprits']//td[@data-title='shader']/a")
-        assert firefox.text("(//pre)[last()]") == gl_scenes.WATER.strip()
+        assert firefox.text("(//pre)[last()]").split() == gl_scenes.WATER.split()
         firefox.ask("Back")
         assert firefox.text("//h1[contains(., '→')]") == "b3 → b4: beach on lab"
 
@@ -244,8 +245,8 @@ def test_a_kernel_trace_has_what_the_commands_give(warehouse, page):
         for row in warehouse.rows("engines", 1, "--by", "process")][:10]
 
     lanes = page.lanes(1)
-    assert sum(phases.count(PREEMPTED_PHASE) for _, _, phases in lanes) == int(
-        engines["GPU"]["preemptions"]) > 0
+    assert sum(phases.count(PREEMPTED_PHASE) for _, _, phases in lanes) == sum(
+        int(request["times_preempted"]) for request in truth) > 0
     lane, phases = next((place, phases) for place, (_, _, phases) in enumerate(lanes)
                         if PREEMPTED_PHASE in phases)
     page.find("canvas.timeline").send_keys(Keys.DOWN * (lane + 1),

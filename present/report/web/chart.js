@@ -1,7 +1,7 @@
 /* Charts, on dygraphs, which the mouse, a finger and the keys can read and zoom. */
 import { keepRange, rangeSetting } from "./address.js";
 import { extent } from "./collections.js";
-import { button, drawWhenShown, element, hideTooltip, showTooltip, themeColour }
+import { button, drawWhenShown, element, hideTooltipOnLeaving, showTooltip, themeColour }
   from "./elements.js";
 import { readable } from "./numbers.js";
 import { labelledTicks } from "./ticks.js";
@@ -212,7 +212,7 @@ class Chart {
   listen() {
     const { box } = this;
     box.onkeydown = event => this.press(event);
-    box.onblur = box.onmouseleave = hideTooltip;
+    hideTooltipOnLeaving(box);
     // A finger reads a row only after it has come down, so its first tap chooses nothing.
     box.onpointerdown = () => this.choosable = this.row;
     box.onmousemove = ({ clientX, clientY }) => {

@@ -183,6 +183,15 @@ export function hideTooltip() {
   pagePart("#tooltip").hidden = true;
 }
 
+/**
+ * What a finger has read stays when that is lifted.
+ * @param {HTMLElement} reader
+ */
+export function hideTooltipOnLeaving(reader) {
+  reader.onblur = hideTooltip;
+  reader.onpointerleave = event => event.pointerType === "mouse" && hideTooltip();
+}
+
 /** @type {WeakMap<Element, () => () => void>} */
 const drawings = new WeakMap();
 

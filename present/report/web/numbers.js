@@ -19,12 +19,22 @@ function notationFor(value, unit) {
 }
 
 /**
+ * As "%.*f", which rounds a tie to the even digit where toFixed() rounds it up.
+ * @param {number} value @param {number} digits
+ */
+function fixed(value, digits) {
+  const isTie = Math.abs(value * 2 ** (digits + 1)) % 2 === 1, scale = 10 ** digits;
+  return (isTie ? 2 * Math.round(value * scale / 2) / scale : value).toFixed(digits);
+}
+
+/**
  * printf(), for the conversions that the rules use.
  * @param {string} format @param {number} value
  */
 function print(format, value) {
   return format.replace(CONVERSION, (_, plus, digits, kind) => (value < 0 ? "" : plus) +
-    (kind === "f" ? value.toFixed(digits) : Number(value.toPrecision(digits)))).replace("%%", "%");
+    (kind === "f" ? fixed(value, Number(digits)) : Number(value.toPrecision(digits))))
+    .replace("%%", "%");
 }
 
 /** @param {number | null} value @param {string} unit */

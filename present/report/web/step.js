@@ -46,7 +46,7 @@ function causeSection({ event: { rows: [event] }, moves: { rows: [move] }, pictu
   return section("Cause", facts([
     ["Culprit", event.culprit],
     ["Shader", event.shader && link(shaderPage(event.shader), event.shader)],
-    ["Share", move.share_pct !== null && `${readable(move.share_pct, "%")} of all calls' time`],
+    ["Size", move.share_pct !== null && `${readable(move.share_pct, "%")} of what all calls took`],
     ["Evidence", event.evidence],
     ["Picture", pictureFact(event, picture)],
     ["Untested between", event.between],

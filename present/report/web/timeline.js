@@ -2,8 +2,8 @@
 import { keepRange, rangeSetting } from "./address.js";
 import { groupBy } from "./collections.js";
 import {
-  HUES, button, drawWhenShown, element, hideTooltip, legend, note, remarks, section, showTooltip,
-  themeColour,
+  HUES, button, drawWhenShown, element, hideTooltip, hideTooltipOnLeaving, legend, note, remarks,
+  section, showTooltip, themeColour,
 } from "./elements.js";
 import { readable } from "./numbers.js";
 import { labelledTicks } from "./ticks.js";
@@ -170,7 +170,7 @@ class Timeline {
       this.pan(event.deltaX * this.nsPerPixel);
     }, { passive: false });
     canvas.addEventListener("dblclick", event => this.zoom(0.25, this.timeAt(event.offsetX)));
-    canvas.addEventListener("blur", hideTooltip);
+    hideTooltipOnLeaving(canvas);
     this.followPointer();
   }
 
@@ -204,7 +204,6 @@ class Timeline {
       if (Math.abs(event.clientX - firstX) < TAP_SLACK)
         this.read(event);
     });
-    canvas.addEventListener("mouseleave", hideTooltip);
   }
 
   /** @param {string} text @param {number} x @param {number} y @param {boolean} bold */
