@@ -157,13 +157,37 @@ compare_work(const void *a, const void *b)
 }
 
 static void
+sort_stretch(Work *items, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		items[i].self_ns = (int64_t)i;
+	qsort(items, count, sizeof(Work), compare_work);
+	for (size_t i = 0; i < count; i++)
+		items[i].self_ns = 0;
+}
+
+/*
+ * Tools write a batch after another, so the items fall into short stretches that each start before
+ * all that follow. Sorting those one by one takes linear time, and no second copy of the items.
+ */
+static void
 sort_work(const WorkWriter *writer)
 {
-	for (size_t i = 0; i < writer->items->len; i++)
-		work_at(writer, i)->self_ns = (int64_t)i;
-	g_array_sort(writer->items, compare_work);
-	for (size_t i = 0; i < writer->items->len; i++)
-		work_at(writer, i)->self_ns = 0;
+	Work *items = work_at(writer, 0);
+	int64_t earliest_ns = INT64_MAX, latest_ns = INT64_MIN;
+
+	/* For now, self_ns holds the earliest start of the items that follow. */
+	for (size_t i = writer->items->len; i-- > 0;) {
+		items[i].self_ns = earliest_ns;
+		earliest_ns = MIN(earliest_ns, items[i].start_ns);
+	}
+	for (size_t first = 0, i = 0; i < writer->items->len; i++) {
+		latest_ns = MAX(latest_ns, items[i].start_ns);
+		if (latest_ns < items[i].self_ns) {
+			sort_stretch(&items[first], i + 1 - first);
+			first = i + 1;
+		}
+	}
 }
 
 bool
