@@ -91,13 +91,24 @@ split_row(Sheet *sheet, char *at)
 	return SPLIT_TOO_WIDE;
 }
 
+/* Whether the space at @at is a cell's own, as in "draw indexed". */
+static bool
+is_between_words(const char *line, const char *at)
+{
+	return *at == ' ' && at > line && g_ascii_isalpha(at[-1]) && g_ascii_isalpha(at[1]);
+}
+
 /* Whether every byte is a separator or part of a cell, as in most logs: no quote, padding or NUL.
  */
 static bool
 is_plain(const Sheet *sheet, const Line *line)
 {
-	return sheet->separator != ' ' &&
-	       strcspn(line->text, sheet->separator == '\t' ? "\" " : "\" \t") == line->length;
+	const char *marks = sheet->separator == '\t' ? "\" " : "\" \t";
+	const char *at = line->text + strcspn(line->text, marks);
+
+	while (is_between_words(line->text, at))
+		at += 1 + strcspn(at + 1, marks);
+	return sheet->separator != ' ' && at == line->text + line->length;
 }
 
 static Split

@@ -14,6 +14,7 @@ struct Input {
 	char *buffer;
 	size_t start, end; /* of what is not yet taken */
 	bool exhausted;
+	bool saw_cr;
 	int64_t line_number;
 	XXH3_state_t *hash;
 	int64_t bytes_hashed;
@@ -67,6 +68,7 @@ read_more(Input *input, char *buffer)
 	if (input->exhausted)
 		return 0;
 	hash_more(input, buffer, (size_t)got);
+	input->saw_cr = input->saw_cr || memchr(buffer, '\r', (size_t)got);
 	return (size_t)got;
 }
 
@@ -164,6 +166,21 @@ line_length(const char *text, size_t size)
 	return length;
 }
 
+/* Most files have only LFs, and one character is found much sooner than either of two. */
+static size_t
+next_line_length(const Input *input)
+{
+	const char *text = input->buffer + input->start;
+	size_t size = input->end - input->start;
+
+	if (input->saw_cr)
+		return line_length(text, size);
+
+	const char *end = memchr(text, '\n', size);
+
+	return end ? (size_t)(end - text) : size;
+}
+
 static size_t
 end_line(char *text, size_t length, size_t size, Line *line)
 {
@@ -188,7 +205,7 @@ input_next_line(Input *input, Line *line)
 	/* A CR at the end of the buffer may be half of a CRLF. */
 	do {
 		size = input->end - input->start;
-		length = line_length(input->buffer + input->start, size);
+		length = next_line_length(input);
 	} while (
 		length < MAX_LINE_LENGTH &&
 		(length == size || (length + 1 == size && input->buffer[input->end - 1] == '\r')) &&

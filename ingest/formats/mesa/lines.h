@@ -14,9 +14,10 @@ scan_count(const char *text, int64_t *count)
 	const char *at = text;
 	uint64_t value = 0;
 
+	for (; *at >= '0' && *at <= '9' && value <= LARGEST_COUNT / 10; at++)
+		value = value * 10 + (uint64_t)(*at - '0');
 	for (; *at >= '0' && *at <= '9'; at++)
-		value = value > LARGEST_COUNT / 10 ? LARGEST_COUNT
-						   : value * 10 + (uint64_t)(*at - '0');
+		value = LARGEST_COUNT;
 	*count = (int64_t)MIN(value, LARGEST_COUNT);
 	return at > text ? at : NULL;
 }

@@ -13,10 +13,16 @@ names_shader(const char *key, size_t length)
 
 /* Without a shader, a driver prints zeros or nothing. */
 static inline bool
+is_filler(char c)
+{
+	return c == '0' || c == 'x' || c == 'X';
+}
+
+static inline bool
 is_shader_hash(const char *hash, size_t length)
 {
 	for (size_t i = 0; i < length; i++)
-		if (hash[i] != '0' && hash[i] != 'x' && hash[i] != 'X')
+		if (!is_filler(hash[i]))
 			return true;
 	return false;
 }
@@ -24,5 +30,7 @@ is_shader_hash(const char *hash, size_t length)
 static inline bool
 is_no_shader(const char *hash)
 {
-	return !is_shader_hash(hash, strlen(hash));
+	while (is_filler(*hash))
+		hash++;
+	return !*hash;
 }

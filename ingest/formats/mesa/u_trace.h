@@ -23,6 +23,7 @@ typedef struct {
 	Spool *held;
 	int64_t items;
 	GHashTable *kinds;
+	struct Kind *latest_kind;
 	bool in_batch;	       /* an event has come since the last batch ended */
 	int64_t open_in_batch; /* how many of those still wait for their end */
 	bool is_cut;

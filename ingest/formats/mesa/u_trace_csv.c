@@ -29,6 +29,13 @@ recognise(const char *head)
 	return head_matches(head, "time[ _]?ns") && sheet_recognise(head, is_header);
 }
 
+/* Few cells get past the first letter, which spares the others a call. */
+static bool
+has_key(const char *cell, const char *key)
+{
+	return *cell == *key && g_str_has_prefix(cell, key);
+}
+
 /* A label was parted at its commas, like the arguments. */
 static void
 read_label(Rows *rows, int first, int end, UTraceEvent *event)
@@ -47,10 +54,10 @@ read_arguments(Rows *rows, UTraceEvent *event)
 	char *const *cells = rows->sheet->cells;
 	int end = sheet_filled_width(rows->sheet);
 
-	if (strncmp(cells[end - 1], CONTEXT, strlen(CONTEXT)) == 0)
+	if (has_key(cells[end - 1], CONTEXT))
 		scan_count(cells[--end] + strlen(CONTEXT), &event->context);
 	for (int column = rows->event + 1; column < end; column++) {
-		if (strncmp(cells[column], "str=", strlen("str=")) == 0) {
+		if (has_key(cells[column], "str=")) {
 			read_label(rows, column, end, event);
 			return;
 		}

@@ -43,6 +43,15 @@ is_punctuation(char c)
 	return c == ',' || c == '{' || c == '}' || c == '[' || c == ']' || c == ' ' || c == '\t';
 }
 
+/* Most texts are too short to repay a call of strchr(). */
+static const char *
+find_quote(const char *at)
+{
+	while (*at && *at != '"')
+		at++;
+	return *at ? at : NULL;
+}
+
 /* A label may hold quotes, so one closes a text only where the object or the next key follows. */
 static bool
 closes_text(const char *quote)
@@ -74,7 +83,7 @@ scan_value(const char *at, Word *value)
 		return end;
 	}
 	do
-		end = strchr(end + 1, '"');
+		end = find_quote(end + 1);
 	while (end && !closes_text(end));
 	*value = (Word){ at + 1, end ? (size_t)(end - at - 1) : strlen(at + 1) };
 	return end ? end + 1 : NULL;
@@ -84,7 +93,7 @@ scan_value(const char *at, Word *value)
 static const char *
 scan_key(const char *at, Word *key)
 {
-	const char *end = *at == '"' ? strchr(at + 1, '"') : NULL;
+	const char *end = *at == '"' ? find_quote(at + 1) : NULL;
 
 	if (!end)
 		return NULL;

@@ -22,7 +22,8 @@ typedef enum {
 	ROLE_REMARK,
 } Role;
 
-typedef struct {
+typedef struct Kind {
+	char *name;
 	Role role;
 	GArray *begins; /* the latest last */
 } Kind;
@@ -107,13 +108,14 @@ free_kind(void *data)
 	Kind *kind = data;
 
 	g_array_unref(kind->begins);
+	g_free(kind->name);
 	g_free(kind);
 }
 
 void
 u_trace_pairs_init(UTrace *trace)
 {
-	trace->kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_kind);
+	trace->kinds = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_kind);
 }
 
 static Phase
@@ -184,10 +186,21 @@ new_kind(UTrace *trace, const char *name, GError **error)
 
 	Kind *kind = g_new(Kind, 1);
 
-	*kind = (Kind){ role_of(name), g_array_new(FALSE, FALSE, sizeof(Begin)) };
+	*kind = (Kind){ g_strdup(name), role_of(name), g_array_new(FALSE, FALSE, sizeof(Begin)) };
 	g_array_set_clear_func(kind->begins, clear_begin);
-	g_hash_table_insert(trace->kinds, g_strdup(name), kind);
+	g_hash_table_insert(trace->kinds, kind->name, kind);
 	return kind;
+}
+
+/* Most events are of the same kind as the one before. */
+static Kind *
+find_kind(UTrace *trace, const char *name, GError **error)
+{
+	if (!trace->latest_kind || strcmp(trace->latest_kind->name, name) != 0)
+		trace->latest_kind = g_hash_table_lookup(trace->kinds, name);
+	if (!trace->latest_kind)
+		trace->latest_kind = new_kind(trace, name, error);
+	return trace->latest_kind;
 }
 
 static void
@@ -279,9 +292,9 @@ u_trace_add_event(UTrace *trace, const UTraceEvent *event, GError **error)
 	if (phase == PHASE_NONE)
 		return check_name(trace, event->name, error);
 
-	Kind *kind = g_hash_table_lookup(trace->kinds, name);
+	Kind *kind = find_kind(trace, name, error);
 
-	if (!kind && !(kind = new_kind(trace, name, error)))
+	if (!kind)
 		return false;
 	switch (kind->role) {
 	case ROLE_WORK:
