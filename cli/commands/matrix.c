@@ -20,7 +20,9 @@ const Command matrix_command = {
 	.description =
 		"Shows one build, the newest unless the selector names it. A cell is ok,\n"
 		"regressed, failed, or missing if it ran in any of the five builds before. CSV\n"
-		"and JSON have a row for each cell.",
+		"and JSON have a row for each cell.\n\n"
+		"With no build named, devices that share no build with the others are shown at\n"
+		"their own newest.",
 	.examples = "framehouse matrix\n"
 		    "framehouse matrix build=b07",
 	.most_arguments = 1,

@@ -29,5 +29,5 @@ bool query_history(const Selection *selection, const HistoryQuestion *question, 
 Table *query_regressions(const Selection *selection, bool all, int64_t limit, GError **error);
 /* That row of one event. */
 Table *query_event(Store *store, int64_t id, GError **error);
-/* The state of one build, the newest unless it is named: a row for each device and workload. */
+/* A row for each device and workload: its state in the named build, or in its line's newest. */
 Table *query_matrix(const Selection *selection, GError **error);

@@ -65,12 +65,69 @@ def test_a_silent_device_fails_one_build_and_is_then_warned_of(warehouse):
     assert states(warehouse, 3) == {"w": "ok", "lost": "missing"}
 
 
+def test_the_matrix_shows_each_line_of_builds_at_its_newest(warehouse):
+    def cells(*words):
+        return [(row["workload"], row["device"], row["build"], row["state"])
+                for row in warehouse.rows("matrix", *words)]
+
+    # Only an old build links `slow` to `weekly`, and only `weekly` links it to `daily`.
+    ran = {"daily": "n1 n4 n5", "weekly": "n1 n2 n4", "slow": "n2 n3", "phone": "a1 a2",
+           "tablet": "a1"}
+    warehouse.run("ingest", "-", input="device,workload,build,metric,value\n" + "".join(
+        f"{device},{workload},{build},time_ms,1\n"
+        for device, builds in ran.items() for build in builds.split() for workload in "vw"))
+    for device in "daily", "slow", "phone", "laptop":
+        rendered(warehouse, "--device", device, "--workload", "v")
+
+    shown = [("daily", "n5", "ok"), ("phone", "a2", "ok"), ("slow", "n5", "missing"),
+             ("tablet", "a2", "missing"), ("weekly", "n5", "missing")]
+    assert cells() == sorted([(workload, *cell) for workload in "vw" for cell in shown]
+                             + [("v", "laptop", "unknown", "ok")])
+    assert re.findall("build .*", warehouse.run("matrix").stderr) == [
+        "build n5 on main for daily, slow, weekly", "build a2 on main for phone, tablet",
+        "build unknown on main for laptop"]
+    for cell in shown:
+        assert cells("workload=w", "--device", cell[0]) == [("w", *cell)]
+    assert {build for _, _, build, _ in cells("build=n4")} == {"n4"}
+
+
+def test_a_lines_newest_build_need_not_be_its_last_stored(warehouse):
+    for device, build in ("eve", "n2"), ("zoe", "n1"), ("eve", "n0"), ("zoe", "n0"), ("phone", "z"):
+        rendered(warehouse, "--device", device, "--workload", "w", "--build", build)
+    assert [(row["device"], row["build"], row["state"]) for row in warehouse.rows("matrix")] == [
+        ("eve", "n2", "ok"), ("phone", "z", "ok"), ("zoe", "n2", "missing")]
+
+
+def test_a_branch_misses_the_devices_of_its_start(warehouse):
+    for device in "eve", "zoe":
+        rendered(warehouse, "--device", device, "--workload", "w", "--build", 1)
+    rendered(warehouse, "--device", "phone", "--workload", "w", "--branch", "own", "--build", "a")
+    rendered(warehouse, "--device", "eve", "--workload", "w", "--branch", "topic", "--build", "t")
+    warehouse.run("builds", "--branch", "topic", "--from", 1)
+    for branch, expected in ("main", ["ok", "ok"]), ("topic", ["ok", "missing"]):
+        assert [(row["device"], row["state"]) for row in warehouse.rows(
+            "matrix", f"branch={branch}")] == list(zip(["eve", "zoe"], expected))
+
+
+def test_a_cell_names_the_setup_of_its_state(warehouse):
+    for variant, builds in ("kept", [1, 2]), ("dropped", [1]):
+        for build in builds:
+            rendered(warehouse, "--workload", "w", "--variant", variant, "--build", build)
+    for build, variant in (1, "kept"), (2, "dropped"):
+        [cell] = warehouse.rows("matrix", f"build={build}")
+        assert warehouse.sql(f"SELECT variant, build FROM setups, builds WHERE id = "
+                             f"{cell['setup_id']} AND build_id = {cell['build_id']}") == [
+            (variant, str(build))]
+
+
 def test_a_variant_shows_only_its_own_regression(warehouse):
     draw = random.Random(1)
     warehouse.run("ingest", "--workload", "w", "-", input="variant,build,metric,value\n" + "".join(
         f"{variant},{build},time_ms,"
         f"{draw.gauss(12 if variant == 'bad' and build > 6 else 10, 0.02)}\n"
         for variant in ("good", "bad") for build in range(1, 13) for _ in range(3)))
+    assert warehouse.rows("matrix")[0]["setup_id"] == warehouse.value(
+        "SELECT id FROM setups WHERE variant = 'bad'")
     for variant, state in ("good", "ok"), ("bad", "regressed"):
         assert warehouse.rows("matrix", f"variant={variant}")[0]["state"] == state
         page = warehouse.run("report", f"variant={variant}", "-o", "-").stdout
