@@ -13,11 +13,19 @@ run(Invocation *call, GError **error)
 	int64_t limit = call->format == RENDER_ALIGNED ? 50 : 0;
 	int by = BY_SERIES;
 
-	return option_choice(call, "by", &by, error) &&
-	       option_count(call, "limit", &limit, error) &&
-	       (selection = open_selection(call, call->arguments[0], error)) &&
-	       print_result(call, history_table(selection, option_text(call, "metric"),
-						by == BY_BUILD, limit, error));
+	if (!option_choice(call, "by", &by, error) || !option_count(call, "limit", &limit, error))
+		return false;
+	selection = open_selection(call, call->arguments[0], error);
+	if (!selection)
+		return false;
+
+	Table *history =
+		history_table(selection, option_text(call, "metric"), by == BY_BUILD, limit, error);
+
+	/* Its notes only label the figures for people. */
+	if (history && call->format != RENDER_ALIGNED)
+		g_ptr_array_set_size(history->notes, 0);
+	return print_result(call, history);
 }
 
 const Command history_command = {

@@ -100,6 +100,10 @@ check_findings(const Comparison *check)
 {
 	Table *table = check_table(check, is_finding);
 
+	for (size_t row = 0; row < table->rows; row++)
+		if (table_integer(table, row, "runs") > 1 && !table_text(table, row, "function"))
+			table_note(table,
+				   "a total's value is the geometric mean of the build's runs");
 	table_hide(
 		table,
 		"unit ratio ratio_low ratio_high difference base_runs noise detectable_pct function program shader clock phase base_affected_value affected_value");

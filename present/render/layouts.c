@@ -10,15 +10,6 @@ has_integer(const Table *table, const char *column, int64_t least)
 	return false;
 }
 
-static bool
-has_text(const Table *table, const char *column, const char *text)
-{
-	for (size_t row = 0; row < table->rows; row++)
-		if (same_text(table_text(table, row, column), text))
-			return true;
-	return false;
-}
-
 /* Hides the @hidden columns, those of @if_constant that are, and all that are empty. */
 static Table *
 hide(Table *table, const char *hidden, const char *if_constant)
@@ -62,10 +53,8 @@ layout_comparison(Table *comparison)
 		has_integer(comparison, "runs", 2) || has_integer(comparison, "base_runs", 2);
 
 	table_hide(comparison, repeated ? "difference" : "base_runs runs");
-	if (has_text(comparison, "noise", "history"))
-		table_note(
-			comparison,
-			"where noise says history, it is borrowed from the other builds of the series");
+	if (repeated)
+		table_note(comparison, NOTE_OF_MEANS);
 	return hide(comparison, "unit percent", SETUP_COLUMNS " base_build build");
 }
 

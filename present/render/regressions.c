@@ -66,6 +66,8 @@ add_line(Table *lines, const Table *events, size_t first, size_t end)
 	if (table_text(lines, line, "evidence"))
 		table_note(lines, "%s: all workloads moved together at %s; %s", ids,
 			   table_text(lines, line, "build"), table_text(lines, line, "evidence"));
+	if (!table_cell(lines, line, "percent")->null)
+		table_note(lines, NOTE_OF_STEPS);
 	if (end - first > 1)
 		table_note(lines, "a line with several ids shows the largest of their changes");
 }

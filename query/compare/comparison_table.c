@@ -132,6 +132,11 @@ comparison_table(const Comparison *comparison)
 		add_row(table, compared_at(comparison, i), NULL);
 	add_geometric_means(table, comparison);
 	table_take_remarks(table, comparison->remarks);
+	for (size_t row = 0; row < table->rows; row++)
+		if (same_text(table_text(table, row, "noise"), "history"))
+			table_note(
+				table,
+				"where noise says history, it is borrowed from the other builds of the series");
 	return table;
 }
 

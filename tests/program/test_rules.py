@@ -186,6 +186,22 @@ def test_the_view_and_the_command_give_one_verdict(warehouse, changed):
         "SELECT workload, verdict, p_value FROM build_comparison")} == compared
 
 
+@pytest.mark.parametrize("factors", [[1], [1, 1.001, 1.02]])
+def test_each_figure_of_a_build_is_labelled(sqlite, factors):
+    sqlite.run("ingest", "--workload", "w", "-", input="build,metric,value\n" + "".join(
+        f"{build},time_ms,{(15 if build > 6 else 10) * factor + build / 1000}\n"
+        for build in range(1, 13) for factor in factors))
+    several = len(factors) > 1
+    for words, labels in [(["history"], ["median"] * several + ["levels"]),
+                          (["history", "--by", "build"], ["median"] * several + ["levels"]),
+                          (["regressions"], ["levels"]),
+                          (["compare", "build=6", "build=7"], ["geometric"] * several),
+                          (["check", "build=7"], ["geometric"] * several)]:
+        for form, expected in ("table", labels), ("csv", []), ("json", []):
+            notes = sqlite.run(*words, "--format", form, status=int("check" in words)).stderr
+            assert re.findall("median|levels|geometric", notes) == expected, (words, form)
+
+
 def test_a_breakdown_is_the_median_of_each_side(warehouse):
     totals = {1: [], 2: []}
     for build, runs in (1, 3), (2, 2):
