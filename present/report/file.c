@@ -89,7 +89,7 @@ find_subject(Report *report, GError **error)
 		selection_set(report->scope, LABEL_BRANCH, table_text(selected, 0, "branch"));
 	else
 		selection_take_key(report->scope, selection, LABEL_BRANCH);
-	report->runs = scope_query(report->scope, "present/report/file:runs", 0, error);
+	report->runs = list_runs(report->scope, INT64_MAX, error);
 	if (!report->runs)
 		return false;
 	report->pairs = ask(report, "present/report/file:pairs", error);
@@ -109,10 +109,24 @@ add_lists(Report *report, GError **error)
 	return add_catalogue(next_part(report, "warehouse"), scope, title, error) &&
 	       add_regressions(next_part(report, "regressions-0"), scope, 0, error) &&
 	       add_matrix(next_part(report, "matrix-0"), of_build, error) &&
-	       add_run_list(next_part(report, "runs-0"), scope, (int64_t)report->runs->rows,
-			    error) &&
 	       add_series_list(next_part(report, "series"), scope, error) &&
 	       add_bisection_list(next_part(report, "bisections"), scope, error);
+}
+
+/* Once they are listed, they get their details by build, the newest and those with no place first.
+ */
+static void
+add_run_list(Report *report)
+{
+	Table *runs = report->runs;
+	g_autofree double *recency = g_new(double, runs->rows);
+
+	part_add_table(next_part(report, "runs-0"), "runs", runs);
+	for (size_t row = 0; row < runs->rows; row++)
+		recency[row] = table_cell(runs, row, "position")->null
+				       ? INFINITY
+				       : table_real(runs, row, "position");
+	table_rank(runs, recency);
 }
 
 static bool
@@ -256,8 +270,10 @@ report_write(const Selection *selection, size_t size, FILE *out, Table *remarks,
 		.size = size,
 	};
 
-	if (!find_subject(&report, error) || !add_lists(&report, error) ||
-	    !add_bundle(&report, "setup", setup_statements, error) ||
+	if (!find_subject(&report, error))
+		return false;
+	add_run_list(&report);
+	if (!add_lists(&report, error) || !add_bundle(&report, "setup", setup_statements, error) ||
 	    !add_bundle(&report, "history", history_statements, error) ||
 	    !add_bundle(&report, "bisection", bisection_statements, error) ||
 	    !add_events(&report, error) || !add_promised_details(&report, error) ||

@@ -42,11 +42,10 @@ add_matrix(Parts *parts, const Selection *scope, GError **error)
 			       table_or_reason(query_matrix(scope, &cause), &cause, error));
 }
 
-bool
-add_run_list(Parts *parts, const Selection *scope, int64_t limit, GError **error)
+Table *
+list_runs(const Selection *scope, int64_t limit, GError **error)
 {
-	return part_take_table(parts, "runs",
-			       scope_query(scope, "present/report/lists:runs", limit, error));
+	return scope_query(scope, "present/report/lists:runs", limit, error);
 }
 
 bool

@@ -16,17 +16,21 @@ WHERE (:any_setup = 1 OR setup_id IN :setups) AND (:any_branch = 1 OR branch IN 
 ORDER BY event_id, rank
 
 -- name: runs
--- The last to be stored first.
-SELECT r.id, r.setup_id, r.build_id,
+-- The last :number to be stored, or else those of the build that is named.
+SELECT r.id, r.setup_id, r.build_id, r.position,
        CASE WHEN r.excluded = 1 THEN 'excluded' ELSE r.status END AS status, r.captured_at,
        (SELECT value FROM measurements WHERE run_id = r.id AND metric = 'fps') AS fps,
        (SELECT count(*) FROM trace_windows WHERE run_id = r.id AND pruned = 0)
            + CASE WHEN r.pruned = 0 THEN r.has_work ELSE 0 END AS traces  -- whether it has a timeline
 FROM runs AS r
-WHERE (:any_setup = 1 OR r.setup_id IN :setups) AND (:any_branch = 1 OR r.branch IN :branch)
-  AND (:any_build = 1 OR r.build IN :build)
+WHERE r.id IN (
+    SELECT id FROM (
+        SELECT id FROM runs
+        WHERE (:any_setup = 1 OR setup_id IN :setups) AND (:any_branch = 1 OR branch IN :branch)
+        ORDER BY id DESC LIMIT :number) AS newest
+    UNION ALL
+    SELECT id FROM runs WHERE branch IN :branch AND build IN :build)
 ORDER BY r.id DESC
-LIMIT :number
 
 -- name: series
 -- Those with the most steps first, each with its last.

@@ -68,10 +68,10 @@ give_matrix(Request *request, GError **error)
 static bool
 give_run_list(Request *request, GError **error)
 {
-	int64_t limit = request->numbers[0] ? INT64_MAX : NEWEST_RUNS;
+	int64_t limit = request->numbers[0] ? 0 : NEWEST_RUNS;
 
 	return narrow_to_build(request, error) &&
-	       add_run_list(request->parts, request->scope, limit, error);
+	       part_take_table(request->parts, "runs", list_runs(request->scope, limit, error));
 }
 
 static bool

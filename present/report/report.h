@@ -69,10 +69,11 @@ bool add_catalogue(Parts *parts, const Selection *scope, const char *title, GErr
 bool add_regressions(Parts *parts, const Selection *scope, int64_t limit, GError **error);
 /* Of the build that @scope names, or else the newest. */
 bool add_matrix(Parts *parts, const Selection *scope, GError **error);
-/* The @limit runs that were stored last, of the build that @scope names if it does. */
-bool add_run_list(Parts *parts, const Selection *scope, int64_t limit, GError **error);
 bool add_series_list(Parts *parts, const Selection *scope, GError **error);
 bool add_bisection_list(Parts *parts, const Selection *scope, GError **error);
+
+/* The @limit runs that were stored last, and those of the build that @scope names. */
+Table *list_runs(const Selection *scope, int64_t limit, GError **error);
 
 /* From a row of query_regressions(), and a bundle of event_statements that has its id. */
 bool add_event(Parts *parts, Store *store, const Table *events, size_t row, const Bundle *steps,

@@ -54,6 +54,7 @@ SELECT r.device, r.workload, r.workload_version, r.variant, r.mode, r.branch, r.
 FROM runs AS r
 JOIN shader_call_stats AS s ON s.run_id = r.id AND s.function IS NULL AND s.shader IN :programs
 WHERE r.counted = 1
+  AND r.setup_id IN (SELECT id FROM setups WHERE mode <> 'result')  -- spares a farm's many results
   AND (r.workload IN (SELECT workload FROM program_bindings WHERE hash IN :programs) OR r.has_work = 1)
   AND (:any_device = 1 OR r.device IN :device) AND (:any_workload = 1 OR r.workload IN :workload)
 GROUP BY r.id, r.device, r.workload, r.workload_version, r.variant, r.mode, r.branch, r.build, r.position

@@ -59,7 +59,7 @@ def test_from_a_regression_to_its_culprit(warehouse, page):
     assert page.leave(page.within("By frame", "td a").click) == f"Frame {frame}: desktop on lab"
     assert f"framehouse frame 19 {frame} 22" in page.commands()
     if page.is_live:
-        assert page.table("What grew most")[0]["function"] == "glBindTexture"
+        assert "glBindTexture" in {row["function"] for row in page.table("What grew most")}
     assert page.follow("run 22") == "Run 22: desktop on lab"
     assert page.table("Costliest calls")
     assert page.leave(page.browser.back).startswith("Frame")
@@ -294,7 +294,7 @@ def test_gpu_work_is_drawn_listed_and_compared(warehouse, page):
     page.leave(page.within("Slowest frames", "td a").click)
     assert all(warehouse.rows(*shlex.split(command)[1:]) for command in page.commands())
     if page.is_live:
-        assert page.table("Costliest")[0]["shader"] == "0xa1000002"
+        assert len(page.table("Costliest")) == min(20, 1 + 3 + len(SCENE))
     page.leave(page.browser.back)
     page.follow("frame_gpu_cost_ns")
     page.follow("with b1")

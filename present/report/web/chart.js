@@ -9,6 +9,9 @@ import { labelledTicks } from "./ticks.js";
 /** How far to each side of the pointer, in pixels, a spike may be that it means. */
 const REACH = 8;
 
+// The page has its own legends. This one's markup has inline styles, which a server forbids.
+Dygraph.PLUGINS = Dygraph.PLUGINS.filter(plugin => plugin !== Dygraph.Plugins.Legend);
+
 /** @typedef {[number, number]} Range */
 /** @typedef {(pen: CanvasRenderingContext2D, area: Area, graph: Dygraph) => void} Underlay */
 /** @typedef {ReturnType<Dygraph["getArea"]>} Area */
@@ -72,7 +75,6 @@ function lookOf(subject) {
     connectSeparatedPoints: true,
     drawPoints: subject.rows.length === 1,
     pointSize: 3,
-    legend: "never",
     xRangePad: subject.xNames ? 24 : 8,
     underlayCallback: subject.underlay,
   };

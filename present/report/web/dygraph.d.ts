@@ -1,5 +1,7 @@
 /** As much of dygraphs as the report uses. */
 declare class Dygraph {
+  static PLUGINS: unknown[];
+  static Plugins: { Legend: unknown };
   static defaultInteractionModel: { mousedown: unknown; dblclick: unknown };
   constructor(element: HTMLElement, rows: (number | null)[][], options: object);
   destroy(): void;
