@@ -294,7 +294,7 @@ def test_gpu_work_is_drawn_listed_and_compared(warehouse, page):
     page.leave(page.within("Slowest frames", "td a").click)
     assert all(warehouse.rows(*shlex.split(command)[1:]) for command in page.commands())
     if page.is_live:
-        assert len(page.table("Costliest")) == min(20, 1 + 3 + len(SCENE))
+        assert [row["shader"][-1] for row in page.table("Costliest")[:4]] == list("3224")
     page.leave(page.browser.back)
     page.follow("frame_gpu_cost_ns")
     page.follow("with b1")
