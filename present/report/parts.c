@@ -52,8 +52,9 @@ append_cell(GString *json, const Value *cell)
 		append_json(json, cell);
 }
 
-void
-part_add_name(Parts *parts, const char *name)
+/* Starts a member. */
+static void
+add_name(Parts *parts, const char *name)
 {
 	separate(parts->json);
 	append_text(parts->json, name);
@@ -63,7 +64,7 @@ part_add_name(Parts *parts, const char *name)
 void
 part_add_value(Parts *parts, const char *name, Value value)
 {
-	part_add_name(parts, name);
+	add_name(parts, name);
 	append_cell(parts->json, &value);
 }
 
@@ -73,7 +74,7 @@ add_texts(Parts *parts, const char *name, const GPtrArray *texts)
 {
 	if (!texts->len)
 		return;
-	part_add_name(parts, name);
+	add_name(parts, name);
 	g_string_append_c(parts->json, '[');
 	for (size_t i = 0; i < texts->len; i++) {
 		separate(parts->json);
@@ -120,7 +121,7 @@ add_column(Parts *parts, const Table *table, size_t column)
 void
 part_add_table(Parts *parts, const char *name, const Table *table)
 {
-	part_add_name(parts, name);
+	add_name(parts, name);
 	g_string_append_printf(parts->json, "{\"rows\":%zu", table->rows);
 	add_texts(parts, "notes", table->notes);
 	add_texts(parts, "warnings", table->warnings);

@@ -15,8 +15,6 @@ Parts parts_new(void);
 void parts_release(Parts *parts);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parts, parts_release)
 
-/* Adds a member, whose value the caller appends. */
-void part_add_name(Parts *parts, const char *name);
 void part_add_value(Parts *parts, const char *name, Value value);
 /* Adds a table, column by column. Reals keep seven digits, unless they are whole. */
 void part_add_table(Parts *parts, const char *name, const Table *table);

@@ -29,7 +29,7 @@ typedef struct {
 	int64_t draws;
 } CallTotals;
 
-CallTotals call_summariser_hand_over(const CallSummariser *summariser, const char *const *functions,
+CallTotals call_summariser_hand_over(const CallSummariser *summariser, const char *const *names,
 				     const SummaryTaker *taker);
 
 /* Gives @capture its call summaries and their measurements, and its frames their sums. */

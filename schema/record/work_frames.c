@@ -52,8 +52,8 @@ make_frames(Capture *capture, GHashTable *by_frame)
 
 		frame.stream = capture->stream;
 		frame.start_ns = sums->start_ns;
-		frame.partial = !next && capture->status != STATUS_COMPLETE;
-		if (next && next->frame == sums->frame + 1 && next->start_ns > sums->start_ns)
+		frame.partial = !link->next && capture->status != STATUS_COMPLETE;
+		if (link->next && next->frame == sums->frame + 1 && next->start_ns > sums->start_ns)
 			frame.duration_ns = next->start_ns - sums->start_ns;
 		capture_add_frame(capture, &frame);
 	}

@@ -184,7 +184,7 @@ summarise_work(Capture *capture)
 {
 	g_autoptr(GPtrArray) kinds = g_ptr_array_new();
 	g_autoptr(GArray) uses = g_array_new(FALSE, FALSE, sizeof(ShaderUse));
-	g_autofree CallNumbers *of_sites = g_new(CallNumbers, capture->work->sites->len);
+	g_autofree CallNumbers *of_sites = g_new0(CallNumbers, capture->work->sites->len);
 	Summing summing = { capture, kinds, uses, of_sites, NO_FRAME, NO_FRAME };
 	const SummaryTaker taker = { .summary = take_summary,
 				     .feature = take_feature,

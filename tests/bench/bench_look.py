@@ -10,8 +10,8 @@ from harness.kernel_traces import Event, as_text
 from harness.profiles import grow_profile
 
 # Both answer once the next frame has been drawn.
-DRAWN = """const look = () => requestAnimationFrame(document.querySelector("[aria-busy=true]") ? look
-    : () => setTimeout(() => arguments[0](performance.now())));
+DRAWN = """const look = () => requestAnimationFrame(document.querySelector("[aria-busy=true]")
+    ? look : () => setTimeout(() => arguments[0](performance.now())));
     look();"""
 ZOOM = """const [key, done] = arguments, start = performance.now();
     document.querySelector("canvas").dispatchEvent(new KeyboardEvent("keydown", { key }));

@@ -99,7 +99,7 @@ class Page:
             self.address + name if self.is_live else name)
 
     def lanes(self, run):
-        """The name of each of a timeline's, whether it heads others, and the phases of its spans."""
+        """A timeline's: the name of each, whether it heads others, and its spans' phases."""
         data = json.dumps(self.address + "data.js" if self.is_live else "data.js")
         return self.with_module("timeline_model.js", f"""
             const part = await (await import({data})).load("run", {run});

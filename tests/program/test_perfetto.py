@@ -5,6 +5,7 @@ import zlib
 import pytest
 
 from harness import CAPTURES
+from harness.logs import diagnostics
 from harness import perfetto as pf
 from harness.kernel_traces import TASKS, Event, as_text
 from harness.perfetto import (BOOTTIME, BUFFER, BUFFER_ROW, COMPUTE, COMPUTE_ROW, DRAW, DRAW_ROW,
@@ -36,10 +37,6 @@ def frames(warehouse, columns):
 def samples(warehouse, columns="time_ns, duration_ns, value"):
     return warehouse.sql(f"SELECT {columns} FROM samples "
                          "ORDER BY metric, source, time_ns, duration_ns NULLS FIRST")
-
-
-def diagnostics(warehouse):
-    return dict(warehouse.sql("SELECT code, count FROM diagnostics"))
 
 
 def measurement(warehouse, metric):

@@ -27,7 +27,8 @@ PREEMPTED_PHASE = 5
 def store_beach(warehouse):
     """From b4 on, the water's shader is slower."""
     warehouse.run("ingest", "--device", "lab", "--workload", "beach", BEACH / "beach.trace")
-    warehouse.run("ingest", "--device", "lab", "--workload", "beach", "--layout", "{build}/*", BEACH)
+    warehouse.run("ingest", "--device", "lab", "--workload", "beach", "--layout", "{build}/*",
+                  BEACH)
 
 
 def test_from_a_regression_to_its_culprit(warehouse, page):
@@ -71,8 +72,8 @@ def test_a_regression_opens_the_evidence_of_all_builds(sqlite, page):
     results(sqlite, [("eve", "game", n, "time_ns", ms * 10**6) for n, ms in enumerate(times, 1)])
     page.open(sqlite)
     assert page.follow("→") == "Step at 11: game on eve"
-    assert [(side["from"], side["to"], side["builds"], side["lowest median"], side["highest median"])
-            for side in page.table("The two sides")] == [
+    columns = "from", "to", "builds", "lowest median", "highest median"
+    assert [tuple(map(side.get, columns)) for side in page.table("The two sides")] == [
         ("1", "10", "10", "96.0 ms", "105 ms"), ("11", "18", "8", "112 ms", "119 ms")]
     change = statistics.median(times[10:]) / statistics.median(times[:10]) - 1
     assert page.find(".tile").text == f"{change:+.1%}\nworse"

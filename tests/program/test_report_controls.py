@@ -61,8 +61,8 @@ def test_the_mouse_reads_a_chart_and_chooses_a_build(sqlite, page):
 
 def test_pointing_at_a_spike_reads_it_and_a_table_lists_it(sqlite, page):
     spikes = {1234: 23.8, 2000: 15.0}
-    sqlite.run("ingest", sqlite.write("log.csv", "Application,ProcessID,SwapChainAddress,"
-                                      "TimeInSeconds,MsBetweenPresents\n" + "".join(
+    header = "Application,ProcessID,SwapChainAddress,TimeInSeconds,MsBetweenPresents\n"
+    sqlite.run("ingest", sqlite.write("log.csv", header + "".join(
         f"game.exe,1,0x1,{n / 100},{spikes.get(n, 7 + n % 7 / 10)}\n" for n in range(3000))))
     page.open(sqlite)
     page.visit("#run?id=1")
@@ -75,7 +75,8 @@ def test_pointing_at_a_spike_reads_it_and_a_table_lists_it(sqlite, page):
         const first = data.findIndex((red, i) => i % 4 === 0 && data[i + 2] - red > 60) / 4;
         return [first % width - width / 2, first / width - height / 2].map(Math.round)""", chart)
     for right, down in (-3, 0), (3, 0), (2, 60):
-        ActionChains(page.browser).move_to_element_with_offset(chart, x + right, top + down).perform()
+        pointer = ActionChains(page.browser)
+        pointer.move_to_element_with_offset(chart, x + right, top + down).perform()
         assert re.fullmatch(r"frame 1234\n.*: 23.8 ms", page.tooltip())
 
 
@@ -122,7 +123,9 @@ def test_labels_of_steps_do_not_overprint(sqlite, page, phone):
     page.follow("time_ns")
     labels = page.browser.execute_script("""
         const labels = [], { prototype } = CanvasRenderingContext2D, { fillText } = prototype;
-        prototype.fillText = function (text, x, y) { labels.push([y, x, this.measureText(text).width]); };
+        prototype.fillText = function (text, x, y) {
+          labels.push([y, x, this.measureText(text).width]);
+        };
         arguments[0].dispatchEvent(new KeyboardEvent("keydown", { key: "0" }));
         prototype.fillText = fillText;
         return labels""", page.find(".chart"))
@@ -269,7 +272,8 @@ def test_a_finger_reads_a_chart_chooses_and_scrolls(sqlite, page, phone):
         page.wait(lambda: page.tooltip().startswith("build") and page.tooltip() != before)
         assert phone.shows(page.find("#tooltip")) and page.view().startswith("#history")
     build = page.tooltip().split()[1]
-    assert f"{build}: game" in page.leave(lambda: phone.touch(phone.place(page.find(".chart"), 0.6)))
+    same_place = phone.place(page.find(".chart"), 0.6)
+    assert f"{build}: game" in page.leave(lambda: phone.touch(same_place))
 
 
 def test_a_finger_reads_a_timeline(sqlite, page, phone):

@@ -6,6 +6,7 @@ from collections import defaultdict
 import pytest
 
 from harness import CAPTURES
+from harness.logs import diagnostics
 from harness.mesa_timings import FORMS, Context, event, write_u_trace
 
 SAMPLES = CAPTURES / "u-trace"
@@ -35,10 +36,6 @@ def items(warehouse, columns, run=1):
 
 def frames(warehouse):
     return [frame for frame, in items(warehouse, "frame")]
-
-
-def diagnostics(warehouse):
-    return dict(warehouse.sql("SELECT code, count FROM diagnostics"))
 
 
 class Player:

@@ -10,7 +10,7 @@ import { labelledTicks } from "./ticks.js";
 const REACH = 8;
 
 // The page has its own legends. This one's markup has inline styles, which a server forbids.
-Dygraph.PLUGINS = Dygraph.PLUGINS.filter(plugin => plugin !== Dygraph.Plugins.Legend);
+Dygraph.PLUGINS.splice(Dygraph.PLUGINS.indexOf(Dygraph.Plugins.Legend), 1);
 
 /** @typedef {[number, number]} Range */
 /** @typedef {(pen: CanvasRenderingContext2D, area: Area, graph: Dygraph) => void} Underlay */
