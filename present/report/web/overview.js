@@ -42,7 +42,7 @@ function blameColumns(causes) {
  * @param {(cause: Data.Cause) => Data.SeriesName} seriesOf
  */
 function regressionsSection(causes, seriesOf) {
-  const labels = ["workload", "device", "workload_version", "variant", "mode", "branch", "between"];
+  const labels = ["workload", "device", "variant", "branch", "between"];
   const more = causes.omitted > 0 && note(`${counted(causes.omitted, "older event")} not shown. `,
     link(address("overview", { all: 1 }), "Show all"));
   return tableSection("Open regressions", causes.rows, [

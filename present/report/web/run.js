@@ -75,18 +75,29 @@ function runMention({ id, build_id: build }) {
   return link(runAddress(id), `run ${id} of ${buildName(build)}`);
 }
 
+/**
+ * The chart of a long run lacks most frames, and so is shown whole.
+ * @param {Part} part @param {number} frame @returns {[number, number] | undefined}
+ */
+function zoomAround({ frames }, frame) {
+  const isWhole = frames && frames.rows.every((point, i) => point.x === frames.rows[0].x + i);
+  return isWhole ? [frame - FRAMES_AROUND, frame + FRAMES_AROUND] : undefined;
+}
+
 export async function frameView() {
   const [id, frame, baseId] = ["run", "frame", "base"].map(numberSetting);
   const [run, base] = await Promise.all([loadRun(id), baseId ? loadRun(baseId) : null]);
   const detail = run.has_calls || run.has_work ? await loadIfAny("frame", id, frame, baseId) : null;
-  const title = base ? "What grew most" : "Costliest";
+  const isPaired = base && run.has_calls;
+  const title = isPaired ? "What grew most" : "Costliest";
+  const below = isPaired ? [note("These are single runs, so one large call may be noise.")] : [];
   const calls = base ? command("frame", baseId, frame, id) : command("frame", id, frame);
   return [
     heading(`Frame ${frame}: ${setupName(run.setup)}`, runMention(run),
       base && element("span", {}, "its base is ", runMention(base))),
-    detail && (answerSection(title, detail.costliest, undefined, { shown: 20 }) ||
+    detail && (answerSection(title, detail.costliest, undefined, { shown: 20, below }) ||
       section(title, ...remarks(detail.costliest))),
-    run.part && framesSection(id, run.part, [frame - FRAMES_AROUND, frame + FRAMES_AROUND]),
+    run.part && framesSection(id, run.part, zoomAround(run.part, frame)),
     commandsSection(command("frames", id, "--frames", frame),
       Boolean(run.has_calls) && calls,
       Boolean(run.has_work) && command("work", id, "--frames", frame, "--by", "item")),

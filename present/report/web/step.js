@@ -19,6 +19,8 @@ import { tableSection } from "./table.js";
 /** @typedef {import("./series.js").Series} Series */
 /** @typedef {Data.Parts["event"]} Part */
 
+const BUILDS_AROUND = 50;
+
 /** @param {Data.Move} move @returns {[string, string, string?][]} */
 function stepFigures({ unit, base_value: before, value, percent, direction, clarity, p_value: p }) {
   /** @type {[string, string, string?][]} */
@@ -59,14 +61,30 @@ function causeSection({ event: { rows: [event] }, moves: { rows: [move] }, pictu
 }
 
 /**
- * The builds from the step before to the step after.
+ * Where in a series the old level starts, where the new one does, and where that has ended.
  * @param {Series} series @param {Data.Move} move
  */
-function sidesSection({ points, unit }, move) {
+function placesOf({ points }, move) {
   const at = points.findIndex(point => point.build_id === move.build_id);
   const edges = [0, ...points.flatMap((point, x) => point.step ? [x] : []), points.length];
-  const first = Math.max(...edges.filter(x => x < at));
-  const end = Math.min(...edges.filter(x => x > at));
+  return { first: Math.max(0, ...edges.filter(x => x < at)), at,
+    end: Math.min(...edges.filter(x => x > at)) };
+}
+
+/**
+ * A long series opens at the step.
+ * @param {Series} series @param {Data.Move} move @returns {[number, number] | undefined}
+ */
+function zoomOf(series, move) {
+  const { length } = series.points, { at } = placesOf(series, move);
+  if (length <= 2 * BUILDS_AROUND)
+    return undefined;
+  return [Math.max(at - BUILDS_AROUND, 0), Math.min(at + BUILDS_AROUND, length - 1)];
+}
+
+/** @param {Series} series @param {Data.Move} move */
+function sidesSection(series, move) {
+  const { points, unit } = series, { first, at, end } = placesOf(series, move);
   const sides = [{ name: "before", own: points.slice(first, at), level: move.base_value },
     { name: "after", own: points.slice(at, end), level: move.value }]
     .filter(side => side.own.length);
@@ -105,7 +123,7 @@ export async function stepView() {
       `branch ${event.branch}`),
     !part.picture && tiles(stepFigures(move)),
     causeSection(part),
-    section(seriesTitle(series), ...historyChart(series), callsNote(series)),
+    section(seriesTitle(series), ...historyChart(series, zoomOf(series, move)), callsNote(series)),
     !part.picture && sidesSection(series, move),
     movesSection(part.moves),
     bisectionsSection(itsBisections),
