@@ -104,6 +104,7 @@ def test_a_file_that_the_store_refuses_costs_only_itself(warehouse):
 
 def test_a_folder_is_not_committed_file_by_file(sqlite, tmp_path):
     """A commit writes at least a page of each of the ten tables that a profile fills."""
+    sqlite.run("policy", sqlite.write("policy.json", '{"rules": []}'))  # makes the tables
     for build in range(100):
         write_profile(sqlite, f"b{build}")
     assert count_writes(sqlite, *ingest_words()) < 10 * 100

@@ -112,7 +112,7 @@ def test_completion(sqlite):
             _framehouse; echo "${{COMPREPLY[@]}}" """).stdout.split()
 
     assert complete("re") == ["regressions", "report", "relabel"]
-    assert complete("--db", "x", "check", "--b") == ["--baseline", "--bisect"]
+    assert complete("--db", "x", "check", "--b") == ["--baseline", "--base-url", "--bisect"]
     assert complete("calls", "1", "--by", "p") == ["program", "pair"]
     assert complete("query", "slo") == ["slowest-calls"]
 

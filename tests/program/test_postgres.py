@@ -101,7 +101,7 @@ def test_upgrade_joins_the_many_ranges_of_an_earlier_release(postgres):
 
     assert "into fewer partitions" in postgres.run("runs").stderr
     assert len(ranges(postgres)) <= 32
-    assert postgres.value("SELECT count(*) FROM pg_inherits") == 6 * len(ranges(postgres))
+    assert postgres.value("SELECT count(*) FROM pg_inherits") == 7 * len(ranges(postgres))
     assert contents(postgres, relations) == before
     store_other_detail(postgres)
     postgres.run("prune", "4000")
