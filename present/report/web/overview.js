@@ -21,6 +21,14 @@ import { tableSection } from "./table.js";
 /** Culprits take a server time to find. */
 const FIRST_CAUSES = 25;
 
+/**
+ * Lets a line break after each dot.
+ * @param {string} name
+ */
+function breakable(name) {
+  return name.split(/(?<=\.)/).flatMap(piece => [piece, element("wbr")]);
+}
+
 /** @param {Data.Table<Data.Cause>} causes @returns {Column[]} */
 function blameColumns(causes) {
   /** @type {Column[]} */
@@ -51,7 +59,8 @@ function regressionsSection(causes, seriesOf) {
     ...labels.filter(name => !causes.hidden.includes(name)).map(name => cellColumn(causes, name)),
     linked(textColumn("builds", cause => twoBuilds(cause.previous_build, cause.build)),
       cause => stepAddress(cause.shown_id)),
-    linked(cellColumn(causes, "metric"), cause => historyAddress(seriesOf(cause))),
+    { ...cellColumn(causes, "metric"),
+      show: (cause, metric) => link(historyAddress(seriesOf(cause)), ...breakable(metric)) },
     sparklineColumn(seriesOf), changeColumn(), ...blameColumns(causes),
   ], { shown: FIRST_CAUSES, cards: true, below: [more, ...remarks(causes)] });
 }
