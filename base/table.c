@@ -207,6 +207,7 @@ table_copy_row(Table *to, const Table *from, size_t row)
 			table_set(to, added, from->columns->pdata[i], table_row(from, row)[i]);
 	return added;
 }
+
 GPtrArray *
 distinct_values(const Table *table, const char *column)
 {
@@ -264,7 +265,7 @@ compare_ranked(const void *a, const void *b)
 
 	if (isnan(x) || isnan(y))
 		return !isnan(y) - !isnan(x);
-	return (x < y) - (x > y);
+	return COMPARE(y, x);
 }
 
 void

@@ -128,11 +128,11 @@ compare_aspect(Comparing *comparing, const CallFeatures *features, CallClock clo
 static double
 median_time(const Comparing *comparing, const Stutter *stutter, size_t build)
 {
+	RunSpan runs = runs_of_builds(&comparing->runs, (BuildSpan){ build, build + 1 });
 	g_autoptr(GArray) times = reals_new();
 
-	for (int64_t run = integer_at(comparing->runs.builds, build);
-	     run < integer_at(comparing->runs.builds, build + 1); run++)
-		reals_add(times, stutter_time(stutter, (size_t)run));
+	for (size_t run = runs.first; run < runs.end; run++)
+		reals_add(times, stutter_time(stutter, run));
 	return median_of(times);
 }
 

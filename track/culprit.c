@@ -36,9 +36,15 @@ whole_function(const Culprit *culprit)
 }
 
 bool
+same_function(const Culprit *a, const Culprit *b)
+{
+	return a->function == b->function && a->clock == b->clock;
+}
+
+bool
 culprits_overlap(const Culprit *a, const Culprit *b)
 {
-	if (a->function != b->function || a->clock != b->clock || a->phase != b->phase)
+	if (!same_function(a, b) || a->phase != b->phase)
 		return false;
 	if (a->program == ABSENT || b->program == ABSENT)
 		return true;

@@ -303,12 +303,6 @@ onset_release(void *onset)
 	stutter_release(&((Onset *)onset)->stutter);
 }
 
-static bool
-same_function(const Culprit *a, const Culprit *b)
-{
-	return a->function == b->function && a->clock == b->clock;
-}
-
 /* All the calls of one function that ever begin or cease to stall. */
 static Stutter
 pooled_stutter(const GArray *onsets, const Culprit *culprit)
@@ -365,7 +359,6 @@ static void
 add_stutter_series(CallFitting *fitting, const GArray *onsets, const Culprit *culprit)
 {
 	g_auto(Stutter) pooled = pooled_stutter(onsets, culprit);
-
 	g_autofree char *metric = call_metric_name(&pooled.culprit, "stalls");
 	Treatment treatment =
 		call_treatment(fitting->branch->policy, fitting->setup->device,

@@ -38,7 +38,7 @@ WHERE r.setup_id = :setup AND o.base_branch = :branch AND o.branch <> :branch
 ORDER BY o.branch
 
 -- name: events
-SELECT id, build, picture, state FROM events WHERE setup_id = :setup AND branch = :branch ORDER BY id
+SELECT id, build, picture FROM events WHERE setup_id = :setup AND branch = :branch ORDER BY id
 
 -- name: add_event
 -- What was accepted of a merge request need not be accepted again once it is merged.

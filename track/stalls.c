@@ -298,8 +298,7 @@ join_stutter(GArray *stutters, StalledCall *call)
 	for (size_t i = 0; i < stutters->len; i++) {
 		Stutter *stutter = &g_array_index(stutters, Stutter, i);
 
-		if (stutter->culprit.function != call->culprit.function ||
-		    stutter->culprit.clock != call->culprit.clock)
+		if (!same_function(&stutter->culprit, &call->culprit))
 			continue;
 		if (stutter->culprit.program != call->culprit.program)
 			stutter->culprit.program = ABSENT;

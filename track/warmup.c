@@ -64,10 +64,8 @@ remeasure(Store *store, const Table *captures, size_t row, int64_t warmup, GHash
 
 		table_add_row(fresh, ROW(run, id, text_value(measurement->metric),
 					 real_value(measurement->value)));
+		g_hash_table_add(names, (char *)measurement->metric);
 	}
-	for (size_t i = 0; i < now->measurements->len; i++)
-		g_hash_table_add(names,
-				 (char *)g_array_index(now->measurements, Measurement, i).metric);
 	return store_execute(store, "track/warmup:forget", which, error) &&
 	       store_load_table(store, "measurement_records", fresh, error) &&
 	       store_execute(store, "track/warmup:note_warmup", which, error);

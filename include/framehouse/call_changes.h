@@ -21,6 +21,8 @@ Culprit culprit_of_row(const Table *table, size_t row);
 void culprit_set_cells(const Culprit *culprit, Table *table, size_t row);
 /* Its function's calls with any program. */
 Culprit whole_function(const Culprit *culprit);
+/* On the same clock, whatever the program and phase. */
+bool same_function(const Culprit *a, const Culprit *b);
 /* Whether some calls are both's. */
 bool culprits_overlap(const Culprit *a, const Culprit *b);
 /* Of changes that are sure, the one with the most weight is named first. @share_pct is its size. */

@@ -1,4 +1,4 @@
-/* Questions in, result tables out. docs/commands.md describes each table's columns. */
+/* Questions in, result tables out. docs/results.md describes each table's columns. */
 #pragma once
 
 #include "framehouse/selection.h"

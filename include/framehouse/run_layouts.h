@@ -14,8 +14,9 @@ Table *layout_filled_columns(Table *table);
 /* Shows the statistics of the clock that the question ranked by. */
 Table *layout_calls(Table *calls, Clock ranked_by);
 
-/* For frames, and for their statistics. */
 Table *layout_work(Table *work);
+
+/* For frames, and for their statistics. */
 Table *layout_frames(Table *frames);
 
 /* With @latency, all percentiles take the place of the shares. */
