@@ -1,22 +1,10 @@
 /*
  * Harvest's machine_info_NAME.json and software_info_ENV_NAME.json, each read into a list of tags.
  */
+#include "document.h"
 #include "harvest.h"
 
-#include "framehouse/json.h"
-
 #define MAX_RECORD_SIZE ((size_t)16 << 20)
-
-static const char *
-text_at(json_object *record, const char *pointer)
-{
-	json_object *value;
-
-	if (json_pointer_get(record, pointer, &value) != 0 ||
-	    !json_object_is_type(value, json_type_string))
-		return NULL;
-	return json_object_get_string(value);
-}
 
 /* A software record does not name its device; its file does. */
 static char *
@@ -53,7 +41,7 @@ read_record(Reading *reading, GError **error)
 	if (!record)
 		return false;
 	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-		tags_set(&tags, fields[i].key, text_at(record, fields[i].value));
+		tags_set(&tags, fields[i].key, document_text(record, fields[i].value));
 	tags_set(&tags, "device", device);
 	reading->description = tags;
 	return true;

@@ -44,15 +44,6 @@ first_member(json_object *object)
 	member;                                                                                    \
 	(member) = lh_entry_next(member)
 
-static json_object *
-child(json_object *object, const char *key)
-{
-	json_object *found = NULL;
-
-	json_object_object_get_ex(object, key, &found);
-	return found;
-}
-
 /* A client's numbers are strings. NAN if there is none. */
 static double
 number_of(IntelJson *reader, json_object *item, const char *name)
@@ -110,16 +101,17 @@ add_group(IntelJson *reader, const char *name, json_object *group)
 static void
 add_client(IntelJson *reader, json_object *client)
 {
-	const char *name = json_object_get_string(child(client, "name"));
-	const char *pid = json_object_get_string(child(client, "pid"));
+	const char *name = json_object_get_string(json_object_object_get(client, "name"));
+	const char *pid = json_object_get_string(json_object_object_get(client, "pid"));
 	const char *process = intern_printf("%.64s:%.16s", name ? name : UNKNOWN, pid ? pid : "");
 
-	for (EACH_MEMBER(engine, child(client, "engine-classes")))
+	for (EACH_MEMBER(engine, json_object_object_get(client, "engine-classes")))
 		add_reading(reader->capture, intern("client_busy_pct"),
 			    intern_printf("%s:%s", process, intel_engine_name(lh_entry_k(engine))),
 			    reader->interval,
-			    number_of(reader, child(lh_entry_v(engine), "busy"), "busy"));
-	for (EACH_MEMBER(region, child(client, "memory")))
+			    number_of(reader, json_object_object_get(lh_entry_v(engine), "busy"),
+				      "busy"));
+	for (EACH_MEMBER(region, json_object_object_get(client, "memory")))
 		for (EACH_MEMBER(item, lh_entry_v(region)))
 			if (!same_text(lh_entry_k(item), "unit"))
 				add_reading(reader->capture,
@@ -134,8 +126,9 @@ static void
 add_sample(IntelJson *reader, json_object *sample)
 {
 	double start = reader->interval.start + reader->interval.duration;
+	json_object *period = json_object_object_get(sample, "period");
 	double duration =
-		number_of(reader, child(child(sample, "period"), "duration"), "duration") *
+		number_of(reader, json_object_object_get(period, "duration"), "duration") *
 		MILLISECONDS;
 
 	if (!reader->error && !(duration >= 0 && start + duration <= LONGEST_LOG_NS))

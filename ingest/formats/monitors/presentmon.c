@@ -332,7 +332,7 @@ compare_streams(const void *a, const void *b)
 	const SwapChain *x = *(SwapChain *const *)a, *y = *(SwapChain *const *)b;
 	int order = is_called(x, COMPOSITOR) - is_called(y, COMPOSITOR);
 
-	return order ? order : (x->frames < y->frames) - (x->frames > y->frames);
+	return order ? order : COMPARE(y->frames, x->frames);
 }
 
 static bool

@@ -78,8 +78,7 @@ is_present_header(const Sheet *sheet)
 static void
 name_in_words(LogChannel *channel)
 {
-	g_autoptr(GRegex) word_end = g_regex_new("(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z])",
-						 G_REGEX_RAW, 0, NULL);
+	const GRegex *word_end = fixed_regex("(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z])");
 	g_autofree char *words =
 		g_regex_replace_literal(word_end, channel->title, -1, 0, " ", 0, NULL);
 

@@ -2,7 +2,7 @@
  * Protobuf without a schema. Nothing here fails: a malformed field ends its message, one of the
  * wrong type reads as empty, and both raise a flag that is checked after each packet.
  *
- * With nanopb, which makes a call for each byte, reading render stages took twice as long.
+ * nanopb makes a call for each byte, and takes twice as long to read render stages.
  */
 #pragma once
 
