@@ -1,16 +1,7 @@
 #include "many_runs.h"
 
-static int
-compare_ids(const void *a, const void *b)
-{
-	int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
-
-	return COMPARE(x, y);
-}
-
 static bool
-add_matches(Invocation *call, Store *store, const char *selector, GHashTable *seen, GArray *ids,
-	    GError **error)
+add_matches(Invocation *call, Store *store, const char *selector, GArray *ids, GError **error)
 {
 	g_autoptr(Selection) selection = selection_new(store);
 	Labels labels = option_labels(call);
@@ -23,8 +14,7 @@ add_matches(Invocation *call, Store *store, const char *selector, GHashTable *se
 	g_autoptr(Table) runs = selection_runs(selection, error);
 
 	for (size_t row = 0; runs && row < runs->rows; row++)
-		if (g_hash_table_add(seen, GSIZE_TO_POINTER(table_integer(runs, row, "id"))))
-			integers_add(ids, table_integer(runs, row, "id"));
+		integers_add(ids, table_integer(runs, row, "id"));
 	return runs != NULL;
 }
 
@@ -33,16 +23,13 @@ choose_runs(Invocation *call, Store *store, char **selectors, GArray **ids, GErr
 {
 	if (!*selectors && !option_given(call, "device") && !option_given(call, "workload"))
 		return true;
-
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-
 	*ids = integers_new();
-	if (!*selectors && !add_matches(call, store, NULL, seen, *ids, error))
+	if (!*selectors && !add_matches(call, store, NULL, *ids, error))
 		return false;
 	for (; *selectors; selectors++)
-		if (!add_matches(call, store, *selectors, seen, *ids, error))
+		if (!add_matches(call, store, *selectors, *ids, error))
 			return false;
-	g_array_sort(*ids, compare_ids);
+	integers_make_set(*ids);
 	return true;
 }
 

@@ -6,23 +6,15 @@
 #define LONGEST_ANSWER ((size_t)16 << 20)
 #define LONGEST_REMARK 300
 
-G_GNUC_PRINTF(3, 0)
-static void
-tell(const Worker *worker, NewsKind kind, const char *format, va_list arguments)
-{
-	g_autofree char *text = g_strdup_vprintf(format, arguments);
-
-	collection_tell(worker->collection, kind, "%s: %s", worker->device->name, text);
-}
-
 void
 worker_tell(const Worker *worker, NewsKind kind, const char *format, ...)
 {
 	va_list arguments;
 
 	va_start(arguments, format);
-	tell(worker, kind, format, arguments);
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
+	collection_tell(worker->collection, kind, "%s: %s", worker->device->name, text);
 }
 
 void

@@ -181,7 +181,7 @@ bool task_prepare(Worker *worker, Task *task, GError **error);
 /* After a fault the device may have another driver, or none but software: has it asked again. */
 void worker_forget_driver(Worker *worker);
 
-/* graphics.c: adds the tags of its driver. */
+/* replayers/graphics.c: adds the tags of its driver. */
 bool describe_graphics(Worker *worker, Task *task, GError **error);
 
 /* likeness.c */
@@ -192,7 +192,7 @@ Hash environment_hash(const Device *device, const char *exports);
 /* Warns in @remarks where the task's @runs differ from its settings, or from one another. */
 void warn_of_unlike_runs(Table *remarks, const Task *task, const Table *runs);
 
-/* replay.c */
+/* replayers/replay.c */
 typedef struct {
 	char *command;
 	GDateTime *started;
@@ -207,7 +207,7 @@ bool replay_perform(Worker *worker, const Task *task, const char *command, Repla
 void replay_release(Replay *replay);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Replay, replay_release)
 
-/* driver.c: fails if the replay ran on another driver than that of its build's folder. */
+/* replayers/driver.c: fails if the replay ran on another driver than its build's folder has. */
 bool replay_check_driver(Worker *worker, const Task *task, const Replay *replay, GError **error);
 
 /* results.c */

@@ -32,15 +32,13 @@ add_runs(Invocation *call, const char *argument, Store **store, GArray *ids, Tab
 {
 	g_autoptr(Selection) selection = open_selection(call, argument, error);
 	g_autoptr(Table) runs = selection ? selection_runs(selection, error) : NULL;
-	g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) known = integers_index(ids);
 
 	if (!runs)
 		return false;
 	if (*store && *store != selection->store)
 		return fail(error, ERROR_USAGE, "name stored runs or capture files, but not both");
 	*store = selection->store;
-	for (size_t i = 0; i < ids->len; i++)
-		g_hash_table_add(known, GSIZE_TO_POINTER(integer_at(ids, i)));
 	for (size_t row = 0; row < runs->rows; row++) {
 		int64_t id = table_integer(runs, row, "id");
 

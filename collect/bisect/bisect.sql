@@ -10,7 +10,7 @@ SELECT build FROM builds WHERE branch = :branch AND position IS NOT NULL ORDER B
 
 -- name: runs
 -- The newest of one setup and recipe that say anything of some builds, the newest first.
-SELECT r.id, r.branch, r.build, r.status,
+SELECT r.id, r.build, r.status,
        deploy.value AS deploy,  -- NULL unless it stands for a build that was not deployed
        environment.value AS environment_hash
 FROM runs AS r

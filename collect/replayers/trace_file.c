@@ -1,8 +1,8 @@
 /* A trace on this machine, which may be compressed or lie in one of Harvest's archives. */
 #include "../config/farm.h"
-#include "../transport/job.h"
 
 #include "framehouse/fetched.h"
+#include "framehouse/scratch_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,7 @@
 /* A ProxyCommand, or the ssh that makes a ProxyJump, with a socket for its input and output. */
-#include "job.h"
 #include "route.h"
+
+#include "framehouse/scratch_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
