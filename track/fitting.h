@@ -111,6 +111,7 @@ Point *points_of(const Series *series, const GArray *restarts);
 
 /* The metrics by which a setup that has calls takes part in the fit of its device. */
 bool is_cost_metric(const char *metric);
+GPtrArray *list_cost_metrics(void);
 
 /* A row of `steps`, with what its series is. */
 typedef struct {

@@ -77,9 +77,11 @@ read_values(Reading *reading, const char *statement, const GArray *setups, GErro
 	if (!setups->len)
 		return true;
 
+	g_autoptr(GPtrArray) costs = list_cost_metrics();
 	g_autoptr(Cursor) cursor = store_stream(branch->store, statement,
 						BIND({ "setups", integer_list_value(setups) },
-						     { "branch", text_value(branch->name) }),
+						     { "branch", text_value(branch->name) },
+						     { "costs", text_list_value(costs) }),
 						error);
 
 	if (!cursor)

@@ -87,9 +87,21 @@ series_is_judged(const Series *series)
 	return series->criteria.better != BETTER_NEITHER && !series->treatment.ignored;
 }
 
+static const char *const cost_metrics[] = { "cpu_cost_ns", "gpu_cost_ns", "frame_gpu_cost_ns",
+					    NULL };
+
 bool
 is_cost_metric(const char *metric)
 {
-	return same_text(metric, "cpu_cost_ns") || same_text(metric, "gpu_cost_ns") ||
-	       same_text(metric, "frame_gpu_cost_ns");
+	return g_strv_contains(cost_metrics, metric);
+}
+
+GPtrArray *
+list_cost_metrics(void)
+{
+	GPtrArray *names = g_ptr_array_new();
+
+	for (const char *const *name = cost_metrics; *name; name++)
+		g_ptr_array_add(names, (char *)*name);
+	return names;
 }

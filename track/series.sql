@@ -26,5 +26,5 @@ CROSS JOIN run_records AS r
 CROSS JOIN measurement_records AS m
 WHERE b.branch = :branch AND b.position IS NOT NULL
   AND r.setup_id IN :setups AND r.build_id = b.id AND r.status = 'complete' AND r.excluded = 0
-  AND m.run_id = r.id AND m.metric IN ('cpu_cost_ns', 'gpu_cost_ns') AND m.chosen = 1
+  AND m.run_id = r.id AND m.metric IN :costs AND m.chosen = 1
 ORDER BY b.position, b.id

@@ -95,6 +95,16 @@ def test_summaries_frames_and_the_listing_agree_with_the_draws(warehouse):
             warehouse.rows("work", 1, "--by", "item", "-n", 3)] == longest
 
 
+def test_a_run_of_another_workload_leaves_the_series_of_work_alone(sqlite):
+    for number in range(1, 9):
+        ingest_scene(sqlite, f"b{number}")
+    series = "SELECT metric, count(*) FROM series WHERE workload = 'game' GROUP BY 1 ORDER BY 1"
+    before = sqlite.sql(series)
+    assert ("frame_gpu_cost_ns", 8) in before
+    sqlite.run("ingest", "-", input="device,workload,build,metric,value\nlab,other,b8,fps,60\n")
+    assert sqlite.sql(series) == before
+
+
 def test_a_slower_shader_is_named_by_every_command(warehouse):
     for number in range(1, 9):
         for seed in range(2):
