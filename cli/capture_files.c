@@ -80,8 +80,10 @@ select_file(Invocation *call, const char *path, const Labels *labels, GError **e
 
 	if (!open_scratch(call, error))
 		return NULL;
-	if (!run)
+	if (!run) {
+		g_ptr_array_add(session->files_read, g_strdup(path));
 		run = load_file(session->scratch, path, labels, error);
+	}
 	if (!run)
 		return NULL;
 	g_hash_table_insert(session->file_runs, g_steal_pointer(&key), GSIZE_TO_POINTER(run));

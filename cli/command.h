@@ -35,6 +35,7 @@ typedef struct {
 	Store *warehouse;      /* NULL until a command needs it */
 	Store *scratch;	       /* holds the capture files that were named in place of runs */
 	GHashTable *file_runs; /* the runs of those, by their labels and paths */
+	GPtrArray *files_read; /* those paths alone */
 	RenderFormat format;
 	bool in_console;
 	bool files_only;	 /* @scratch stands in for the warehouse */

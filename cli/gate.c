@@ -1,5 +1,6 @@
 #include "gate.h"
 
+#include "output.h"
 #include "results.h"
 
 #include "framehouse/layouts.h"
@@ -20,15 +21,19 @@ status_for(const Invocation *call, CheckOutcome outcome)
 	return option_given(call, "strict") ? EXIT_UNDECIDED : EXIT_DONE;
 }
 
-/* Takes @text. The file is opened as a shell would open it, so it may be /dev/stdout. */
+/* Frees @taken. The file is opened as a shell would open it, so it may be /dev/stdout. */
 static bool
-write_text(const char *path, char *text, GError **error)
+write_text(Invocation *call, const char *path, char *taken, GError **error)
 {
+	g_autofree char *text = taken;
+
+	if (!require_not_an_input(call, path, error))
+		return false;
+
 	FILE *file = fopen(path, "w");
 	bool written = file && fputs(text, file) >= 0;
 
 	written = file && fclose(file) == 0 && written;
-	g_free(text);
 	return written || fail(error, ERROR_STORE, "cannot write %s: %s", path, g_strerror(errno));
 }
 
@@ -56,13 +61,14 @@ check_base_url(const Invocation *call, GError **error)
 }
 
 static bool
-write_reports(const Invocation *call, const Comparison *check, GError **error)
+write_reports(Invocation *call, const Comparison *check, GError **error)
 {
 	const char *markdown = option_text(call, "markdown"), *junit = option_text(call, "junit");
 
-	if (markdown && !write_text(markdown, check_as_markdown(check, base_url(call)), error))
+	if (markdown &&
+	    !write_text(call, markdown, check_as_markdown(check, base_url(call)), error))
 		return false;
-	return !junit || write_text(junit, check_as_junit(check), error);
+	return !junit || write_text(call, junit, check_as_junit(check), error);
 }
 
 /* People get the verdict and the findings, and programs every row. */

@@ -17,14 +17,17 @@ same_file(const char *a, const char *b)
 static bool
 is_an_input(Invocation *call, const char *path)
 {
-	GHashTableIter files;
-	const char *file;
-
-	g_hash_table_iter_init(&files, call->session->file_runs);
-	while (g_hash_table_iter_next(&files, (void **)&file, NULL))
-		if (same_file(file, path))
+	for (size_t i = 0; i < call->session->files_read->len; i++)
+		if (same_file(call->session->files_read->pdata[i], path))
 			return true;
 	return same_file(warehouse_location(call), path);
+}
+
+bool
+require_not_an_input(Invocation *call, const char *path, GError **error)
+{
+	return !is_an_input(call, path) ||
+	       fail(error, ERROR_USAGE, "%s is being read; name another file to write", path);
 }
 
 static FILE *
@@ -49,10 +52,8 @@ output_open(Invocation *call, GError **error)
 		output->stream = stdout;
 		return g_steal_pointer(&output);
 	}
-	if (is_an_input(call, path)) {
-		fail(error, ERROR_USAGE, "%s is being read; name another file with -o", path);
+	if (!require_not_an_input(call, path, error))
 		return NULL;
-	}
 	/* What a link points to is replaced, and not the link. */
 	output->path = realpath(path, NULL);
 	output->path = output->path ? output->path : g_strdup(path);

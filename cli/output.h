@@ -10,6 +10,9 @@ typedef struct {
 		*temporary; /* what @stream writes until the commit; NULL for a device or a pipe */
 } Output;
 
+/* Refuses the warehouse, and a capture that has been read. */
+bool require_not_an_input(Invocation *call, const char *path, GError **error);
+
 /* Opens what --output names, or standard output if that is nothing or "-". */
 Output *output_open(Invocation *call, GError **error);
 

@@ -19,6 +19,7 @@ session_new(void)
 
 	session->location = g_strdup(location && *location ? location : "framehouse.db");
 	session->file_runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	session->files_read = g_ptr_array_new_with_free_func(g_free);
 	store_set_listener(print_plain_note);
 	return session;
 }
@@ -29,6 +30,7 @@ session_free(Session *session)
 	store_close(session->warehouse);
 	store_close(session->scratch);
 	g_hash_table_unref(session->file_runs);
+	g_ptr_array_unref(session->files_read);
 	g_free(session->location);
 	g_free(session);
 }

@@ -1,24 +1,6 @@
-#include "../command.h"
+#include "../output.h"
 
 #include "framehouse/kernel_query.h"
-
-#include <errno.h>
-
-static bool
-write_to_file(Store *store, const Table *attachments, const char *path, GError **error)
-{
-	FILE *out = fopen(path, "wbe");
-
-	if (!out)
-		return fail(error, ERROR_STORE, "cannot write %s: %s", path, g_strerror(errno));
-
-	bool read = write_attachment(store, attachments, 0, out, error);
-	bool written = !ferror(out);
-
-	written &= fclose(out) == 0;
-	return read && (written ||
-			fail(error, ERROR_STORE, "cannot write %s: %s", path, g_strerror(errno)));
-}
 
 static bool
 run(Invocation *call, GError **error)
@@ -42,9 +24,12 @@ run(Invocation *call, GError **error)
 			    table_text(attachments, 0, "name"));
 	for (guint i = 0; i < attachments->notes->len; i++)
 		print_note("%s", (char *)attachments->notes->pdata[i]);
-	if (same_text(path, "-"))
-		return write_attachment(selection->store, attachments, 0, stdout, error);
-	return write_to_file(selection->store, attachments, path, error);
+
+	g_autoptr(Output) output = output_open(call, error);
+
+	return output &&
+	       write_attachment(selection->store, attachments, 0, output->stream, error) &&
+	       output_commit(output, error);
 }
 
 const Command attachment_command = {

@@ -109,6 +109,21 @@ def test_a_refusal_leaves_the_files_as_they_were(sqlite, words, message):
     assert {path.name.split(".db")[0] for path in sqlite.folder.iterdir()} == {"kept", "warehouse"}
 
 
+@pytest.mark.parametrize("words", ["export trace in.prof -o", "report in.prof -o"])
+def test_a_capture_that_is_read_is_not_overwritten(sqlite, words):
+    text = (MODES / "pcpu.txt").read_text()
+    capture = sqlite.write("in.prof", text)
+    assert "is being read" in sqlite.run(*words.split(), capture, status=2).stderr
+    assert capture.read_text() == text
+
+
+def test_the_gate_does_not_write_over_the_warehouse(sqlite):
+    sqlite.run("ingest", "--build", "b1", MODES / "benchmark.txt")
+    assert "is being read" in sqlite.run("check", "build=b1", "--junit", "warehouse.db",
+                                         status=2).stderr
+    assert sqlite.value("SELECT count(*) FROM runs") == 1
+
+
 def test_a_trace_has_requests_and_counters(warehouse):
     warehouse.run("ingest", CAPTURES / "kernel/i915/sim-virtual-preempted.perf.txt")
     with open(CAPTURES / "kernel/i915/sim-virtual-preempted.truth.csv") as file:

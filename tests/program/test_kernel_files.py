@@ -9,6 +9,7 @@ import pytest
 
 from harness import CAPTURES
 from harness.kernel_traces import PAGE, Dat, Event, as_text
+from harness.storage import is_file
 
 GUEST = CAPTURES / "kernel/guest"
 BASE = GUEST / "k6.12-base.dat"
@@ -251,4 +252,6 @@ def test_an_i915_dat_comes_out_as_it_went_in(warehouse):
             for row in warehouse.rows("attachment", run)] == [
         ("complete", len(stream)), ("incomplete", len(stream) - 5)]
     warehouse.run("attachment", 1, "counters.i915-dat", "-o", "again")
+    if is_file(warehouse):
+        warehouse.run("attachment", 1, "counters.i915-dat", "-o", warehouse.location, status=2)
     assert (warehouse.folder / "again").read_bytes() == stream
