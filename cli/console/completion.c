@@ -99,7 +99,7 @@ option_written(const Option *options, const char *word)
 	for (; options && options->name; options++) {
 		bool by_name = word[1] == '-' && same_text(word + 2, options->name);
 
-		if (options->argument && (by_name || word[1] == options->letter))
+		if (options->argument && (by_name || (word[1] == options->letter && !word[2])))
 			return options;
 	}
 	return NULL;

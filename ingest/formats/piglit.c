@@ -45,8 +45,7 @@ static void
 label_capture(Capture *capture, const char *name, json_object *test)
 {
 	g_auto(GStrv) parts = g_strsplit(name, "@", 2);
-	json_object *start = document_find(test, "/time/start", json_type_double);
-	double seconds = start ? json_object_get_double(start) : 0;
+	double seconds = document_number(test, "/time/start");
 
 	if (parts[0] && parts[1]) {
 		capture->labels.text[LABEL_DEVICE] = intern(parts[0]);

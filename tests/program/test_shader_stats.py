@@ -163,3 +163,9 @@ def test_a_malformed_file_leaves_nothing_behind(sqlite, text, message):
     sqlite.write("out", text)
     assert message in sqlite.run("ingest", "out", status=3).stderr
     assert sqlite.sql("SELECT 1 FROM runs") == []
+
+
+def test_shaders_without_a_stage_are_numbered_within_their_own_file(sqlite):
+    sqlite.run("ingest", sqlite.write("out", "".join(
+        f"{file} - Shader Stats: SGPRS: 24 VGPRS: 16\n" for file in ("1.t", "1.t", "11.t"))))
+    assert set(statistics(sqlite)) == {("1.t", "1"), ("1.t", "2"), ("11.t", "1")}

@@ -24,10 +24,10 @@ detail(const Execution *execution, Detail which)
 static char *
 vulkan_driver_version(const Execution *execution)
 {
-	guint64 packed;
+	int64_t packed;
 
-	if (!g_ascii_string_to_unsigned(detail(execution, DETAIL_PACKED_DRIVER_VERSION), 10, 0,
-					UINT32_MAX, &packed, NULL))
+	if (!parse_integer(detail(execution, DETAIL_PACKED_DRIVER_VERSION), &packed) ||
+	    packed < 0 || packed > UINT32_MAX)
 		return g_strdup("");
 
 	unsigned bits = (unsigned)packed;

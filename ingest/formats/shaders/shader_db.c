@@ -9,7 +9,8 @@
 
 typedef struct {
 	StatisticsReader statistics;
-	int64_t ordinal; /* of the last shader that named no stage, within its file */
+	int64_t ordinal;     /* of the last shader that named no stage, within its file */
+	char *numbered_file; /* that file */
 } Report;
 
 static bool
@@ -104,17 +105,15 @@ start_shader(Report *report, char *file, const char *stage, GError **error)
 static bool
 read_radeonsi(Report *report, char *file, char *items, GError **error)
 {
-	const ShaderSet *set = report->statistics.set;
 	char *stage = cut_at(items, " (");
 	g_autofree char *numbered = NULL;
 
 	if (stage) {
 		stage[strcspn(stage, ",)")] = '\0';
 	} else {
-		bool same_file = set->shaders->len &&
-				 strstr(file, shader_set_at(set, set->shaders->len - 1)->shader);
-
-		report->ordinal = same_file ? report->ordinal + 1 : 1;
+		report->ordinal = same_text(file, report->numbered_file) ? report->ordinal + 1 : 1;
+		g_free(report->numbered_file);
+		report->numbered_file = g_strdup(file);
 		numbered = g_strdup_printf("%" G_GINT64_FORMAT, report->ordinal);
 	}
 	if (!start_shader(report, file, stage ? stage : numbered, error))
@@ -225,6 +224,7 @@ read_shader_db(Reading *reading, GError **error)
 	bool done = read_lines(&report, reading, error);
 
 	statistics_reader_release(&report.statistics);
+	g_free(report.numbered_file);
 	return done;
 }
 
