@@ -144,7 +144,7 @@ write_call_on(TraceExport *trace, const char *track, const Call *call, const cha
 
 	if (start_ns == ABSENT || field[length] == ABSENT)
 		return false;
-	if (field[length] < 0 || field[length] > trace->longest_call_ns)
+	if (!is_possible_time(field[length], trace->longest_call_ns))
 		trace->impossible_times++;
 	else
 		trace_slice(trace->writer, track, function, start_ns, field[length],

@@ -13,15 +13,6 @@ layout_filled_columns(Table *table)
 	return table;
 }
 
-static bool
-has_cpu_time(const Table *calls)
-{
-	for (size_t row = 0; row < calls->rows; row++)
-		if (!table_cell(calls, row, "cpu_pct")->null)
-			return true;
-	return false;
-}
-
 Table *
 layout_calls(Table *calls, Clock ranked_by)
 {
@@ -29,7 +20,8 @@ layout_calls(Table *calls, Clock ranked_by)
 		return NULL;
 	table_hide(calls,
 		   "cpu_min_ns cpu_stddev_ns cpu_p99_ns gpu_min_ns gpu_stddev_ns gpu_p99_ns");
-	if (ranked_by == CLOCK_GPU || (ranked_by == CLOCK_EITHER && !has_cpu_time(calls)))
+	if (ranked_by == CLOCK_GPU ||
+	    (ranked_by == CLOCK_EITHER && !table_has_values(calls, "cpu_pct")))
 		table_hide(calls, "cpu_mean_ns cpu_median_ns cpu_max_ns");
 	else
 		table_hide(calls, "gpu_mean_ns gpu_median_ns gpu_max_ns");

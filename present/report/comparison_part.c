@@ -9,8 +9,7 @@
 static int
 compare_points(const void *a, const void *b)
 {
-	return (((const Point *)a)->x > ((const Point *)b)->x) -
-	       (((const Point *)a)->x < ((const Point *)b)->x);
+	return COMPARE(((const Point *)a)->x, ((const Point *)b)->x);
 }
 
 /* A plot for each clock in a breakdown by frame, without the frame of start-up. */

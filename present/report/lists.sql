@@ -47,7 +47,7 @@ ORDER BY COALESCE(c.steps, 0) DESC, s.workload, s.device, s.setup_id, s.branch, 
 
 -- name: bisections
 SELECT id, setup_id, branch, good_build, bad_build, commits, metric, shader, outcome, conclusion,
-       build, previous_build, percent, replays, finished_at, build_id, previous_build_id
+       build, previous_build, percent, finished_at, build_id, previous_build_id
 FROM bisections
 WHERE (:any_setup = 1 OR setup_id IN :setups) AND (:any_branch = 1 OR branch IN :branch)
 ORDER BY finished_at DESC, id DESC

@@ -16,7 +16,7 @@ void parts_release(Parts *parts);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parts, parts_release)
 
 void part_add_value(Parts *parts, const char *name, Value value);
-/* Adds a table, column by column. Reals keep seven digits, unless they are whole. */
+/* Adds a table, column by column. Reals keep seven digits, or all of their whole part. */
 void part_add_table(Parts *parts, const char *name, const Table *table);
 /* Adds and frees @table. Returns false for NULL. */
 bool part_take_table(Parts *parts, const char *name, Table *table);

@@ -29,8 +29,8 @@ compare_groups(const void *a, const void *b)
 	if (branches)
 		return branches;
 	if (x->position != y->position)
-		return x->position < y->position ? -1 : 1;
-	return (x->build > y->build) - (x->build < y->build);
+		return COMPARE(x->position, y->position);
+	return COMPARE(x->build, y->build);
 }
 
 GPtrArray *
@@ -255,7 +255,7 @@ pairing_new(const Selection *base, const Selection *other, Table *remarks, GErro
 	if ((base->run || base->values[LABEL_BUILD]) && (other->run || other->values[LABEL_BUILD]))
 		return g_steal_pointer(&pairing);
 	for (size_t i = 0; i < pairing->pairs->len; i++) {
-		const Pair *pair = &g_array_index(pairing->pairs, Pair, i);
+		const Pair *pair = pair_at(pairing->pairs, i);
 		const char *a = pair->base->labels.text[LABEL_BUILD],
 			   *b = pair->other->labels.text[LABEL_BUILD];
 

@@ -1,6 +1,6 @@
 -- name: open_change
 -- The earliest change of picture that is still open at a build, on its branch.
-SELECT event_id, previous_build, build, value, first_frame
+SELECT event_id, previous_build, value, first_frame
 FROM regression_spans
 WHERE setup_id = :setup AND branch = :branch AND position <= :position
   AND (undone_position IS NULL OR undone_position > :position)

@@ -11,7 +11,7 @@ ORDER BY base.device, base.workload
 
 -- name: runs
 -- Those of both builds on the device, in the order in which they ran.
-SELECT r.setup_id, r.build_id, r.build, m.value, s.better
+SELECT r.setup_id, r.build_id, m.value, s.better
 FROM runs AS r
 JOIN series_stats AS s ON s.setup_id = r.setup_id AND s.leads = 1
  AND s.branch = (SELECT branch FROM builds WHERE build_id = :base_build)

@@ -90,7 +90,7 @@ tally_call(const Call *call, const char *function, void *data, G_GNUC_UNUSED GEr
 	const int64_t times[] = { call->field[CALL_CPU], call->field[CALL_GPU] };
 
 	for (int clock = 0; clock < 2; clock++) {
-		if (times[clock] < 0 || times[clock] > tally->longest_ns)
+		if (!is_possible_time(times[clock], tally->longest_ns))
 			continue;
 		tally->whole_ns[clock] += (double)times[clock];
 		if (group)

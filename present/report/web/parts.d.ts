@@ -94,7 +94,7 @@ declare namespace Data {
   type Bisection = {
     id: number; setup_id: number; branch: string; good_build: string; bad_build: string;
     commits: number; metric: string; shader: string | null; outcome: string; conclusion: string;
-    build: string | null; previous_build: string | null; percent: number | null; replays: number;
+    build: string | null; previous_build: string | null; percent: number | null;
     finished_at: string; build_id: number | null; previous_build_id: number | null;
   };
   type Replay = {

@@ -22,7 +22,6 @@ const FILTERED_FROM_ROWS = 2;
  * @typedef {object} Look
  * @property {number} [shown] how many rows at first
  * @property {boolean} [cards] in a narrow window, each row becomes a list of all its cells
- * @property {Content[]} [above]
  * @property {Content[]} [below]
  */
 
@@ -146,7 +145,7 @@ export function tableSection(title, rows, columns, look = {}) {
   if (!rows.length)
     return null;
   const { filter, headings, body, footer } = new Listing(keyOf(title), rows, columns, look);
-  return sectionWith(title, rows.length >= FILTERED_FROM_ROWS && filter, ...look.above || [],
+  return sectionWith(title, rows.length >= FILTERED_FROM_ROWS && filter,
     element("div", { class: "scroll" }, element("table", { class: look.cards ? "cards" : "" },
       element("thead", {}, element("tr", {}, ...headings)), body)),
     footer, ...look.below || []);

@@ -12,7 +12,8 @@ export const PHASES = [
   { name: "a task waits", shape: "wait", top: 17, height: 3, alpha: 1, colour: "worse" },
   { name: "preempted", shape: "preempted", top: 6, height: 6, alpha: 1, colour: "text" },
 ];
-export const IN_FLIGHT = 0, RUNNING = 3, WAITING = 4;
+export const RUNNING = 3;
+const IN_FLIGHT = 0, WAITING = 4;
 const MOST_CONTEXTS = 12;
 
 /** @typedef {{engine: string, virtual: string | null, name: string, hue: number}} Owner */
