@@ -296,7 +296,7 @@ compare_spans(const void *a, const void *b)
 {
 	const TimeRange *x = a, *y = b;
 
-	return (x->start_ns > y->start_ns) - (x->start_ns < y->start_ns);
+	return COMPARE(x->start_ns, y->start_ns);
 }
 
 static int64_t

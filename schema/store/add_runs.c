@@ -306,9 +306,8 @@ extend_stored_runs(const Batch *batch, GError **error)
 		if (run->is_new)
 			continue;
 
-		g_autoptr(GArray) one = integers_new();
+		g_autoptr(GArray) one = integers_of_one(run->id);
 
-		integers_add(one, run->id);
 		if (!revision_touch_runs(batch->revision, one, error) ||
 		    !revision_settle_run(batch->revision, run->id, &run->labels, run->captured_at,
 					 error) ||

@@ -212,13 +212,10 @@ split_calls(Store *store, const KnownTrace *trace, int64_t run, Capture *capture
 static Run *
 split_run(Store *store, const KnownTrace *trace, const Table *pending, size_t row, GError **error)
 {
-	g_autoptr(Run) run = run_new();
 	Capture *capture = capture_new(NULL, RANK_PROFILE, NULL);
+	g_autoptr(Run) run = run_standing_in(capture, pending, row);
 	g_autofree char *mismatch = NULL;
 
-	g_ptr_array_add(run->captures, capture);
-	run->id = table_integer(pending, row, "run_id");
-	capture->id = table_integer(pending, row, "id");
 	capture->span_ns = table_integer(pending, row, "span_ns");
 	if (!split_calls(store, trace, run->id, capture, &mismatch, error))
 		return NULL;

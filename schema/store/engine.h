@@ -42,6 +42,17 @@ typedef struct {
 	GError *error;
 } Loader;
 
+/* The call in a row of @block, which must have all its fields. */
+static inline Call
+call_in_row(const CallBlock *block, size_t row)
+{
+	Call call;
+
+	for (CallField field = 0; field < CALL_FIELDS; field++)
+		call.field[field] = block->column[field][row];
+	return call;
+}
+
 /* Which calls to read. The blocks that are visited may hold other frames too. */
 typedef struct {
 	int64_t first_frame, last_frame;
@@ -52,7 +63,7 @@ typedef struct {
 } CallReading;
 
 typedef struct {
-	const char *name; /* its folder in migrations/ and in schema/ */
+	const char *name; /* its folder in migrations/ and in schema/store/ */
 	void (*close)(Store *store);
 	void (*interrupt)(Store *store);
 	bool (*inspect)(Store *store, Content *content, GError **error);
@@ -143,6 +154,8 @@ void announce_waiting(const Store *store, const char *writer);
 /* A CallVisitor that gives each call to a CallWriter, so that they are summed up again. */
 bool add_stored_call(const Call *call, const char *function, void *writer, GError **error);
 
+bool fail_no_warehouse(const char *name, GError **error);
+
 /* Creates or upgrades the schema, or refuses a database that is not ours or is too new. */
 bool store_migrate(Store *store, StoreOpening opening, GError **error);
 
@@ -174,6 +187,12 @@ typedef struct {
 	GHashTable *name_ids;
 	GArray *checksums; /* of what has been written so far */
 } Writing;
+
+/*
+ * For summing a stored capture up again: a run with only the empty @capture, which it takes. They
+ * get the ids in the columns run_id and id of @row.
+ */
+Run *run_standing_in(Capture *capture, const Table *captures, size_t row);
 
 /* Writes the calls and the detail records of a run's new captures. */
 bool store_write_detail(Writing *writing, const Run *run, GError **error);

@@ -1,5 +1,4 @@
 #include "framehouse/merge.h"
-#include "framehouse/track.h"
 
 #include <inttypes.h>
 

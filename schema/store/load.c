@@ -165,6 +165,17 @@ load_records(Loader *loader, const RecordType *type, int64_t run, const Capture 
 	}
 }
 
+Run *
+run_standing_in(Capture *capture, const Table *captures, size_t row)
+{
+	Run *run = run_new();
+
+	g_ptr_array_add(run->captures, capture);
+	run->id = table_integer(captures, row, "run_id");
+	capture->id = table_integer(captures, row, "id");
+	return run;
+}
+
 /* The result is valid until the next one is started. */
 static Checksum *
 start_checksum(Writing *writing, const Run *run, const Capture *capture, const char *relation,

@@ -84,6 +84,13 @@ apply(Store *store, const Plan *plan, GError **error)
 }
 
 bool
+fail_no_warehouse(const char *name, GError **error)
+{
+	return fail(error, ERROR_NO_WAREHOUSE,
+		    "there is no warehouse at %s; 'framehouse ingest' makes one", name);
+}
+
+bool
 fail_outdated(const Store *store, GError **error)
 {
 	return fail(
@@ -101,9 +108,7 @@ store_migrate(Store *store, StoreOpening opening, GError **error)
 	if (!make_plan(store, &first_look, error))
 		return false;
 	if (first_look.content == CONTENT_NOTHING && must_exist(opening))
-		return fail(error, ERROR_NO_WAREHOUSE,
-			    "there is no warehouse at %s; 'framehouse ingest' makes one",
-			    store->name);
+		return fail_no_warehouse(store->name, error);
 	if (!first_look.pending->len)
 		return true;
 	if (opening == STORE_CURRENT)

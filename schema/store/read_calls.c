@@ -42,12 +42,12 @@ visit_calls(const CallBlock *block, void *data, GError **error)
 
 	for (size_t row = 0; row < block->rows; row++) {
 		int64_t frame = block->column[CALL_FRAME][row];
-		Call call;
 
 		if (frame < each->reading.first_frame || frame > each->reading.last_frame)
 			continue;
-		for (CallField field = 0; field < CALL_FIELDS; field++)
-			call.field[field] = block->column[field][row];
+
+		Call call = call_in_row(block, row);
+
 		call.field[CALL_FUNCTION] = ABSENT;
 		if (!each->visit(&call, block->functions[block->column[CALL_FUNCTION][row]],
 				 each->data, error))

@@ -80,9 +80,8 @@ write_news(Store *to, const GPtrArray *runs, GError **error)
 
 	for (size_t i = 0; revision && i < runs->len; i++) {
 		const Run *run = runs->pdata[i];
-		g_autoptr(GArray) one = integers_new();
+		g_autoptr(GArray) one = integers_of_one(run->id);
 
-		integers_add(one, run->id);
 		if (!store_tag_run(to, run->id, run->tags, error) ||
 		    (run->excluded && !store_exclude_runs(to, one, true, run->note, error)))
 			return false;

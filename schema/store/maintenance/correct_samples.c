@@ -86,12 +86,9 @@ read_samples(Store *store, const Parameter *which, int64_t written, Capture *cap
 static Run *
 summarise_again(Store *store, const Table *captures, size_t row, bool *marked, GError **error)
 {
-	g_autoptr(Run) run = run_new();
 	Capture *capture = capture_new(NULL, RANK_MONITOR, table_text(captures, row, "mode"));
+	g_autoptr(Run) run = run_standing_in(capture, captures, row);
 
-	g_ptr_array_add(run->captures, capture);
-	run->id = table_integer(captures, row, "run_id");
-	capture->id = table_integer(captures, row, "id");
 	capture->stream = intern(table_text(captures, row, "stream"));
 
 	const Parameter *which =
@@ -133,11 +130,10 @@ write_corrections(Store *store, Run *run, GError **error)
 		return false;
 
 	g_autoptr(GArray) captures = table_integers(uncorrected, "id");
-	g_autoptr(GArray) runs = integers_new();
+	g_autoptr(GArray) runs = integers_of_one(run->id);
 
 	if (!integers_contain(captures, run_primary(run)->id))
 		return true;
-	integers_add(runs, run->id);
 	return revision_touch_runs(revision, runs, error) && replace_summaries(store, run, error) &&
 	       store_choose_measurements(store, runs, error) && revision_commit(revision, error);
 }

@@ -13,12 +13,9 @@ static const RecordType *const feature_types[] = { &call_feature_records, &stall
 static Run *
 summarise_again(Store *store, const Table *lacking, size_t row, GError **error)
 {
-	g_autoptr(Run) run = run_new();
 	Capture *capture = capture_new(NULL, RANK_PROFILE, NULL);
+	g_autoptr(Run) run = run_standing_in(capture, lacking, row);
 
-	g_ptr_array_add(run->captures, capture);
-	run->id = table_integer(lacking, row, "run_id");
-	capture->id = table_integer(lacking, row, "id");
 	capture->span_ns = table_integer(lacking, row, "span_ns");
 	if (!store_each_call(store, run->id, 0, INT64_MAX, add_stored_call,
 			     capture_call_writer(capture), error) ||

@@ -237,14 +237,12 @@ rewrite_block(const CallBlock *block, void *data, GError **error)
 
 		const char *name = block->functions[block->column[CALL_FUNCTION][row]];
 		int *function = &calls->functions[block->column[CALL_FUNCTION][row]];
-		Call call;
+		Call call = call_in_row(block, row);
 
 		if (!*function)
 			*function = call_writer_function(calls->writer, name, strlen(name)) + 1;
 		if (!*function)
 			return fail_damaged_calls(&calls->reading, error);
-		for (CallField field = 0; field < CALL_FIELDS; field++)
-			call.field[field] = block->column[field][row];
 		call.field[CALL_FUNCTION] = *function - 1;
 		call_writer_add(calls->writer, &call);
 	}

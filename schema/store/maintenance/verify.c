@@ -77,10 +77,8 @@ replay_block(const CallBlock *block, void *writer, G_GNUC_UNUSED GError **error)
 	for (size_t i = 0; i < block->function_count; i++)
 		call_writer_function(writer, block->functions[i], strlen(block->functions[i]));
 	for (size_t row = 0; row < block->rows; row++) {
-		Call call;
+		Call call = call_in_row(block, row);
 
-		for (CallField field = 0; field < CALL_FIELDS; field++)
-			call.field[field] = block->column[field][row];
 		call_writer_add(writer, &call);
 	}
 	return true;

@@ -63,8 +63,7 @@ sqlite_open_file(SqliteStore *self, const char *path, StoreOpening opening, GErr
 	const char *network = network_under(path);
 
 	if (must_exist(opening) && access(path, F_OK) != 0 && errno == ENOENT)
-		return fail(error, ERROR_NO_WAREHOUSE,
-			    "there is no warehouse at %s; 'framehouse ingest' makes one", path);
+		return fail_no_warehouse(path, error);
 	if (network)
 		return fail(
 			error, ERROR_STORE,
