@@ -79,7 +79,7 @@ group_free(void *data)
 	g_free(group);
 }
 
-/* The program is in the high half of a key, which g_int64_hash() would barely use. */
+/* The low bits of the hash choose among the recent pairs, so the program must reach them. */
 static guint
 hash_key(const void *key)
 {

@@ -15,10 +15,10 @@ SELECT r.run_id,
        r.ended_at_ns + c.clock_offset_ns AS ended_at_ns,
        r.gpu_ns,
        r.wait_ns,                 -- how long any task was blocked on it; NULL without wait events
-       r.preemptions,             -- how often it was taken off the hardware unfinished (i915 only)
+       r.preemptions,             -- how often it was taken off the hardware unfinished (i915 and kgsl)
        r.handed_at_ns + c.clock_offset_ns AS handed_at_ns,
        r.signalled_at_ns + c.clock_offset_ns AS signalled_at_ns,
-       r.retired_at_ns + c.clock_offset_ns AS retired_at_ns,  -- the kernel freed it (i915 only)
+       r.retired_at_ns + c.clock_offset_ns AS retired_at_ns,  -- the kernel freed it (i915 and xe)
        r.estimated,               -- 1 if gpu_ns is an even share of what several requests took
        r.pid,                     -- the id of the task that queued it
        r.capture_id, r.spans, r.position
