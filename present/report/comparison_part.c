@@ -24,6 +24,9 @@ plot_breakdown(const Table *frames, Selection *const *sides, bool has_startup)
 	Figure *figure = figure_new();
 
 	for (size_t clock = 0; clock < G_N_ELEMENTS(clocks); clock++) {
+		if (!table_has_values(frames, clocks[clock][1]))
+			continue;
+
 		Plot *plot = figure_add_plot(figure, clocks[clock][2], (Axis){ .unit = "count" },
 					     (Axis){ .unit = "ns" });
 
@@ -80,13 +83,15 @@ add_breakdowns(Parts *parts, Selection *const *sides, const Table *contents, GEr
 	return true;
 }
 
+/* Without any, a side may have lost its runs, as when a writer has yet to fit the series. */
 static bool
 add_metrics(Parts *parts, ComparisonBatch *batch, BuildPair pair, Selection *const *sides,
-	    GError **error)
+	    bool *has_any, GError **error)
 {
 	g_autoptr(Comparison) comparison =
 		comparison_batch_compare(batch, pair, sides[0], sides[1], error);
 
+	*has_any = comparison && comparison->rows->len;
 	return comparison &&
 	       part_take_table(parts, "metrics", layout_comparison(comparison_table(comparison)));
 }
@@ -102,12 +107,15 @@ add_comparison(Parts *parts, PairBatch *batch, size_t row, GError **error)
 	Selection *const sides[] = { base, other };
 	BuildPair pair = build_pair_of_row(batch->pairs, row);
 	g_autoptr(Table) contents = pair_batch_contents(batch, pair);
+	bool has_metrics;
 
 	selection_set(base, LABEL_BRANCH, table_text(batch->pairs, row, "base_branch"));
 	selection_set(base, LABEL_BUILD, table_text(batch->pairs, row, "base_build"));
 	base->text = selection_value(base, LABEL_BUILD);
-	if (!add_metrics(parts, batch->comparisons, pair, sides, error))
+	if (!add_metrics(parts, batch->comparisons, pair, sides, &has_metrics, error))
 		return false;
+	if (!has_metrics)
+		return true;
 
 	bool has_parts = holds(contents, "frames") || holds(contents, "work_items");
 

@@ -201,6 +201,9 @@ split_calls(Store *store, const KnownTrace *trace, int64_t run, Capture *capture
 	if (!was_read || *mismatch)
 		return was_read;
 	if (!capture_finish(summed, &excess)) {
+		/* A full disk says nothing of the trace, so the run is tried again. */
+		if (!error_is(excess, ERROR_INPUT))
+			return fail_from(error, ERROR_STORE, g_steal_pointer(&excess));
 		*mismatch = g_strdup(excess->message);
 		return true;
 	}

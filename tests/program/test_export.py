@@ -118,10 +118,10 @@ def test_a_capture_that_is_read_is_not_overwritten(sqlite, words):
 
 
 def test_the_gate_does_not_write_over_the_warehouse(sqlite):
-    sqlite.run("ingest", "--build", "b1", MODES / "benchmark.txt")
-    assert "is being read" in sqlite.run("check", "build=b1", "--junit", "warehouse.db",
+    sqlite.run("ingest", "-", input="build,metric,value\nb1,fps,60\nb2,fps,60\n")
+    assert "is being read" in sqlite.run("check", "build=b2", "--junit", "warehouse.db",
                                          status=2).stderr
-    assert sqlite.value("SELECT count(*) FROM runs") == 1
+    assert sqlite.value("SELECT count(*) FROM runs") == 2
 
 
 def test_a_trace_has_requests_and_counters(warehouse):

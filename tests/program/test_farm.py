@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from harness.storage import tamper
+from harness.storage import store_profiles, tamper
 
 Run = collections.namedtuple("Run", "device workload version mode branch build status excluded")
 
@@ -128,6 +128,13 @@ def test_a_report_of_series_that_are_not_fitted_yet(warehouse):
     parts = report_parts(warehouse)
     assert [parts[f"compare-{setups[1]}-{builds[build - 1]}-{builds[build]}"]["metrics"]["rows"]
             for build in (2, 3, 4)] == [1, 1, 0]
+
+
+def test_a_report_of_profiles_that_are_not_fitted_yet(sqlite):
+    for build in "b1", "b2":
+        store_profiles(sqlite, build)
+    tamper(sqlite, "UPDATE run_records SET excluded = 1 WHERE build_id = 1")
+    assert report_parts(sqlite)["compare-1-1-2"]["metrics"]["rows"] == 0
 
 
 def test_the_planner_is_told_when_a_table_has_doubled(postgres):

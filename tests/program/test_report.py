@@ -121,6 +121,8 @@ def test_the_guilty_shader_is_near(warehouse, page):
     assert [row["build"] for row in page.table("Cost")] == ["b1", "b2", "b3", "b4", "b5", "b6"]
     assert page.within("History", "canvas") and page.table("Used in")[0]["workload"] == "beach"
     assert page.leave(page.within("Steps", "td a").click) == "Step at b4: beach on lab"
+    page.follow("alone")
+    assert [title.text for title in page.all("h3")] == ["CPU time per frame", "Frame time"]
 
 
 def test_a_shaders_statistics_stand_beside_its_source(sqlite, page):

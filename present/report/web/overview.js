@@ -13,7 +13,7 @@ import { noHistory } from "./history.js";
 import { historyChart } from "./history_chart.js";
 import { counted, nounFor, readableChange } from "./numbers.js";
 import { buildChooser, runsSection } from "./runs.js";
-import { loadSeries, sparklineColumn } from "./series.js";
+import { findSeries, loadSeries, sparklineColumn } from "./series.js";
 import { tableSection } from "./table.js";
 
 /** @typedef {import("./table.js").Column<Data.Cause>} Column */
@@ -103,6 +103,9 @@ function matrixSection(cells) {
 
 /** @param {Data.SeriesName} name */
 async function newestSection(name) {
+  // Until it is fitted, a series may be of builds that have gone.
+  if (!await findSeries(name))
+    return null;
   return section(`Newest regression: ${name.metric} of ${setupName(setupOf(name.setup_id))}`,
     ...historyChart(await loadSeries(name)));
 }

@@ -25,7 +25,7 @@ export async function seriesOfSetup(setup) {
 }
 
 /** @param {Data.SeriesName} name */
-async function findSeries({ setup_id: setup, branch, metric }) {
+export async function findSeries({ setup_id: setup, branch, metric }) {
   const all = await seriesOfSetup(setup);
   return all.find(each => each.branch === branch && each.metric === metric);
 }
