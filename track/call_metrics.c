@@ -59,15 +59,31 @@ is_of_all_calls(const Culprit *culprit, const char *metric)
 	return culprit->phase == CALL_PHASE_STARTUP || same_text(metric, plain);
 }
 
-Treatment
-call_treatment(const Table *policy, const char *device, const char *workload, const char *metric,
-	       CallClock clock, double least_pct)
+bool
+call_policy_find_totals(CallPolicy *policy, Store *store, const GArray *runs, GError **error)
 {
-	const Metric time = { .unit = "ns", .better = BETTER_LOWER };
-	Treatment total =
-		policy_treatment(policy, device, workload,
-				 clock == CALL_CLOCK_CPU ? "cpu_cost_ns" : "gpu_cost_ns", time);
-	Treatment own = policy_treatment(policy, device, workload, metric, time);
+	int64_t windows;
+
+	if (!store_query_integer(store, "track/calls:windows",
+				 BIND({ "runs", integer_list_value(runs) }), &windows, error))
+		return false;
+	policy->totals[CALL_CLOCK_CPU] = "cpu_cost_ns";
+	policy->totals[CALL_CLOCK_GPU] = windows ? "frame_gpu_cost_ns" : "gpu_cost_ns";
+	return true;
+}
+
+static Treatment
+treatment_of_time(const CallPolicy *policy, const char *metric)
+{
+	return policy_treatment(policy->rules, policy->device, policy->workload, metric,
+				(Metric){ .unit = "ns", .better = BETTER_LOWER });
+}
+
+Treatment
+call_treatment(const CallPolicy *policy, const char *metric, CallClock clock, double least_pct)
+{
+	Treatment total = treatment_of_time(policy, policy->totals[clock]);
+	Treatment own = treatment_of_time(policy, metric);
 
 	/* A rule that is meant for these calls sets another threshold than their total has. */
 	if (!own.names_threshold || own.threshold_pct == total.threshold_pct)

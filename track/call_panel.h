@@ -72,9 +72,18 @@ char *call_metric_name(const Culprit *culprit, const char *part);
 char *suspect_metric_name(const CallPanel *panel, const Suspect *suspect);
 bool is_of_all_calls(const Culprit *culprit, const char *metric);
 
-/* How the policy treats a metric of calls: as their total, unless a rule names it. */
-Treatment call_treatment(const Table *policy, const char *device, const char *workload,
-			 const char *metric, CallClock clock, double least_pct);
+/* The policy, for the calls of one setup. */
+typedef struct {
+	const Table *rules;
+	const char *device, *workload;
+	const char *totals[CALL_CLOCKS]; /* the metrics that the calls are parts of */
+} CallPolicy;
+
+/* Fills in the totals, by what some @runs of the setup have measured. */
+bool call_policy_find_totals(CallPolicy *policy, Store *store, const GArray *runs, GError **error);
+/* How it treats a metric of calls: as their total, unless a rule names it. */
+Treatment call_treatment(const CallPolicy *policy, const char *metric, CallClock clock,
+			 double least_pct);
 /* The least change of a suspect that is reported, in percent, where the policy does not say. */
 double least_call_change(const CallPanel *panel, const Suspect *suspect);
 /* How many times its standard error a change of a suspect is taken to be unsure by. */

@@ -53,6 +53,10 @@ WHERE run_id IN :runs
 -- name: costs
 SELECT value FROM measurements WHERE run_id IN :runs AND metric = :clock || '_cost_ns'
 
+-- name: windows
+-- How many of the runs are GPU work from the middle of an application, whose cost is per frame.
+SELECT count(*) FROM measurements WHERE run_id IN :runs AND metric = 'frame_gpu_cost_ns'
+
 -- name: detected
 -- The steps between two builds of one branch that still stand at the later one. With NOT EXISTS,
 -- PostgreSQL would take 100 ms to choose an order for the joins.

@@ -6,8 +6,7 @@
 #define LEVEL_BUILDS 8
 
 typedef struct {
-	const Table *policy;
-	const char *device, *workload;
+	CallPolicy policy;
 	RunSeries runs; /* the history, the base and then the build that is judged */
 	size_t base_builds;
 	GArray *changes;
@@ -53,9 +52,7 @@ static bool
 start_change(const Comparing *comparing, const Culprit *culprit, const char *metric,
 	     double least_pct, CallChange *change)
 {
-	Treatment treatment =
-		call_treatment(comparing->policy, comparing->device, comparing->workload, metric,
-			       culprit->clock, least_pct);
+	Treatment treatment = call_treatment(&comparing->policy, metric, culprit->clock, least_pct);
 
 	*change = (CallChange){ .culprit = *culprit,
 				.metric = intern(metric),
@@ -278,16 +275,16 @@ compare_calls(Store *store, const Table *policy, const CallSides *sides, GError 
 	if (!base)
 		return NULL;
 
-	Comparing comparing = { .policy = policy,
-				.device = table_text(base, 0, "device"),
-				.workload = table_text(base, 0, "workload"),
+	Comparing comparing = { .policy = { policy, table_text(base, 0, "device"),
+					    table_text(base, 0, "workload") },
 				.runs = runs,
 				.base_builds = sides->against_level ? LEVEL_BUILDS : 1,
 				.changes = changes };
 
 	comparing.base_builds = MIN(comparing.base_builds,
 				    (size_t)MAX(table_integer(base, 0, "builds_since_step"), 1));
-	if (!add_detected(store, &comparing, which, error) ||
+	if (!call_policy_find_totals(&comparing.policy, store, sides->runs, error) ||
+	    !add_detected(store, &comparing, which, error) ||
 	    !compare_sides(store, &comparing, sides, base, error))
 		return NULL;
 	return g_steal_pointer(&changes);

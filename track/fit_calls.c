@@ -25,6 +25,7 @@ typedef struct {
 	RunSeries runs;
 	GArray *places;	   /* of their builds */
 	GArray *explained; /* the builds, counted among those, that have a step so far; sorted */
+	CallPolicy policy;
 	CallFeatures *features;
 	AspectFit aspects[CALL_CLOCKS][ASPECTS];
 	int aspects_taken; /* by the threads that fit them; atomic */
@@ -155,9 +156,8 @@ series_of_suspect(const CallFitting *fitting, const CallPanel *panel, const Join
 	const Suspect *suspect = suspect_at(panel, index);
 	const GArray *steps = joint_fit_steps(fit);
 	g_autofree char *metric = suspect_metric_name(panel, suspect);
-	Treatment treatment = call_treatment(
-		fitting->branch->policy, fitting->setup->device, fitting->setup->workload, metric,
-		suspect->culprit.clock, least_call_change(panel, suspect));
+	Treatment treatment = call_treatment(&fitting->policy, metric, suspect->culprit.clock,
+					     least_call_change(panel, suspect));
 	Series *series = NULL;
 
 	for (size_t i = 0; i < steps->len && !treatment.ignored; i++) {
@@ -361,8 +361,7 @@ add_stutter_series(CallFitting *fitting, const GArray *onsets, const Culprit *cu
 	g_auto(Stutter) pooled = pooled_stutter(onsets, culprit);
 	g_autofree char *metric = call_metric_name(&pooled.culprit, "stalls");
 	Treatment treatment =
-		call_treatment(fitting->branch->policy, fitting->setup->device,
-			       fitting->setup->workload, metric, culprit->clock, LEAST_STUTTER_PCT);
+		call_treatment(&fitting->policy, metric, culprit->clock, LEAST_STUTTER_PCT);
 	g_autoptr(GArray) times = reals_new();
 
 	if (treatment.ignored || has_series(fitting->setup, metric))
@@ -477,6 +476,9 @@ fit_calls(const Branch *branch, Setup *setup, GError **error)
 		return false;
 	if (fitting.places->len < LEAST_BUILDS)
 		return true;
+	fitting.policy = (CallPolicy){ branch->policy, setup->device, setup->workload };
+	if (!call_policy_find_totals(&fitting.policy, branch->store, fitting.runs.ids, error))
+		return false;
 	fitting.features = call_features_read(branch->store, &fitting.runs, error);
 	if (!fitting.features)
 		return false;

@@ -13,6 +13,7 @@ typedef struct {
 	GHashTable *places; /* of the source's runs */
 	RunSeries series; /* as three builds: the good end's runs, the bad end's, and the others */
 	GArray *signals;
+	CallPolicy policy;
 } Reader;
 
 static void
@@ -98,8 +99,8 @@ static void
 add_calls(Reader *reader, Signal signal, double least_pct, const double *logs)
 {
 	const SignalSource *source = reader->source;
-	Treatment treatment = call_treatment(source->policy, source->device, source->workload,
-					     signal.metric, signal.culprit.clock, least_pct);
+	Treatment treatment =
+		call_treatment(&reader->policy, signal.metric, signal.culprit.clock, least_pct);
 
 	if (treatment.ignored || is_set_aside(source, &signal.culprit))
 		return;
@@ -196,7 +197,7 @@ add_all_calls(Reader *reader, GError **error)
 	g_autoptr(CallFeatures) features = call_features_read(store, &reader->series, error);
 	g_autoptr(Stalls) stalls = features ? stalls_read(store, &reader->series, error) : NULL;
 
-	if (!stalls)
+	if (!stalls || !call_policy_find_totals(&reader->policy, store, reader->series.ids, error))
 		return false;
 	for (CallClock clock = 0; clock < CALL_CLOCKS; clock++) {
 		for (Aspect aspect = 0; aspect < ASPECTS; aspect++) {
@@ -262,7 +263,11 @@ read_signals(const SignalSource *source, GError **error)
 	g_autoptr(GArray) signals = g_array_new(FALSE, FALSE, sizeof(Signal));
 	g_autoptr(GHashTable) places = integers_index(source->runs);
 	g_auto(RunSeries) series = run_series_new();
-	Reader reader = { source, places, series, signals };
+	Reader reader = { source,
+			  places,
+			  series,
+			  signals,
+			  { source->policy, source->device, source->workload } };
 
 	g_array_set_clear_func(signals, signal_release);
 	arrange_runs(source, &reader.series);

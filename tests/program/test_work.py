@@ -131,6 +131,23 @@ def test_a_slower_shader_is_named_by_every_command(warehouse):
                     if row["verdict"] == "worse"]
 
 
+@pytest.mark.parametrize("rule, is_reported", [
+    ({"metric": "frame_gpu_cost_ns", "ignore": True}, False),
+    ({"metric": "frame_gpu_cost_ns", "threshold_pct": 60}, False),
+    ({"metric": "gpu_cost_ns", "ignore": True}, True),
+])
+def test_a_rule_on_the_cost_of_a_frame_reaches_its_draws(warehouse, rule, is_reported):
+    warehouse.run("policy", warehouse.write("policy.json", json.dumps({"rules": [rule]})))
+    for number in range(1, 9):
+        for seed in range(2):
+            ingest_scene(warehouse, f"b{number}", seed, slower={SLOW: 1.4} if number > 5 else {})
+    in_history = warehouse.sql("SELECT shader FROM regressions WHERE function IS NOT NULL")
+    assert ((SLOW,) in in_history) == is_reported
+    in_gate = [row["shader"] for row in warehouse.rows("check", "build=b6", status=None)
+               if row["verdict"] == "worse"]
+    assert (SLOW in in_gate) == is_reported
+
+
 def test_a_longer_window_is_no_regression(sqlite):
     for number in range(1, 9):
         ingest_scene(sqlite, f"b{number}", frames=12 if number < 5 else 24)
