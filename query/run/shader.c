@@ -22,23 +22,41 @@ starting_with(Store *store, const char *statement, const char *prefix, GError **
 			   error);
 }
 
-/* A shader that no stored trace has may still have statistics or GPU work, under a hash or a file's
- * name. */
+/* Such lists are sorted, so a name comes before all that it is the start of. */
+static bool
+has_exactly(const Table *found, const char *name)
+{
+	return found->rows && same_text(table_text(found, 0, "hash"), name);
+}
+
+/*
+ * A shader that no stored trace has may still have statistics or GPU work, under a hash or a file's
+ * name. A whole name counts for more than the start of a hash, and that for more than the start of
+ * a name.
+ */
 static char *
 find_shader(Store *store, const char *text, GError **error)
 {
 	g_autofree char *prefix = g_utf8_make_valid(text, -1), *lower = g_ascii_strdown(prefix, -1);
 	g_autoptr(Table) hashes = starting_with(store, "query/run/shader:hashes", lower, error);
+
+	if (!hashes)
+		return NULL;
+	if (has_exactly(hashes, lower))
+		return g_steal_pointer(&lower);
+
 	g_autoptr(Table) names =
-		hashes && !hashes->rows
-			? starting_with(store, "query/run/shader:reported_names", prefix, error)
-			: NULL;
-	const Table *found = hashes && hashes->rows ? hashes : names;
+		starting_with(store, "query/run/shader:reported_names", prefix, error);
+
+	if (!names)
+		return NULL;
+	if (has_exactly(names, prefix))
+		return g_steal_pointer(&prefix);
+
+	const Table *found = hashes->rows ? hashes : names;
 	g_autoptr(GString) list = g_string_new(NULL);
 
-	if (!found)
-		return NULL;
-	if (found->rows == 1 || (found->rows && same_text(table_text(found, 0, "hash"), prefix)))
+	if (found->rows == 1)
 		return g_strdup(table_text(found, 0, "hash"));
 	for (size_t row = 0; row < found->rows; row++)
 		g_string_append_printf(list, " %s", table_text(found, row, "hash"));

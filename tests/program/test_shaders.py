@@ -104,6 +104,16 @@ def test_the_slower_of_three_shaders_under_one_number_is_named(warehouse, trace_
     assert "no shader starts" in warehouse.run("shader", "x%", status=2).stderr
 
 
+def test_a_whole_name_counts_for_more_than_the_start_of_a_hash(warehouse):
+    warehouse.run("ingest", "--workload", "beach", TRACE)
+    digit = warehouse.value("SELECT min(hash) FROM shaders")[0]
+    warehouse.run("ingest", warehouse.write(
+        "statistics.txt", f"{digit} - FRAG shader: 30 inst, 4 nops\n"))
+    assert {(row["shader"], row["metric"], row["value"])
+            for row in warehouse.rows("shader", digit)} == {
+        (digit, "instructions", 30), (digit, "nops", 4)}
+
+
 def test_deleting_the_trace_leaves_all_as_it_was(warehouse):
     def answers():
         return [warehouse.rows("explain", "build=b3", "build=b4", "--all"),
