@@ -134,8 +134,10 @@ end_replay(ReplayOutput *output, GError **error)
 				"the output is cut off: it has no 'Rendered' line");
 	if (output->tables) {
 		capture->format = intern("glretrace-metrics");
-		if (!metric_tables_finish(output->tables, output->rendered, error))
+		if (!metric_tables_finish(output->tables, output->rendered, error)) {
+			g_prefix_error(error, "%s: ", input_name(output->input));
 			return false;
+		}
 	} else if (!output->columns && output->rendered != ABSENT) {
 		capture->format = intern("glretrace-benchmark");
 		capture->rank = RANK_BENCHMARK;

@@ -117,6 +117,15 @@ def test_a_draw_in_two_tables_is_one_call(warehouse):
         (int(row[1]), int(row[2]), row is frames[-1]) for row in frames]
 
 
+def test_a_draw_that_is_no_call_is_refused(sqlite):
+    frames, calls, draws, *rest = (MODES / "metrics_three_tables.txt").read_text().split("\n\n")
+    number = draws.splitlines()[1].split("\t")[1]
+    calls = "\n".join(line for line in calls.splitlines() if line.split("\t")[1:2] != [number])
+    sqlite.write("lacking.txt", "\n\n".join([frames, calls, draws, *rest]))
+    assert f"lacking.txt: draw {number} is missing from the table of calls" in sqlite.run(
+        "ingest", "lacking.txt", status=3).stderr
+
+
 def test_two_traces_are_not_repetitions(warehouse):
     warehouse.run("ingest", MODES / "two_traces.txt")
     assert warehouse.sql("SELECT r.workload_version, m.value FROM runs r JOIN measurements m ON "
