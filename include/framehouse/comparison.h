@@ -95,6 +95,8 @@ ComparisonBatch *comparison_batch_new(Store *store, const BuildPair *pairs, size
 void comparison_batch_free(ComparisonBatch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ComparisonBatch, comparison_batch_free)
 
+/* Whether @pair, one of the batch's, has runs that count on both sides. */
+bool comparison_batch_has(const ComparisonBatch *batch, BuildPair pair);
 /* As query_compare() of @base and @other, which select the sides of @pair, one of the batch's. */
 Comparison *comparison_batch_compare(ComparisonBatch *batch, BuildPair pair, const Selection *base,
 				     const Selection *other, GError **error);

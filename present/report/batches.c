@@ -56,6 +56,13 @@ run_batch_release(RunBatch *batch)
 	g_clear_pointer(&batch->facts, table_free);
 }
 
+Table *
+read_run_contents(Store *store, const GArray *runs, GError **error)
+{
+	return store_query(store, "present/report/batches:run_contents",
+			   BIND({ "runs", integer_list_value(runs) }), error);
+}
+
 bool
 run_batch_reach(RunBatch *batch, size_t row, GError **error)
 {
@@ -63,14 +70,13 @@ run_batch_reach(RunBatch *batch, size_t row, GError **error)
 		return true;
 
 	g_autoptr(GArray) runs = integers_in_span(batch->runs, batch->span, "id");
-	const Parameter *which = BIND({ "runs", integer_list_value(runs) });
 
 	run_batch_release(batch);
-	batch->contents =
-		store_query(batch->store, "present/report/batches:run_contents", which, error);
+	batch->contents = read_run_contents(batch->store, runs, error);
 	if (!batch->contents)
 		return false;
-	batch->facts = store_query(batch->store, "present/report/batches:facts", which, error);
+	batch->facts = store_query(batch->store, "present/report/batches:facts",
+				   BIND({ "runs", integer_list_value(runs) }), error);
 	return batch->facts != NULL;
 }
 

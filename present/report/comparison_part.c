@@ -83,15 +83,13 @@ add_breakdowns(Parts *parts, Selection *const *sides, const Table *contents, GEr
 	return true;
 }
 
-/* Without any, a side may have lost its runs, as when a writer has yet to fit the series. */
 static bool
 add_metrics(Parts *parts, ComparisonBatch *batch, BuildPair pair, Selection *const *sides,
-	    bool *has_any, GError **error)
+	    GError **error)
 {
 	g_autoptr(Comparison) comparison =
 		comparison_batch_compare(batch, pair, sides[0], sides[1], error);
 
-	*has_any = comparison && comparison->rows->len;
 	return comparison &&
 	       part_take_table(parts, "metrics", layout_comparison(comparison_table(comparison)));
 }
@@ -107,14 +105,14 @@ add_comparison(Parts *parts, PairBatch *batch, size_t row, GError **error)
 	Selection *const sides[] = { base, other };
 	BuildPair pair = build_pair_of_row(batch->pairs, row);
 	g_autoptr(Table) contents = pair_batch_contents(batch, pair);
-	bool has_metrics;
 
 	selection_set(base, LABEL_BRANCH, table_text(batch->pairs, row, "base_branch"));
 	selection_set(base, LABEL_BUILD, table_text(batch->pairs, row, "base_build"));
 	base->text = selection_value(base, LABEL_BUILD);
-	if (!add_metrics(parts, batch->comparisons, pair, sides, &has_metrics, error))
+	if (!add_metrics(parts, batch->comparisons, pair, sides, error))
 		return false;
-	if (!has_metrics)
+	/* A side may have lost its runs, if a writer has yet to fit the series. */
+	if (!comparison_batch_has(batch->comparisons, pair))
 		return true;
 
 	bool has_parts = holds(contents, "frames") || holds(contents, "work_items");

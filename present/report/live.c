@@ -17,7 +17,7 @@ typedef struct {
 	int64_t numbers[MOST_NUMBERS];
 } Request;
 
-/* The row of the run or build that the first number names. */
+/* The row that the first number names. The statement is named for what that is. */
 static Table *
 find(const Request *request, const char *statement, GError **error)
 {
@@ -98,23 +98,34 @@ give_from_bundle(Request *request, const char *const *statements, GError **error
 }
 
 static bool
+narrow_to_setup(Request *request, GError **error)
+{
+	g_autoptr(Table) setup = find(request, "present/report/live:setup", error);
+
+	request->scope->setups = integers_of_one(request->numbers[0]);
+	return setup != NULL;
+}
+
+static bool
 give_setup(Request *request, GError **error)
 {
-	request->scope->setups = integers_of_one(request->numbers[0]);
-	return give_from_bundle(request, setup_statements, error);
+	return narrow_to_setup(request, error) &&
+	       give_from_bundle(request, setup_statements, error);
 }
 
 static bool
 give_history(Request *request, GError **error)
 {
-	request->scope->setups = integers_of_one(request->numbers[0]);
-	return give_from_bundle(request, history_statements, error);
+	return narrow_to_setup(request, error) &&
+	       give_from_bundle(request, history_statements, error);
 }
 
 static bool
 give_bisection(Request *request, GError **error)
 {
-	return give_from_bundle(request, bisection_statements, error);
+	g_autoptr(Table) found = find(request, "present/report/live:bisection", error);
+
+	return found && give_from_bundle(request, bisection_statements, error);
 }
 
 static bool
@@ -141,11 +152,11 @@ give_run(Request *request, GError **error)
 static bool
 give_frame(Request *request, GError **error)
 {
-	g_autoptr(Table) run = find(request, "present/report/live:run", error);
-	g_auto(RunBatch) batch = { request->scope->store, run };
+	g_autoptr(Table) found = find(request, "present/report/live:run", error);
+	const Selection run = { .store = request->scope->store, .run = request->numbers[0] };
 
-	return run && add_frame(request->parts, &batch, 0, request->numbers[1], request->numbers[2],
-				error);
+	return found &&
+	       add_frame(request->parts, &run, request->numbers[1], request->numbers[2], error);
 }
 
 static bool

@@ -12,3 +12,9 @@ FROM setups AS s
 CROSS JOIN builds AS base
 CROSS JOIN builds AS b
 WHERE s.id = :setup AND base.build_id = :base_build AND b.build_id = :build
+
+-- name: setup
+SELECT id FROM setups WHERE id = :number
+
+-- name: bisection
+SELECT id FROM bisections WHERE id = :number

@@ -108,7 +108,9 @@ void pair_batch_release(PairBatch *batch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunBatch, run_batch_release)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PairBatch, pair_batch_release)
 
-/* New tables, of a row that the batch has. Contents have no row for what is only results. */
+/* What some @runs hold. Contents have no row for what is only results. */
+Table *read_run_contents(Store *store, const GArray *runs, GError **error);
+/* New tables, of a row that the batch has. */
 Table *run_batch_contents(const RunBatch *batch, int64_t run);
 Table *run_batch_facts(const RunBatch *batch, int64_t run);
 Table *pair_batch_contents(const PairBatch *batch, BuildPair pair);
@@ -119,10 +121,8 @@ BuildPair build_pair_of_row(const Table *pairs, size_t row);
 
 bool add_comparison(Parts *parts, PairBatch *batch, size_t row, GError **error);
 bool add_run(Parts *parts, RunBatch *batch, size_t row, GError **error);
-/* The costliest calls or work of one frame of a run, with the calls of a @base run unless it is 0.
- */
-bool add_frame(Parts *parts, RunBatch *batch, size_t row, int64_t frame, int64_t base,
-	       GError **error);
+/* The costliest calls or work of one frame, beside the calls of a @base run unless that is 0. */
+bool add_frame(Parts *parts, const Selection *run, int64_t frame, int64_t base, GError **error);
 
 /* Adds members to a run's part, if the run has requests or GPU work. */
 bool add_timeline(Parts *parts, Store *store, int64_t run, GError **error);

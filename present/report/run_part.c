@@ -149,19 +149,19 @@ calls_of_frame(const Selection *run, FrameRange frames, int64_t base_run, GError
 }
 
 bool
-add_frame(Parts *parts, RunBatch *batch, size_t row, int64_t frame, int64_t base, GError **error)
+add_frame(Parts *parts, const Selection *run, int64_t frame, int64_t base, GError **error)
 {
-	if (!run_batch_reach(batch, row, error))
+	g_autoptr(GArray) alone = integers_of_one(run->run);
+	g_autoptr(Table) contents = read_run_contents(run->store, alone, error);
+
+	if (!contents)
 		return false;
 
-	const Selection run = { .store = batch->store,
-				.run = table_integer(batch->runs, row, "id") };
 	const WorkQuestion question = { .by = WORK_BY_ITEM, .frames = { frame, frame } };
-	g_autoptr(Table) contents = run_batch_contents(batch, run.run);
 	GError *cause = NULL;
 	Table *costliest = holds(contents, "work_items")
-				   ? layout_work(query_work(&run, &question, &cause))
-				   : calls_of_frame(&run, question.frames, base, &cause);
+				   ? layout_work(query_work(run, &question, &cause))
+				   : calls_of_frame(run, question.frames, base, &cause);
 
 	return add_answer(parts, "costliest", table_or_reason(costliest, &cause, error));
 }

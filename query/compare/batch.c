@@ -125,14 +125,29 @@ is_pair(const Pair *pair, BuildPair ids)
 	       pair->other->build == ids.build;
 }
 
-Comparison *
-comparison_batch_compare(ComparisonBatch *batch, BuildPair pair, const Selection *base,
-			 const Selection *other, GError **error)
+/* The number of pairs, if it is not among them. */
+static size_t
+index_of_pair(const ComparisonBatch *batch, BuildPair pair)
 {
 	size_t index = 0;
 
 	while (index < batch->pairs->len && !is_pair(pair_at(batch->pairs, index), pair))
 		index++;
+	return index;
+}
+
+bool
+comparison_batch_has(const ComparisonBatch *batch, BuildPair pair)
+{
+	return index_of_pair(batch, pair) < batch->pairs->len;
+}
+
+Comparison *
+comparison_batch_compare(ComparisonBatch *batch, BuildPair pair, const Selection *base,
+			 const Selection *other, GError **error)
+{
+	size_t index = index_of_pair(batch, pair);
+
 	if (index < batch->pairs->len && !add_pair(batch, index, base, other, error))
 		return NULL;
 	return comparer_conclude(&batch->comparer, NULL);

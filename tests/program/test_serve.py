@@ -100,9 +100,21 @@ def test_the_page_and_what_it_loads(small):
                     "nosniff", "no-referrer", "no-store"]
 
 
+def test_builds_whose_metrics_are_all_ignored_are_still_broken_down(sqlite):
+    sqlite.run("policy", sqlite.write("policy.json", '{"rules": [{"ignore": true}]}'))
+    for build in "b1", "b2":
+        store_profiles(sqlite, build)
+    with serve(sqlite) as address:
+        comparison = part(address, "compare-1-1-2")
+    assert comparison["metrics"]["rows"] == 0
+    assert comparison["functions"]["rows"] == sqlite.value(
+        "SELECT count(DISTINCT function) FROM calls")
+
+
 def test_what_names_nothing_is_not_found(warehouse):
     store_profiles(warehouse, "b1")
     names = ["", "run", "run-", "run-2", "run--1", "run-1-1", "run-" + "9" * 30, "run-1 OR 1=1",
+             "setup-9", "history-9", "bisection-9",
              "event-5", "matrix-9", "runs-9", "compare-1-1-9", "frame-9-1-0", "<b>", b"\xff\x1b"]
     with serve(warehouse) as address:
         for path in ["data", "data?part", "data/", "report.sql", "report.c", "../report/report.sql",
