@@ -3,15 +3,21 @@
 #include <errno.h>
 #include <unistd.h>
 
+bool
+fail_on_scratch_file(GError **error)
+{
+	return fail(error, ERROR_STORE, "cannot use a temporary file in %s: %s", g_get_tmp_dir(),
+		    g_strerror(errno));
+}
+
 int
 scratch_file(GError **error)
 {
-	g_autofree char *path = NULL;
-	GError *cause = NULL;
-	int descriptor = g_file_open_tmp("framehouse-XXXXXX", &path, &cause);
+	g_autofree char *path = g_build_filename(g_get_tmp_dir(), "framehouse-XXXXXX", NULL);
+	int descriptor = g_mkstemp(path);
 
 	if (descriptor < 0)
-		fail_from(error, ERROR_STORE, cause);
+		fail_on_scratch_file(error);
 	else
 		unlink(path);
 	return descriptor;

@@ -1,5 +1,7 @@
 #include "framehouse/spool.h"
 
+#include "framehouse/scratch_file.h"
+
 #include <errno.h>
 #include <unistd.h>
 
@@ -38,29 +40,18 @@ spool_free(Spool *spool)
 }
 
 static bool
-fail_on_file(GError **error)
-{
-	return fail(error, ERROR_STORE, "cannot use a temporary file in %s: %s", g_get_tmp_dir(),
-		    g_strerror(errno));
-}
-
-static bool
 write_file(Spool *spool, size_t offset, const char *data, size_t size, GError **error)
 {
-	if (spool->file < 0) {
-		g_autofree char *path =
-			g_build_filename(g_get_tmp_dir(), "framehouse-XXXXXX", NULL);
-
-		spool->file = g_mkstemp(path);
-		if (spool->file < 0 || unlink(path) != 0)
-			return fail_on_file(error);
-	}
+	if (spool->file < 0)
+		spool->file = scratch_file(error);
+	if (spool->file < 0)
+		return false;
 	for (size_t done = 0; done < size;) {
 		ssize_t written =
 			pwrite(spool->file, data + done, size - done, (off_t)(offset + done));
 
 		if (written < 0)
-			return fail_on_file(error);
+			return fail_on_scratch_file(error);
 		done += (size_t)written;
 	}
 	return true;
@@ -147,7 +138,7 @@ refill(Spool *spool, size_t at_least, GError **error)
 	move_buffer(spool, spool->read_at);
 	make_room(spool, size);
 	if (pread(spool->file, spool->buffer, size, (off_t)spool->read_at) != (ssize_t)size)
-		return fail_on_file(error);
+		return fail_on_scratch_file(error);
 	spool->buffered = size;
 	return true;
 }
@@ -172,7 +163,7 @@ spool_read_at(const Spool *spool, size_t offset, void *data, size_t size, GError
 	g_assert(spool->reading && offset + size <= spool->size);
 	if (spool->file >= 0)
 		return pread(spool->file, data, size, (off_t)offset) == (ssize_t)size ||
-		       fail_on_file(error);
+		       fail_on_scratch_file(error);
 	memcpy(data, spool->buffer + offset, size);
 	return true;
 }

@@ -49,10 +49,21 @@ table_new(const char *columns)
 	table->columns = g_ptr_array_new_with_free_func(g_free);
 	table->cells = g_array_new(FALSE, FALSE, sizeof(Value));
 	table->hidden = g_ptr_array_new_with_free_func(g_free);
+	table->legend = g_ptr_array_new_with_free_func(g_free);
 	table->notes = g_ptr_array_new_with_free_func(g_free);
 	table->warnings = g_ptr_array_new_with_free_func(g_free);
 	table->texts = g_string_chunk_new(4096);
 	add_words(table->columns, columns);
+	return table;
+}
+
+Table *
+table_with_columns(const GPtrArray *names)
+{
+	Table *table = table_new(NULL);
+
+	for (size_t i = 0; i < names->len; i++)
+		g_ptr_array_add(table->columns, g_strdup(names->pdata[i]));
 	return table;
 }
 
@@ -64,6 +75,7 @@ table_free(Table *table)
 	g_ptr_array_unref(table->columns);
 	g_array_unref(table->cells);
 	g_ptr_array_unref(table->hidden);
+	g_ptr_array_unref(table->legend);
 	g_ptr_array_unref(table->notes);
 	g_ptr_array_unref(table->warnings);
 	g_string_chunk_free(table->texts);
@@ -357,14 +369,26 @@ table_hide_constant(Table *table, const char *columns)
 			table_hide(table, *name);
 }
 
+static void
+add_once(GPtrArray *texts, const char *text)
+{
+	if (!g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
+		g_ptr_array_add(texts, g_strdup(text));
+}
+
+void
+table_add_legend(Table *table, const char *text)
+{
+	add_once(table->legend, text);
+}
+
 G_GNUC_PRINTF(2, 0)
 static void
 add_remark(GPtrArray *remarks, const char *format, va_list arguments)
 {
 	g_autofree char *remark = g_strdup_vprintf(format, arguments);
 
-	if (!g_ptr_array_find_with_equal_func(remarks, remark, g_str_equal, NULL))
-		g_ptr_array_add(remarks, g_steal_pointer(&remark));
+	add_once(remarks, remark);
 }
 
 void

@@ -43,8 +43,7 @@ static int64_t
 load_file(Store *scratch, const char *path, const Labels *labels, GError **error)
 {
 	const IngestOptions options = { .labels = *labels };
-	g_autoptr(GPtrArray) captures =
-		g_ptr_array_new_with_free_func((GDestroyNotify)capture_free);
+	g_autoptr(GPtrArray) captures = captures_new();
 	g_autoptr(GPtrArray) runs = runs_new();
 
 	if (!read_captures(path, &options, captures, error))

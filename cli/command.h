@@ -14,6 +14,10 @@ typedef enum {
 	EXIT_UNDECIDED = 5,
 } ExitStatus;
 
+/* Those by which a user or the system asks the program to stop. */
+#define STOPPING_SIGNALS 3
+extern const int stopping_signals[STOPPING_SIGNALS];
+
 typedef struct {
 	const char *name;
 	const char *argument; /* as help shows it; NULL for a flag */
@@ -118,6 +122,11 @@ bool option_choice(const Invocation *call, const char *name, int *value, GError 
 /* The options named after labels, and each --tag KEY=VALUE. */
 Labels option_labels(const Invocation *call);
 bool option_tags(const Invocation *call, GArray **tags, GError **error);
+/* The build that --from says --branch starts at, or NULL. */
+bool option_branch_start(const Invocation *call, const char **start, GError **error);
+
+/* The one of @options that @word names, as "--name" or "-x", if it takes a value. */
+const Option *option_taking_value(const Option *options, const char *word);
 
 /* Where the warehouse is: --db, which then holds for the session, or the default. */
 const char *warehouse_location(Invocation *call);

@@ -21,29 +21,15 @@ find_command(const char *name)
 	return NULL;
 }
 
-/* Whether @word is "--name" or "-x" for one of @options that takes a value. */
-static bool
-is_among(const Option *options, const char *word)
-{
-	for (; options && options->name; options++) {
-		bool by_name = word[1] == '-' && same_text(word + 2, options->name);
-		bool by_letter = word[1] && word[1] == options->letter && !word[2];
-
-		if (options->argument && (by_name || by_letter))
-			return true;
-	}
-	return false;
-}
-
 /* Options may come before the command, when it is not yet known whose they are. */
 static bool
 takes_next_word(const char *word)
 {
 	for (const CommandGroup *group = command_groups; group->title; group++)
 		for (const Command *const *command = group->commands; *command; command++)
-			if (is_among((*command)->options, word))
+			if (option_taking_value((*command)->options, word))
 				return true;
-	return is_among(global_options, word);
+	return option_taking_value(global_options, word) != NULL;
 }
 
 static const char *

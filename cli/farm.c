@@ -2,7 +2,6 @@
 
 #define MAX_MORE 10000
 
-static const int stopping_signals[STOPPING_SIGNALS] = { SIGINT, SIGTERM, SIGHUP };
 static Access reach;
 
 static bool

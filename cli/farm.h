@@ -13,8 +13,6 @@
 	{ "workload", "NAME", "only this workload; may be repeated" }
 // clang-format on
 
-#define STOPPING_SIGNALS 3
-
 typedef struct {
 	Farm *farm; /* of the command's first argument */
 	CollectOptions options;

@@ -5,6 +5,8 @@
 #include <locale.h>
 #include <signal.h>
 
+const int stopping_signals[STOPPING_SIGNALS] = { SIGINT, SIGTERM, SIGHUP };
+
 /* The handler has been reset by now, so the signal ends the program as it would have. */
 static void
 tidy_up_and_die(int signal_number)
@@ -17,14 +19,14 @@ tidy_up_and_die(int signal_number)
 static void
 tidy_up_on_signals(void)
 {
-	static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
 	const struct sigaction tidy = { .sa_handler = tidy_up_and_die,
 					.sa_flags = (int)SA_RESETHAND };
 	struct sigaction before;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
-		if (sigaction(signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-			sigaction(signals[i], &tidy, NULL);
+	for (size_t i = 0; i < STOPPING_SIGNALS; i++)
+		if (sigaction(stopping_signals[i], NULL, &before) == 0 &&
+		    before.sa_handler != SIG_IGN)
+			sigaction(stopping_signals[i], &tidy, NULL);
 }
 
 int

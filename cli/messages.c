@@ -90,6 +90,8 @@ print_result(Invocation *call, Table *result)
 	print_status(NULL);
 	if (result->rows || call->format != RENDER_ALIGNED)
 		render_table(result, call->format, stdout);
+	for (size_t i = 0; call->format == RENDER_ALIGNED && i < result->legend->len; i++)
+		print_note("%s", (char *)result->legend->pdata[i]);
 	print_remarks(result);
 	if (result->omitted)
 		print_note("%zu more are left out; --limit 0 shows all", result->omitted);

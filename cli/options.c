@@ -117,3 +117,26 @@ option_tags(const Invocation *call, GArray **tags, GError **error)
 	}
 	return true;
 }
+
+bool
+option_branch_start(const Invocation *call, const char **start, GError **error)
+{
+	*start = option_text(call, "from");
+	return !*start || option_given(call, "branch") ||
+	       fail(error, ERROR_USAGE, "--from needs --branch, to say which branch starts there");
+}
+
+const Option *
+option_taking_value(const Option *options, const char *word)
+{
+	if (word[0] != '-' || !word[1])
+		return NULL;
+	for (; options && options->name; options++) {
+		bool by_name = word[1] == '-' && same_text(word + 2, options->name);
+		bool by_letter = word[1] == options->letter && !word[2];
+
+		if (options->argument && (by_name || by_letter))
+			return options;
+	}
+	return NULL;
+}

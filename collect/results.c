@@ -10,12 +10,6 @@
 #define KEPT_OUTPUT ((size_t)16 * 1024)
 #define LONGEST_MONITOR_LOG ((size_t)256 << 20)
 
-GPtrArray *
-captures_new(void)
-{
-	return g_ptr_array_new_with_free_func((GDestroyNotify)capture_free);
-}
-
 void
 make_unique(Capture *capture)
 {

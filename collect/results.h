@@ -11,9 +11,6 @@ typedef struct {
 	GPtrArray *others;   /* the further results in its output */
 } Results;
 
-/* An array that owns the captures in it. */
-GPtrArray *captures_new(void);
-
 /* @part is NULL for the replay's result. */
 const char *capture_name(Texts *texts, const Worker *worker, const Task *task, const char *part);
 

@@ -45,7 +45,7 @@ ingest_new(Store *store, const IngestOptions *options, const IngestObserver *obs
 	ingest->batch = batch_new(ingest);
 	ingest->harvest = harvest_devices_new();
 	ingest->held_back = g_ptr_array_new_with_free_func(held_file_free);
-	ingest->one_run = g_ptr_array_new_with_free_func((GDestroyNotify)capture_free);
+	ingest->one_run = captures_new();
 	ingest->metrics = g_hash_table_new(NULL, NULL);
 	if (options->layout && !(ingest->layout = layout_new(options->layout, error)))
 		return NULL;

@@ -187,7 +187,7 @@ reading_init(Reading *reading, const IngestOptions *options)
 {
 	*reading = (Reading){
 		.options = options,
-		.captures = g_ptr_array_new_with_free_func((GDestroyNotify)capture_free),
+		.captures = captures_new(),
 	};
 }
 

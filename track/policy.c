@@ -49,10 +49,8 @@ policy_treatment(const Table *policy, const char *device, const char *workload, 
 static bool
 write_rules(Store *store, const Table *policy, GError **error)
 {
-	g_autoptr(Table) rules = table_new(NULL);
+	g_autoptr(Table) rules = table_with_columns(policy->columns);
 
-	for (size_t i = 0; i < policy->columns->len; i++)
-		table_add_column(rules, policy->columns->pdata[i]);
 	for (size_t row = 0; row < policy->rows; row++)
 		table_add_row(rules, table_row(policy, row));
 	table_add_column(rules, "position");

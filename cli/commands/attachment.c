@@ -22,8 +22,7 @@ run(Invocation *call, GError **error)
 	if (table_cell(attachments, 0, "size_bytes")->null)
 		return fail(error, ERROR_USAGE, "%s was dropped when its run was pruned",
 			    table_text(attachments, 0, "name"));
-	for (guint i = 0; i < attachments->notes->len; i++)
-		print_note("%s", (char *)attachments->notes->pdata[i]);
+	print_remarks(attachments);
 
 	g_autoptr(Output) output = output_open(call, error);
 

@@ -24,16 +24,13 @@ reorder(const Invocation *call, Store *store, const char *branch, GError **error
 static bool
 run(Invocation *call, GError **error)
 {
-	const char *named = option_text(call, "branch"), *start = option_text(call, "from");
+	const char *named = option_text(call, "branch"), *start;
 	bool ordering = option_given(call, "order") || option_given(call, "list");
 	g_autoptr(Selection) selection = selection_new(
 		open_warehouse(call, ordering ? STORE_CREATE : STORE_EXISTING, error));
 
-	if (!selection->store)
+	if (!selection->store || !option_branch_start(call, &start, error))
 		return false;
-	if (start && !named)
-		return fail(error, ERROR_USAGE,
-			    "--from needs --branch, to say which branch starts there");
 	if (ordering && !named)
 		named = DEFAULT_BRANCH;
 	selection_set(selection, LABEL_BRANCH, named);

@@ -33,12 +33,11 @@ replay(Invocation *call, FarmWork *work, GError **error)
 static bool
 start_branch(const Invocation *call, Store *store, GError **error)
 {
-	const char *branch = option_text(call, "branch"), *start = option_text(call, "from");
+	const char *start;
 
-	if (start && !branch)
-		return fail(error, ERROR_USAGE,
-			    "--from needs --branch, to say which branch starts there");
-	return !start || track_fork_branch(store, branch, NULL, start, error);
+	if (!option_branch_start(call, &start, error))
+		return false;
+	return !start || track_fork_branch(store, option_text(call, "branch"), NULL, start, error);
 }
 
 /* The runs that --device and --workload leave. */

@@ -28,13 +28,8 @@ run(Invocation *call, GError **error)
 	g_autoptr(Comparison) comparison =
 		query_compare(base, other, option_text(call, "metric"), error);
 
-	if (!comparison)
-		return false;
-
-	Table *table = comparison_table(comparison);
-
-	return print_limited(
-		call, call->format == RENDER_ALIGNED ? layout_comparison(table) : table, 0, error);
+	return comparison &&
+	       print_limited(call, layout_comparison(comparison_table(comparison)), 0, error);
 }
 
 const Command compare_command = {

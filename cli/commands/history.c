@@ -18,14 +18,8 @@ run(Invocation *call, GError **error)
 	selection = open_selection(call, call->arguments[0], error);
 	if (!selection)
 		return false;
-
-	Table *history =
-		history_table(selection, option_text(call, "metric"), by == BY_BUILD, limit, error);
-
-	/* Its notes only label the figures for people. */
-	if (history && call->format != RENDER_ALIGNED)
-		g_ptr_array_set_size(history->notes, 0);
-	return print_result(call, history);
+	return print_result(call, history_table(selection, option_text(call, "metric"),
+						by == BY_BUILD, limit, error));
 }
 
 const Command history_command = {

@@ -91,27 +91,13 @@ offer_options(Completion *completion, const Option *options)
 	}
 }
 
-static const Option *
-option_written(const Option *options, const char *word)
-{
-	if (word[0] != '-' || !word[1])
-		return NULL;
-	for (; options && options->name; options++) {
-		bool by_name = word[1] == '-' && same_text(word + 2, options->name);
-
-		if (options->argument && (by_name || (word[1] == options->letter && !word[2])))
-			return options;
-	}
-	return NULL;
-}
-
 static void
 offer_for_command(Completion *completion, const Command *command, const char *previous, bool first)
 {
-	const Option *option = option_written(command->options, previous);
+	const Option *option = option_taking_value(command->options, previous);
 
 	if (!option)
-		option = option_written(global_options, previous);
+		option = option_taking_value(global_options, previous);
 	if (option && g_str_has_prefix(option->argument, "FILE")) {
 		offer_files(completion);
 	} else if (option) {

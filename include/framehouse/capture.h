@@ -120,6 +120,8 @@ typedef struct {
 Capture *capture_new(const char *format, Rank rank, const char *mode);
 void capture_free(Capture *capture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Capture, capture_free)
+/* An array that owns the captures in it. */
+GPtrArray *captures_new(void);
 
 /* Says when it was captured, if parse_time() understands @text. */
 void capture_set_time(Capture *capture, const char *text);

@@ -7,10 +7,10 @@
 #include "framehouse/comparison.h"
 #include "framehouse/history.h"
 
-/* One build has three kinds of figure, and these notes tell them apart. */
-#define NOTE_OF_MEDIANS "a build's value is the median of its runs"
-#define NOTE_OF_STEPS "a step compares the levels over the builds on each side of it"
-#define NOTE_OF_MEANS "a side's value is the geometric mean of its runs"
+/* One build has three kinds of figure, and these tell them apart. */
+#define LEGEND_OF_MEDIANS "a build's value is the median of its runs"
+#define LEGEND_OF_STEPS "a step compares the levels over the builds on each side of it"
+#define LEGEND_OF_MEANS "a side's value is the geometric mean of its runs"
 
 Table *layout_runs(Table *runs);
 Table *layout_show(Table *shown);

@@ -10,6 +10,9 @@ typedef enum {
 	CLOCK_WALL,
 } Clock;
 
+/* "cpu", "gpu" or "wall". */
+const char *clock_name(Clock clock);
+
 Table *query_runs(const Selection *selection, GError **error);
 
 /* The ids of the selected runs from before a time, if any, that are not of the newest builds. */

@@ -103,6 +103,7 @@ typedef struct {
 	size_t rows;
 	size_t omitted;	     /* how many more rows a limit has left out */
 	GPtrArray *hidden;   /* columns that the aligned form leaves out */
+	GPtrArray *legend;   /* what its figures are: for people, as programs have the manual */
 	GPtrArray *notes;    /* how to read the result */
 	GPtrArray *warnings; /* why to doubt it */
 	GStringChunk *texts;
@@ -110,6 +111,8 @@ typedef struct {
 
 /* @columns are names with a space between them; NULL for none yet. */
 Table *table_new(const char *columns);
+/* One without rows, whose columns have these @names. */
+Table *table_with_columns(const GPtrArray *names);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
@@ -161,6 +164,7 @@ void table_hide_empty(Table *table);
 void table_hide_constant(Table *table, const char *columns);
 
 /* A remark that the table already has is not repeated. */
+void table_add_legend(Table *table, const char *text);
 void table_note(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void table_warn(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Gives @to the notes and warnings of @from. */

@@ -1,7 +1,8 @@
 /* Reads a trace.dat from a copy, since its CPUs lie one after another and are read side by side. */
 #include "dat.h"
 
-#include <errno.h>
+#include "framehouse/scratch_file.h"
+
 #include <unistd.h>
 
 #define MAGIC "\x17\x08\x44tracing"
@@ -23,21 +24,16 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DatFile, dat_file_release)
 static bool
 copy_input(DatFile *file, Input *input, GError **error)
 {
-	g_autofree char *path = g_build_filename(g_get_tmp_dir(), "framehouse-XXXXXX", NULL);
 	char block[64 * 1024];
 
-	file->descriptor = g_mkstemp(path);
-
-	bool copied = file->descriptor >= 0 && unlink(path) == 0;
-
-	for (size_t size; copied && (size = input_read(input, block, sizeof(block)));) {
-		errno = ENOSPC; /* what a short write means */
-		copied = write(file->descriptor, block, size) == (ssize_t)size;
+	file->descriptor = scratch_file(error);
+	if (file->descriptor < 0)
+		return false;
+	for (size_t size; (size = input_read(input, block, sizeof(block)));) {
+		if (!write_whole(file->descriptor, block, size, error))
+			return false;
 		file->size += size;
 	}
-	if (!copied)
-		return fail(error, ERROR_STORE, "cannot use a temporary file in %s: %s",
-			    g_get_tmp_dir(), g_strerror(errno));
 	return input_check(input, error);
 }
 

@@ -10,12 +10,12 @@
 #define HISTOGRAM_BINS 60
 
 static const struct {
-	const char *name, *title, *source;
+	const char *title, *source;
 } clocks[] = {
-	[CLOCK_WALL] = { "wall", "Frame time",
+	[CLOCK_WALL] = { "Frame time",
 			 "the output of 'glretrace --pcpu' or '--pframe-times', or a log of every frame" },
-	[CLOCK_CPU] = { "cpu", "CPU time per frame", "the output of 'glretrace --pcpu'" },
-	[CLOCK_GPU] = { "gpu", "GPU time per frame", "the output of 'glretrace --pgpu'" },
+	[CLOCK_CPU] = { "CPU time per frame", "the output of 'glretrace --pcpu'" },
+	[CLOCK_GPU] = { "GPU time per frame", "the output of 'glretrace --pgpu'" },
 };
 
 typedef struct {
@@ -68,7 +68,7 @@ open_side(PlottedRun *side, const Selection *selection, const FrameRange *asked,
 		table_warn(remarks, "%s has frames with impossible times, which are left out",
 			   side->run.name);
 	for (Clock clock = CLOCK_CPU; clock <= CLOCK_WALL; clock++)
-		side->timed[clock] = table_integer(frames, 0, clocks[clock].name) > 0;
+		side->timed[clock] = table_integer(frames, 0, clock_name(clock)) > 0;
 	return true;
 }
 
@@ -105,7 +105,7 @@ choose_clock(const Sides *sides, Clock *clock, GError **error)
 		*clock = CLOCK_WALL;
 
 	const PlottedRun *lacking = side_without(sides, *clock);
-	g_autofree char *times = g_strconcat(clocks[*clock].name, " times", NULL);
+	g_autofree char *times = g_strconcat(clock_name(*clock), " times", NULL);
 
 	return !lacking || shown_run_lacks(&lacking->run, times, clocks[*clock].source, error);
 }
@@ -116,7 +116,7 @@ stream_frames(const PlottedRun *side, const char *statement, Clock clock,
 {
 	return store_stream(side->run.store, statement,
 			    BIND({ "run", integer_value(side->run.id) },
-				 { "clock", text_value(clocks[clock].name) },
+				 { "clock", text_value(clock_name(clock)) },
 				 { "first_frame", integer_value(side->frames.first) },
 				 { "last_frame", integer_value(side->frames.last) },
 				 { "longest_ns", integer_value(LONGEST_CALL_NS) },

@@ -60,14 +60,14 @@ list_steps(const Table *points)
 
 /* The values are shown from the point @first on, and the steps of all. */
 static void
-note_figures(Table *table, const Table *points, size_t first)
+label_figures(Table *table, const Table *points, size_t first)
 {
 	for (size_t point = first; point < points->rows; point++)
 		if (table_integer(points, point, "runs") > 1)
-			table_note(table, NOTE_OF_MEDIANS);
+			table_add_legend(table, LEGEND_OF_MEDIANS);
 	for (size_t point = 0; point < points->rows; point++)
 		if (!table_cell(points, point, "step_percent")->null)
-			table_note(table, NOTE_OF_STEPS);
+			table_add_legend(table, LEGEND_OF_STEPS);
 }
 
 static void
@@ -81,7 +81,7 @@ add_series(const Table *series, size_t which, const Table *points, void *table)
 	table_set(table, row, "value", *table_cell(points, points->rows - 1, "value"));
 	table_set(table, row, "sparkline", text_value(line));
 	table_set(table, row, "steps", text_value(steps));
-	note_figures(table, points, points->rows - 1);
+	label_figures(table, points, points->rows - 1);
 }
 
 static void
@@ -103,7 +103,7 @@ add_builds(const Table *series, size_t which, const Table *points, void *table)
 			g_string_append(bar, "▇");
 		table_set(table, row, "bar", text_value(bar->str));
 	}
-	note_figures(table, points, 0);
+	label_figures(table, points, 0);
 }
 
 Table *

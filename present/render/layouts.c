@@ -54,7 +54,7 @@ layout_comparison(Table *comparison)
 
 	table_hide(comparison, repeated ? "difference" : "base_runs runs");
 	if (repeated)
-		table_note(comparison, NOTE_OF_MEANS);
+		table_add_legend(comparison, LEGEND_OF_MEANS);
 	return hide(comparison, "unit percent", SETUP_COLUMNS " base_build build");
 }
 

@@ -67,7 +67,7 @@ add_line(Table *lines, const Table *events, size_t first, size_t end)
 		table_note(lines, "%s: all workloads moved together at %s; %s", ids,
 			   table_text(lines, line, "build"), table_text(lines, line, "evidence"));
 	if (!table_cell(lines, line, "percent")->null)
-		table_note(lines, NOTE_OF_STEPS);
+		table_add_legend(lines, LEGEND_OF_STEPS);
 	if (end - first > 1)
 		table_note(lines, "a line with several ids shows the largest of their changes");
 }
@@ -75,11 +75,9 @@ add_line(Table *lines, const Table *events, size_t first, size_t end)
 Table *
 regressions_by_cause(const Table *events)
 {
-	Table *lines = table_new(NULL);
+	Table *lines = table_with_columns(events->columns);
 	bool any_better = false;
 
-	for (size_t i = 0; i < events->columns->len; i++)
-		table_add_column(lines, events->columns->pdata[i]);
 	table_add_column(lines, "shown_id");
 
 	for (size_t first = 0, end; first < events->rows; first = end) {

@@ -265,10 +265,8 @@ render_table(const Table *table, RenderFormat format, FILE *out)
 static bool
 write_page(Renderer *renderer, Cursor *cursor)
 {
-	g_autoptr(Table) page = table_new(NULL);
+	g_autoptr(Table) page = table_with_columns(cursor->columns);
 
-	for (size_t i = 0; i < cursor->columns->len; i++)
-		table_add_column(page, cursor->columns->pdata[i]);
 	while (page->rows < PAGE_ROWS && cursor_next(cursor))
 		table_add_row(page, cursor->row);
 	if (!cursor->error)

@@ -44,10 +44,8 @@ statistics_as_grid(const Table *shader, size_t first, size_t end)
 static Table *
 rows_of(const Table *shader, size_t first, size_t end)
 {
-	Table *rows = table_new(NULL);
+	Table *rows = table_with_columns(shader->columns);
 
-	for (size_t i = 0; i < shader->columns->len; i++)
-		table_add_column(rows, shader->columns->pdata[i]);
 	for (size_t row = first; row < end; row++)
 		table_copy_row(rows, shader, row);
 	table_hide(rows, "section");

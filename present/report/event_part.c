@@ -6,10 +6,8 @@
 static Table *
 one_row(const Table *table, size_t row)
 {
-	Table *alone = table_new(NULL);
+	Table *alone = table_with_columns(table->columns);
 
-	for (size_t column = 0; column < table->columns->len; column++)
-		table_add_column(alone, table->columns->pdata[column]);
 	table_add_row(alone, table_row(table, row));
 	return alone;
 }

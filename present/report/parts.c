@@ -123,6 +123,7 @@ part_add_table(Parts *parts, const char *name, const Table *table)
 {
 	add_name(parts, name);
 	g_string_append_printf(parts->json, "{\"rows\":%zu", table->rows);
+	add_texts(parts, "legend", table->legend);
 	add_texts(parts, "notes", table->notes);
 	add_texts(parts, "warnings", table->warnings);
 	if (table->omitted)

@@ -42,9 +42,6 @@ rank_by_share(Table *rows)
 Table *
 explain_frames(const Pair *pair, const Part *top, Clock clock, GError **error)
 {
-	static const char *const names[] = {
-		[CLOCK_CPU] = "cpu", [CLOCK_GPU] = "gpu", [CLOCK_WALL] = "wall"
-	};
 	g_autoptr(Table) frames = frames_side_by_side(pair, error);
 
 	if (!frames)
@@ -61,7 +58,7 @@ explain_frames(const Pair *pair, const Part *top, Clock clock, GError **error)
 		       ns = breakdown_time(frames, i, clock, SIDE_OTHER);
 
 		if (!isnan(base_ns) && !isnan(ns))
-			set_detail_times(table, table_copy_row(table, frames, i), names[clock],
+			set_detail_times(table, table_copy_row(table, frames, i), clock_name(clock),
 					 base_ns, ns);
 	}
 	rank_by_share(table);

@@ -144,7 +144,7 @@ query_profiles_compared(const Selection *p1, const Selection *p2, const CallsQue
 
 	bool on_gpu = question->clock == CLOCK_GPU ||
 		      (question->clock == CLOCK_EITHER && !table_has_values(first, "cpu_ns"));
-	const char *clock = on_gpu ? "gpu" : "cpu";
+	const char *clock = clock_name(on_gpu ? CLOCK_GPU : CLOCK_CPU);
 	g_autofree char *column = same_text(question->statistic, "total")
 					  ? g_strdup_printf("%s_ns", clock)
 					  : g_strdup_printf("%s_%s_ns", clock, question->statistic);

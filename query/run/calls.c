@@ -2,6 +2,7 @@
 #include "../questions.h"
 
 #include "framehouse/api_trace.h"
+#include "framehouse/call_features.h"
 #include "framehouse/stats.h"
 
 #include <inttypes.h>
@@ -9,8 +10,6 @@
 #define COLUMNS                                                                                                           \
 	"function program calls cpu_ns cpu_pct cpu_mean_ns cpu_median_ns cpu_max_ns cpu_min_ns cpu_stddev_ns cpu_p99_ns " \
 	"gpu_ns gpu_pct gpu_mean_ns gpu_median_ns gpu_max_ns gpu_min_ns gpu_stddev_ns gpu_p99_ns pixels"
-
-static const char *const clock_names[] = { "cpu", "gpu" };
 
 typedef struct {
 	const char *function, *shader;
@@ -135,7 +134,7 @@ add_group_row(void *key, G_GNUC_UNUSED void *value, void *table)
 			continue;
 		for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
 			g_autofree char *column =
-				g_strdup_printf("%s_%s", clock_names[clock], figures[i].name);
+				g_strdup_printf("%s_%s", call_clock_name(clock), figures[i].name);
 
 			table_set(table, row, column, figures[i].value);
 		}
@@ -198,7 +197,8 @@ arrange(Table *table, const Tally *tally)
 	const CallsQuestion *question = tally->question;
 	bool on_gpu = question->clock == CLOCK_GPU ||
 		      (question->clock == CLOCK_EITHER && !(tally->whole_ns[0] > 0));
-	g_autofree char *key = column_of_statistic(on_gpu ? "gpu" : "cpu", question->statistic);
+	g_autofree char *key = column_of_statistic(clock_name(on_gpu ? CLOCK_GPU : CLOCK_CPU),
+						   question->statistic);
 
 	for (size_t row = 0; row < table->rows; row++) {
 		table_set(table, row, "cpu_pct",

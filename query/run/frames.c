@@ -1,6 +1,7 @@
 /* A run's frames, one by one or as statistics. */
 #include "../questions.h"
 
+#include "framehouse/call_features.h"
 #include "framehouse/stats.h"
 
 #include <inttypes.h>
@@ -8,6 +9,14 @@
 static const char *const clock_columns[] = {
 	[CLOCK_CPU] = "cpu_ns", [CLOCK_GPU] = "gpu_ns", [CLOCK_WALL] = "duration_ns"
 };
+
+const char *
+clock_name(Clock clock)
+{
+	if (clock == CLOCK_WALL)
+		return "wall";
+	return call_clock_name(clock == CLOCK_GPU ? CALL_CLOCK_GPU : CALL_CLOCK_CPU);
+}
 
 /* The measured frames or, given a pattern, those of every stream that matches it. */
 static Table *
@@ -83,10 +92,7 @@ static void
 add_statistics(Table *result, const Table *frames, size_t first, size_t end, bool with_startup,
 	       int64_t warmup_ns)
 {
-	static const struct {
-		const char *name;
-		Clock clock;
-	} clocks[] = { { "wall", CLOCK_WALL }, { "cpu", CLOCK_CPU }, { "gpu", CLOCK_GPU } };
+	static const Clock clocks[] = { CLOCK_WALL, CLOCK_CPU, CLOCK_GPU };
 	const char *stream = table_text(frames, first, "stream");
 
 	for (double elapsed_ns = 0; first < end && elapsed_ns < (double)warmup_ns; first++)
@@ -94,11 +100,11 @@ add_statistics(Table *result, const Table *frames, size_t first, size_t end, boo
 			elapsed_ns += fmax(0, table_real(frames, first, "duration_ns"));
 	for (size_t i = 0; i < G_N_ELEMENTS(clocks); i++) {
 		g_autoptr(GArray) times = reals_new();
-		bool wall = clocks[i].clock == CLOCK_WALL;
+		bool wall = clocks[i] == CLOCK_WALL;
 
 		for (size_t row = first; row < end; row++) {
 			const char *remark = table_text(frames, row, "remark");
-			double ns = table_real(frames, row, clock_columns[clocks[i].clock]);
+			double ns = table_real(frames, row, clock_columns[clocks[i]]);
 
 			if (!isnan(ns) &&
 			    (!remark || (with_startup && same_text(remark, "start-up"))))
@@ -108,15 +114,16 @@ add_statistics(Table *result, const Table *frames, size_t first, size_t end, boo
 		FrameStatistics s = frame_statistics(times);
 
 		if (s.frames)
-			table_add_row(result, ROW(text_value(stream), text_value(clocks[i].name),
-						  integer_value(s.frames), real_value(s.total_ns),
-						  real_value(wall ? s.fps : NAN),
-						  real_value(s.total_ns / (double)s.frames),
-						  real_value(s.median_ns), real_value(s.p90_ns),
-						  real_value(s.p99_ns), real_value(s.max_ns),
-						  real_value(wall ? s.low_1pct_fps : NAN),
-						  real_value(wall ? s.low_01pct_fps : NAN),
-						  real_value(s.stutter_pct)));
+			table_add_row(result,
+				      ROW(text_value(stream), text_value(clock_name(clocks[i])),
+					  integer_value(s.frames), real_value(s.total_ns),
+					  real_value(wall ? s.fps : NAN),
+					  real_value(s.total_ns / (double)s.frames),
+					  real_value(s.median_ns), real_value(s.p90_ns),
+					  real_value(s.p99_ns), real_value(s.max_ns),
+					  real_value(wall ? s.low_1pct_fps : NAN),
+					  real_value(wall ? s.low_01pct_fps : NAN),
+					  real_value(s.stutter_pct)));
 	}
 }
 

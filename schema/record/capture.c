@@ -65,6 +65,12 @@ capture_free(Capture *capture)
 	g_free(capture);
 }
 
+GPtrArray *
+captures_new(void)
+{
+	return g_ptr_array_new_with_free_func((GDestroyNotify)capture_free);
+}
+
 void
 capture_set_time(Capture *capture, const char *text)
 {

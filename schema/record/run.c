@@ -5,7 +5,7 @@ run_new(void)
 {
 	Run *run = g_new0(Run, 1);
 
-	run->captures = g_ptr_array_new_with_free_func((GDestroyNotify)capture_free);
+	run->captures = captures_new();
 	return run;
 }
 

@@ -153,12 +153,12 @@ Table *
 store_query(Store *store, const char *statement, const Parameter *parameters, GError **error)
 {
 	g_autoptr(Cursor) cursor = store_stream(store, statement, parameters, error);
-	g_autoptr(Table) table = table_new(NULL);
 
 	if (!cursor)
 		return NULL;
-	for (size_t i = 0; i < cursor->columns->len; i++)
-		table_add_column(table, cursor->columns->pdata[i]);
+
+	g_autoptr(Table) table = table_with_columns(cursor->columns);
+
 	while (cursor_next(cursor))
 		table_add_row(table, cursor->row);
 	return cursor_finish(cursor, error) ? g_steal_pointer(&table) : NULL;

@@ -36,8 +36,7 @@ accept_block(const CallBlock *block, G_GNUC_UNUSED void *data, G_GNUC_UNUSED GEr
 static void
 fuzz_capture(const uint8_t *data, size_t size)
 {
-	g_autoptr(GPtrArray) captures =
-		g_ptr_array_new_with_free_func((GDestroyNotify)capture_free);
+	g_autoptr(GPtrArray) captures = captures_new();
 	g_autoptr(GError) error = NULL;
 
 	if (!read_captures(as_file(data, size), &(IngestOptions){ 0 }, captures, &error))

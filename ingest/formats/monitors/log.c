@@ -59,6 +59,18 @@ log_map(Log *log, const ChannelRule *rules)
 	channels_map(log->channels, log->columns, rules);
 }
 
+/* Hexadecimal, and small enough for a double to hold it exactly. */
+static bool
+parse_mask(const char *text, uint64_t *mask)
+{
+	char *end;
+
+	if (!g_str_has_prefix(text, "0x"))
+		return false;
+	*mask = strtoull(text, &end, 16);
+	return !*end && *mask <= UINT64_C(1) << 53;
+}
+
 /* Besides numbers, an unknown column may hold masks and flags, such as a GPU's throttle reasons. */
 static bool
 read_unknown_cell(Log *log, int column, double *value, GError **error)
@@ -68,8 +80,7 @@ read_unknown_cell(Log *log, int column, double *value, GError **error)
 
 	if (sheet_is_number(log->sheet, column))
 		return sheet_number(log->sheet, column, value, error);
-	if (g_str_has_prefix(text, "0x") &&
-	    g_ascii_string_to_unsigned(text + 2, 16, 0, UINT64_C(1) << 53, &mask, NULL))
+	if (parse_mask(text, &mask))
 		*value = (double)mask;
 	else if (!g_ascii_strcasecmp(text, "Active") || !g_ascii_strcasecmp(text, "Not Active"))
 		*value = !g_ascii_strcasecmp(text, "Active");

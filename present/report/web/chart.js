@@ -1,7 +1,7 @@
 /* Charts, on dygraphs, which the mouse, a finger and the keys can read and zoom. */
 import { keepRange, rangeSetting } from "./address.js";
 import { extent } from "./collections.js";
-import { button, drawWhenShown, element, hideTooltipOnLeaving, showTooltip, themeColour }
+import { button, drawWhenShown, element, hideTooltipOnLeaving, obeyKeys, showTooltip, themeColour }
   from "./elements.js";
 import { readable } from "./numbers.js";
 import { labelledTicks } from "./ticks.js";
@@ -195,25 +195,15 @@ class Chart {
       this.subject.choose(this.row);
   }
 
-  /** @param {KeyboardEvent} event */
-  press(event) {
-    const stride = event.shiftKey ? Math.ceil(this.xs.length / 20) : 1;
-    /** @type {Record<string, () => void>} */
-    const keys = {
-      ArrowLeft: () => this.stepBy(-stride), ArrowRight: () => this.stepBy(stride),
+  listen() {
+    const { box } = this, longStride = Math.ceil(this.xs.length / 20);
+    obeyKeys(box, {
+      ArrowLeft: event => this.stepBy(event.shiftKey ? -longStride : -1),
+      ArrowRight: event => this.stepBy(event.shiftKey ? longStride : 1),
       Home: () => this.stepTo(0), End: () => this.stepTo(Infinity), Enter: () => this.choose(),
       "+": () => this.zoomBy(0.5), "=": () => this.zoomBy(0.5), "-": () => this.zoomBy(2),
       0: () => this.zoomTo(null),
-    };
-    if (event.key in keys && !event.ctrlKey && !event.altKey && !event.metaKey) {
-      event.preventDefault();
-      keys[event.key]();
-    }
-  }
-
-  listen() {
-    const { box } = this;
-    box.onkeydown = event => this.press(event);
+    });
     hideTooltipOnLeaving(box);
     // A finger reads a row only after it has come down, so its first tap chooses nothing.
     box.onpointerdown = () => this.choosable = this.row;

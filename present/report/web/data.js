@@ -4,14 +4,16 @@ import { entry } from "./collections.js";
 /**
  * What part_add_table() writes.
  * @typedef {{cells: (number | null)[], texts?: string[], unit?: string}} PackedColumn
- * @typedef {Partial<Omit<Data.Table, "rows">> & {rows: number, values?: PackedColumn[]}} Packed
+ * @typedef {{rows: number, values?: PackedColumn[], legend?: string[]}} PackedRows
+ * @typedef {Partial<Omit<Data.Table, "rows">> & PackedRows} Packed
  */
 
 export const isLive = !document.getElementById("warehouse");
 
 /** @param {Packed} packed @returns {Data.Table} */
 function unpack(packed) {
-  const { columns = [], values = [], hidden = [], notes = [], warnings = [], omitted = 0 } = packed;
+  const { columns = [], values = [], hidden = [], warnings = [], omitted = 0 } = packed;
+  const notes = [...packed.legend || [], ...packed.notes || []];
   const rows = Array.from({ length: packed.rows }, () => /** @type {Data.Cells} */ ({}));
   values.forEach(({ cells, texts }, column) => rows.forEach((row, i) => {
     const cell = cells[Math.min(i, cells.length - 1)];

@@ -56,6 +56,21 @@ export function button(label, action) {
 }
 
 /**
+ * Leaves the browser its own shortcuts.
+ * @param {HTMLElement} target
+ * @param {Record<string, (event: KeyboardEvent) => void>} actions
+ */
+export function obeyKeys(target, actions) {
+  target.onkeydown = event => {
+    if (event.key in actions && !event.ctrlKey && !event.altKey && !event.metaKey) {
+      event.preventDefault();
+      hideTooltip();
+      actions[event.key](event);
+    }
+  };
+}
+
+/**
  * A menu of addresses.
  * @param {string} label
  * @param {{text: string, href: string, chosen: boolean}[]} choices

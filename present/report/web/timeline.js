@@ -2,8 +2,8 @@
 import { keepRange, rangeSetting } from "./address.js";
 import { groupBy } from "./collections.js";
 import {
-  HUES, button, drawWhenShown, element, hideTooltip, hideTooltipOnLeaving, legend, note, remarks,
-  section, showTooltip, themeColour,
+  HUES, button, drawWhenShown, element, hideTooltip, hideTooltipOnLeaving, legend, note, obeyKeys,
+  remarks, section, showTooltip, themeColour,
 } from "./elements.js";
 import { readable } from "./numbers.js";
 import { labelledTicks } from "./ticks.js";
@@ -147,20 +147,12 @@ class Timeline {
 
   listen() {
     const { canvas } = this, quarter = () => (this.to - this.from) / 4;
-    /** @type {Record<string, () => void>} */
-    const keys = {
+    obeyKeys(canvas, {
       "+": () => this.zoom(0.5), "=": () => this.zoom(0.5), "-": () => this.zoom(2),
       0: () => this.show(0, this.end),
       ArrowLeft: () => this.pan(-quarter()), ArrowRight: () => this.pan(quarter()),
       ArrowUp: () => this.chooseLane(-1), ArrowDown: () => this.chooseLane(1),
       n: () => this.chooseSpan(1), p: () => this.chooseSpan(-1),
-    };
-    canvas.addEventListener("keydown", event => {
-      if (event.key in keys && !event.ctrlKey && !event.altKey && !event.metaKey) {
-        event.preventDefault();
-        hideTooltip();
-        keys[event.key]();
-      }
     });
     canvas.addEventListener("wheel", event => {
       if (event.offsetX < this.labelWidth)

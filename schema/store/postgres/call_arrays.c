@@ -199,6 +199,7 @@ postgres_read_calls(Store *store, CallReading *reading, GError **error)
 		g_hash_table_insert(places, GSIZE_TO_POINTER(table_integer(functions, row, "id")),
 				    GSIZE_TO_POINTER(row + 1));
 	}
+	block->filled_fields = CALL_FIELDS;
 	block->functions = names;
 	block->function_count = functions->rows;
 	while (cursor_next(cursor)) {

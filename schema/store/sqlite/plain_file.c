@@ -1,6 +1,6 @@
 #include "framehouse/plain_file.h"
 
-#include <sqlite3.h>
+#include "sqlite_store.h"
 
 struct PlainFile {
 	sqlite3 *db;
@@ -54,18 +54,6 @@ insertion(const char *table, const GPtrArray *columns)
 	return g_string_free(g_string_append_c(sql, ')'), FALSE);
 }
 
-static int
-bind_cell(sqlite3_stmt *insert, int number, const Value *cell)
-{
-	if (cell->null)
-		return sqlite3_bind_null(insert, number);
-	if (cell->type == VALUE_INTEGER)
-		return sqlite3_bind_int64(insert, number, cell->integer);
-	if (cell->type == VALUE_REAL)
-		return sqlite3_bind_double(insert, number, cell->real);
-	return sqlite3_bind_text(insert, number, value_text(cell), -1, SQLITE_STATIC);
-}
-
 bool
 plain_file_append(PlainFile *file, const char *table, Cursor *rows, GError **error)
 {
@@ -75,9 +63,8 @@ plain_file_append(PlainFile *file, const char *table, Cursor *rows, GError **err
 	if (sqlite3_prepare_v2(file->db, sql, -1, &insert, NULL) != SQLITE_OK)
 		return fail_to_write(file, error);
 	while (cursor_next(rows)) {
-		for (int i = 0; i < (int)rows->columns->len; i++)
-			if (bind_cell(insert, i + 1, &rows->row[i]) != SQLITE_OK)
-				return fail_to_write(file, error);
+		if (!sqlite_bind_values(insert, rows->row, rows->columns->len, SQLITE_STATIC))
+			return fail_to_write(file, error);
 		if (sqlite3_step(insert) != SQLITE_DONE || sqlite3_reset(insert) != SQLITE_OK)
 			return fail_to_write(file, error);
 	}
