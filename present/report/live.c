@@ -106,11 +106,24 @@ narrow_to_setup(Request *request, GError **error)
 	return setup != NULL;
 }
 
+/* Its measurements are many, and a view needs only those of one run or one series. */
 static bool
 give_setup(Request *request, GError **error)
 {
-	return narrow_to_setup(request, error) &&
-	       give_from_bundle(request, setup_statements, error);
+	static const char *const statements[] = { "present/report/bundles:runs", NULL };
+
+	return narrow_to_setup(request, error) && give_from_bundle(request, statements, error);
+}
+
+static bool
+give_measurements(Request *request, GError **error)
+{
+	int64_t run = request->numbers[0], series = request->numbers[1];
+	const char *statement = run ? "present/report/live:measurements_of_run"
+				    : "present/report/live:measurements_of_series";
+
+	return part_take_table(request->parts, "measurements",
+			       scope_query(request->scope, statement, run ? run : series, error));
 }
 
 static bool
@@ -189,6 +202,7 @@ static const Kind kinds[] = {
 	{ "runs", 1, give_run_list },
 	{ "series", 0, give_series_list },
 	{ "setup", 1, give_setup },
+	{ "measurements", 2, give_measurements },
 	{ "history", 1, give_history },
 	{ "event", 1, give_event },
 	{ "bisections", 0, give_bisection_list },

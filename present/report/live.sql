@@ -18,3 +18,18 @@ SELECT id FROM setups WHERE id = :number
 
 -- name: bisection
 SELECT id FROM bisections WHERE id = :number
+
+-- name: measurements_of_run
+SELECT m.run_id, m.metric, d.unit, m.value
+FROM measurements AS m
+JOIN metrics AS d ON d.name = m.metric
+WHERE m.run_id = :number
+ORDER BY m.metric
+
+-- name: measurements_of_series
+SELECT m.run_id, m.metric, s.unit, m.value
+FROM series_stats AS s
+JOIN runs AS r ON r.setup_id = s.setup_id AND r.branch = s.branch
+JOIN measurements AS m ON m.run_id = r.id AND m.metric = s.metric
+WHERE s.series_id = :number
+ORDER BY m.run_id

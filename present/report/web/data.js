@@ -75,6 +75,15 @@ export async function loadIfAny(kind, ...keys) {
   return canLoad(kind, ...keys) ? load(kind, ...keys) : null;
 }
 
+/**
+ * Those of one run or series of a setup; from a file, among all its others.
+ * @param {number} setup @param {{run?: number, series?: number}} wanted
+ */
+export async function loadMeasurements(setup, { run = 0, series = 0 }) {
+  const part = await (isLive ? load("measurements", run, series) : load("setup", setup));
+  return part.measurements;
+}
+
 /** What every view may use without waiting. */
 export const warehouse = {
   title: /** @type {string | null} */ (null),

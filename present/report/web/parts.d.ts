@@ -117,8 +117,10 @@ declare namespace Data {
     bisections: { bisections: Table<Bisection> };
     /** A bisection. */
     bisection: { replays: Table<Replay> };
-    /** A setup. */
+    /** A setup. Only a file has its measurements here. */
     setup: { runs: Table<SetupRun>; measurements: Table<Measurement> };
+    /** A run or 0, and a series or 0. Only a server has these. */
+    measurements: { measurements: Table<Measurement> };
     /** A setup. */
     history: { series: Table<Series>; points: Table<Point>; steps: Table<Step> };
     /** An event. */

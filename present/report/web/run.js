@@ -1,7 +1,7 @@
 /* One run, and one of its frames. */
 import { frameAddress, go, numberSetting, runAddress } from "./address.js";
 import { answerSection, cellColumn, linked, setupDetails, setupName } from "./columns.js";
-import { buildName, buildOf, load, loadIfAny, setupOf } from "./data.js";
+import { buildName, buildOf, load, loadIfAny, loadMeasurements, setupOf } from "./data.js";
 import { badge, command, commandsSection, element, heading, link, note, remarks, section }
   from "./elements.js";
 import { figureSection } from "./figures.js";
@@ -23,7 +23,8 @@ async function loadRun(id) {
     : (await load("runs", 0)).runs.rows.find(run => run.id === id);
   if (!listed)
     throw new Error(`There is no run ${id} here.`);
-  const { runs, measurements } = await load("setup", listed.setup_id);
+  const [{ runs }, measurements] = await Promise.all([
+    load("setup", listed.setup_id), loadMeasurements(listed.setup_id, { run: id })]);
   const [run] = runs.rows.filter(each => each.id === id);
   return { ...run, part, setup: setupOf(listed.setup_id),
     measurements: { ...measurements, rows: measurements.rows.filter(row => row.run_id === id) } };

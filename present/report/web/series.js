@@ -1,7 +1,7 @@
 /* A series with its points, runs and steps, and its sparkline. */
 import { historyAddress } from "./address.js";
 import { extent, groupBy } from "./collections.js";
-import { load, loadIfAny } from "./data.js";
+import { load, loadIfAny, loadMeasurements } from "./data.js";
 
 /**
  * @typedef {Data.Point & {own: Data.Run[], repetitions: number[], level: number | null,
@@ -32,10 +32,10 @@ export async function findSeries({ setup_id: setup, branch, metric }) {
 
 /** @param {Data.SeriesName} name @returns {Promise<Series>} */
 export async function loadSeries(name) {
-  const [series, { runs, measurements }] =
-    await Promise.all([findSeries(name), load("setup", name.setup_id)]);
+  const [series, { runs }] = await Promise.all([findSeries(name), load("setup", name.setup_id)]);
   if (!series)
     throw new Error(`There is no history of ${name.metric} on ${name.branch} here.`);
+  const measurements = await loadMeasurements(name.setup_id, { series: series.series_id });
   const runsOfBuild = groupBy(runs.rows, run => run.build_id), { steps } = series;
   const values = new Map(measurements.rows.filter(row => row.metric === name.metric)
     .map(row => [row.run_id, row.value]));
