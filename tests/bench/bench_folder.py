@@ -6,10 +6,9 @@ import os
 import subprocess
 from pathlib import Path
 
-from harness import CAPTURES, PROGRAM, Warehouse, duckdb
+from harness import HISTORY, PROGRAM, Warehouse, duckdb
 from harness.bench import measure, remove_database, report
 
-HISTORY = CAPTURES / "glretrace/history"
 # Copies of the shipped histories. Each starts with its program's path, so no two files are alike.
 WORKLOADS = ["desktop", "gears", "gears-2", "gears-3", "gears-4", "gears-5"]
 

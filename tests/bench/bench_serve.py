@@ -9,13 +9,12 @@ from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from harness import CAPTURES, Warehouse
+from harness import BEACH, Warehouse
 from harness.bench import report
 from harness.farm import add_measurements, add_profiles
 from harness.postgres import Cluster
 from harness.server import serving
 
-BEACH = CAPTURES / "glretrace/beach"
 CLIENTS = 20
 REQUESTS = 10_000
 

@@ -2,12 +2,17 @@
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("FRAMEHOUSE_BUILD", "build")
 PROGRAM = BUILD / "framehouse"
 CAPTURES = ROOT / "tests/captures"
+BEACH = CAPTURES / "glretrace/beach"
+GUEST = CAPTURES / "kernel/guest"
+HISTORY = CAPTURES / "glretrace/history"
+MODES = CAPTURES / "glretrace/modes"
 
 
 def environment(location):
@@ -17,6 +22,13 @@ def environment(location):
             "G_SLICE": "always-malloc", "G_DEBUG": "fatal-warnings",
             "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1",
             "TSAN_OPTIONS": f"exitcode=99:suppressions={ROOT}/tests/thread_suppressions.txt"}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
 
 
 class Warehouse:
@@ -51,6 +63,10 @@ class Warehouse:
     def value(self, statement):
         [[value]] = self.sql(statement)
         return value
+
+    def set_policy(self, *rules, status=0):
+        return self.run("policy", self.write("policy.json", json.dumps({"rules": rules})),
+                        status=status)
 
     def write(self, name, content):
         path = self.folder / name

@@ -6,12 +6,12 @@ from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
 
-def start_browser(width=1280, height=900):
+def start_browser():
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
     for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync",
                  "disable-background-networking", "disable-component-update",
-                 "disable-dev-shm-usage", f"window-size={width},{height}"):
+                 "disable-dev-shm-usage", "window-size=1280,900"):
         options.add_argument("--" + flag)
     if os.geteuid() == 0:
         options.add_argument("--no-sandbox")

@@ -1,4 +1,6 @@
 """Devices for `collect`: real SSH servers on loopback, an X server, and recorded hardware."""
+import csv
+import gzip
 import json
 import os
 import selectors
@@ -12,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from . import CAPTURES, environment
+from . import CAPTURES, GUEST, environment, wait_until
 from .postgres import free_port, is_listening
 
 GEARS = CAPTURES / "collect/gears.trace"
@@ -30,13 +32,6 @@ esac
 exec /bin/mkdir "$@"
 """
 RMDIR = 'rm -rf "$HOME/removed" && mv "$1" "$HOME/removed"'
-
-
-def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
 
 
 def make_key(path):
@@ -248,17 +243,15 @@ class Lab:
         with self.known_hosts.open("a") as file:
             file.write(f"[127.0.0.1]:{port} {device.host_key}")
 
-    def device(self, name, known=True, settings=""):
-        device = Device(self.folder, name, self.public_key, settings)
+    def device(self, name, known=True, settings="", shell="dash"):
+        """With a shell other than Debian's, it is a small one."""
+        if shell == "dash":
+            device = Device(self.folder, name, self.public_key, settings)
+        else:
+            device = SmallDevice(self.folder, name, self.public_key, shell)
         self.started.append(device)
         if known:
             self.know(device.port, device)
-        return device
-
-    def small_device(self, name, shell):
-        device = SmallDevice(self.folder, name, self.public_key, shell)
-        self.started.append(device)
-        self.know(device.port, device)
         return device
 
     def relay(self, device):
@@ -329,6 +322,16 @@ def display_fixture():
         yield display
 
 
+def recorded_trace():
+    """For add_tracefs(). What really ran in it is true_jobs()."""
+    return gzip.decompress((GUEST / "k6.12-base.ftrace.txt.gz").read_bytes()).decode()
+
+
+def true_jobs():
+    with (GUEST / "k6.12-base.truth.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
 def rendered(fps):
     """A command that prints what a benchmark replay at this rate does."""
     return f"echo Rendered 100 frames in {100 / fps:g} secs, average of {fps} fps"
@@ -338,3 +341,8 @@ def farm(*devices, command=None, **settings):
     workloads = [{"name": "job", "command": command}] if command else [str(GEARS)]
     return {"devices": [{"name": device.name, "ssh": device.address} for device in devices],
             "workloads": workloads, **settings}
+
+
+def local(**settings):
+    """As farm(), on this machine and without its sensors."""
+    return farm(**{"devices": ["local"], "monitor": False, **settings})

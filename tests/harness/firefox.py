@@ -3,7 +3,7 @@ import json
 import socket
 import subprocess
 
-from harness.devices import wait_until
+from harness import wait_until
 
 PREFERENCES = {"marionette.port": 0, "network.proxy.type": 0}
 

@@ -74,8 +74,11 @@ def generate(seed, count):
     return "".join(lines), truth
 
 
-def score(truth, found, margin=2):
-    """F1 over all changes, and false alarms in 1,000 builds of the series that have none."""
+def score(truth, found):
+    """F1 over all changes, and false alarms in 1,000 builds of the series that have none.
+
+    A change is found if something is within two builds of it.
+    """
     by_workload = defaultdict(list)
     for workload, build in found:
         by_workload[workload].append(int(build))
@@ -86,7 +89,7 @@ def score(truth, found, margin=2):
             alarms += len(unmatched)
             quiet_builds += builds
         for at in changed:
-            near = [build for build in unmatched if abs(build - at) <= margin]
+            near = [build for build in unmatched if abs(build - at) <= 2]
             if near:
                 unmatched.remove(near[0])
                 hits += 1

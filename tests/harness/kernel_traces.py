@@ -1,4 +1,5 @@
-"""Writes a list of kernel events as a trace.dat of version 6, or as text."""
+"""Writes kernel events as a trace.dat of version 6, or as text; and i915-perf's stream."""
+import random
 import struct
 from collections import namedtuple
 
@@ -194,3 +195,9 @@ class Dat:
                     file.writelines(self.pack("Q", ns + second * 10**9) + rest
                                     for ns, rest in pages)
         return path
+
+
+def i915_perf_stream(samples):
+    """Its version record, and samples of noise."""
+    return struct.pack("<IHHII", 65536, 0, 16, 1, 0) + b"".join(
+        struct.pack("<IHH", 1, 0, 264) + random.Random(i).randbytes(256) for i in range(samples))

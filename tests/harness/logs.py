@@ -1,4 +1,4 @@
-"""For tests of monitor logs: storing one, and reading back what it gave."""
+"""Storing a capture of any format, reading back what it gave, and writing monitors' logs."""
 MS = 1_000_000
 SECOND = 1000 * MS
 
@@ -26,6 +26,22 @@ def tags(warehouse, run=1):
 
 def diagnostics(warehouse, run=1):
     return dict(warehouse.sql(f"SELECT code, count FROM diagnostics WHERE run_id = {run}"))
+
+
+def items(warehouse, columns, run=1):
+    return warehouse.sql(f"SELECT {columns} FROM work_items WHERE run_id = {run} "
+                         "ORDER BY start_ns, depth")
+
+
+def nvidia(rows):
+    """A row is the time of day, the GPU and its watts."""
+    return "timestamp, index, power.draw [W]\n" + "".join(
+        f"2025/03/04 {time}.000, {gpu}, {watts} W\n" for time, gpu, watts in rows)
+
+
+def nvidia_with_gaps():
+    """Five seconds at the start of each of three minutes."""
+    return nvidia((f"10:0{minute}:0{second}", 0, 100) for minute in range(3) for second in range(5))
 
 
 def mangohud(frames_ms, unit_ns=MS, interval_ms=None, start_ms=0):

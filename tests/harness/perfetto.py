@@ -68,9 +68,9 @@ def named(names):
     return [message({1: iid, 2: name}) for iid, name in names.items()]
 
 
-def interned(specifications, contexts=None, flags=CLEARS, **header):
+def interned(specifications, contexts=None, **header):
     owners = [message({1: iid, 2: pid, 3: 2}) for iid, pid in (contexts or {}).items()]
-    return packet({12: message({23: owners, 24: named(specifications)})}, flags=flags, **header)
+    return packet({12: message({23: owners, 24: named(specifications)})}, flags=CLEARS, **header)
 
 
 def listed(queues, kinds, **header):
@@ -91,21 +91,20 @@ QUEUE_ROW, FRAME_ROW, BUFFER_ROW, PASS_ROW, DRAW_ROW, COMPUTE_ROW = range(1, 7)
 FRAME, BUFFER, PASS, DRAW, COMPUTE = range(11, 16)
 
 
-def intel_definitions(program="vkgame", claimed_pid=42, more=None, **header):
+def intel_definitions(program="vkgame", more=None, **header):
     rows = ["00-queue", "01-frame", "02-cmd-buffer", "08-render-pass", "10-draw", "05-compute"]
     kinds = ["frame", "cmd_buffer", "render_pass", "draw_indexed", "compute"]
     return interned({**{iid: f"{program}-render0-{row}" for iid, row in enumerate(rows, QUEUE_ROW)},
-                     **dict(enumerate(kinds, FRAME)), **(more or {})}, {1: claimed_pid}, **header)
+                     **dict(enumerate(kinds, FRAME)), **(more or {})}, {1: 42}, **header)
 
 
-def submit(ns, submission, claimed_pid=None, **header):
-    return packet({65: field(2, message({1: 50, 2: claimed_pid, 6: submission}))}, ns, **header)
+def submit(ns, submission, **header):
+    return packet({65: field(2, message({1: 50, 6: submission}))}, ns, **header)
 
 
-def begin(ns, name, track=None, **header):
+def begin(ns, name, **header):
     """The name is a text, or an interned id."""
-    return packet({11: message({9: 1, 11: track, 10 if isinstance(name, int) else 23: name})},
-                  ns, **header)
+    return packet({11: message({9: 1, 10 if isinstance(name, int) else 23: name})}, ns, **header)
 
 
 def end(ns, track=None, **header):

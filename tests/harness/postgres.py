@@ -5,10 +5,11 @@ import signal
 import socket
 import subprocess
 import tempfile
-import time
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
+
+from . import wait_until
 
 BINARIES = Path("/usr/lib/postgresql/15/bin")
 
@@ -81,9 +82,8 @@ class Cluster:
         with subprocess.Popen(["/usr/sbin/pgbouncer", "-q", folder / "ini"], user=self.owner,
                               group=self.owner) as pooler:
             try:
-                while not is_listening(port):
-                    assert pooler.poll() is None
-                    time.sleep(0.01)
+                wait_until(lambda: pooler.poll() is not None or is_listening(port))
+                assert pooler.poll() is None
                 yield uri.replace(f":{self.port}/", f":{port}/")
             finally:
                 pooler.kill()

@@ -67,7 +67,7 @@ class Recorder:
         return sorted(pair for pair, share in self.shares(trace).items()
                       if pair[0] in STEADY and share >= 0.03)
 
-    def record(self, folder, seed, traces, runs=3):
+    def record(self, folder, seed, traces):
         draw = random.Random(seed)
         first_slow = draw.randrange(7, 15)
         slow_builds = BUILDS[first_slow:first_slow + 4]
@@ -75,7 +75,7 @@ class Recorder:
         changes = [change for trace in traces[:-1]
                    for change in plan(draw, trace.stem, self.costly_pairs(trace), free)]
         for build in BUILDS:
-            for run in range(1, runs + 1):
+            for run in 1, 2, 3:
                 for trace in traces:
                     path = folder / "replays" / trace.stem / build / f"run{run}.txt"
                     path.parent.mkdir(parents=True, exist_ok=True)

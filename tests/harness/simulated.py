@@ -18,13 +18,13 @@ def unchanged(function, program, frame):
     return 1
 
 
-def profile(seed, factor=unchanged, slowness=1, run_noise=0.15, frames=FRAMES):
+def profile(seed, factor=unchanged, slowness=1, run_noise=0.15):
     """`factor` says how much slower a call of a function and program is in a frame."""
     draw = random.Random(seed)
     slowness *= math.exp(draw.gauss(0, run_noise))
     own = {call: math.exp(draw.gauss(0, 0.01)) for call in STARTUP + FRAME}
     lines, now, number = [HEADER], 1000, 0
-    for frame in range(frames + 1):
+    for frame in range(FRAMES + 1):
         for call in FRAME if frame else STARTUP:
             function, program, usual = call
             ns = round(usual * slowness * own[call] * factor(function, program, frame)
@@ -34,12 +34,12 @@ def profile(seed, factor=unchanged, slowness=1, run_noise=0.15, frames=FRAMES):
             now += ns
         lines.append("frame_end\n")
     seconds = now / 1e9
-    return "".join(lines) + (f"Rendered {frames + 1} frames in {seconds} secs, "
-                             f"average of {(frames + 1) / seconds} fps\n")
+    return "".join(lines) + (f"Rendered {FRAMES + 1} frames in {seconds} secs, "
+                             f"average of {(FRAMES + 1) / seconds} fps\n")
 
 
 def write_history(warehouse, workload, builds, runs=lambda build: 3, **options):
-    """Writes FOLDER/{workload}/{build}/{run}. Each option is a function of the build."""
+    """Writes replays/{workload}/{build}/{run}. Each option is a function of the build."""
     for build in builds:
         for run in range(runs(build)):
             warehouse.write(f"replays/{workload}/{build}/{run}", profile(

@@ -3,16 +3,15 @@ import os
 import random
 import re
 import sqlite3
-import struct
 import subprocess
 from contextlib import closing
 
 from . import CAPTURES, PROGRAM, ROOT, Warehouse, environment
+from .kernel_traces import i915_perf_stream
 from .postgres import BINARIES
+from .simulated import HEADER
 
 POWERLESS = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
-HEADER = ("# call no gpu_start gpu_dura cpu_start cpu_dura vsize_start vsize_dura rss_start "
-          "rss_dura pixels program name\n")
 
 
 def write_profile(warehouse, build, frames=4, calls=25):
@@ -47,8 +46,7 @@ def store_other_detail(warehouse):
         f"game 7 [000] {seqno}.00{step}000: i915:i915_request_{event}: dev=0, engine=0:0, hw_id=3, "
         f"ctx=20, seqno={seqno}{more}\n" for seqno in range(1, 80) for step, (event, more) in
         enumerate([("add", ""), ("in", ", prio=0, port=0"), ("out", ", completed?=1")]))
-    attachment = struct.pack("<IHHII", 65536, 0, 16, 1, 0) + b"".join(
-        struct.pack("<IHH", 1, 0, 264) + random.Random(i).randbytes(256) for i in range(600))
+    attachment = i915_perf_stream(600)
     warehouse.run("ingest", "--one-run", "--workload", "other", "--build", "b0",
                   CAPTURES / "glretrace/modes/pframes.txt", CAPTURES / "monitors/intel_gpu_mon.log",
                   warehouse.write("perf.txt", trace), warehouse.write("a.i915-dat", attachment))
@@ -74,6 +72,14 @@ def tamper(warehouse, script):
         return None
     return subprocess.run([BINARIES / "psql", "-XAtq", "-v", "ON_ERROR_STOP=1", warehouse.location],
                           input=script, text=True, check=True, stdout=subprocess.PIPE).stdout
+
+
+def empty(warehouse):
+    if is_file(warehouse):
+        for path in warehouse.folder.glob("warehouse.db*"):
+            path.unlink()
+    else:
+        tamper(warehouse, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
 
 
 def contents(warehouse, tables):

@@ -3,12 +3,12 @@ import gzip
 import io
 import os
 import tarfile
-import time
 
 import pytest
 
-from harness import Warehouse
-from harness.storage import HEADER, count_writes, ingest_words, totals, write_profile
+from harness import wait_until
+from harness.simulated import HEADER
+from harness.storage import count_writes, ingest_words, totals, write_profile
 
 LABELS = ["--workload", "w", "--layout", "**/{build}-*"]
 
@@ -102,9 +102,9 @@ def test_a_file_that_the_store_refuses_costs_only_itself(warehouse):
     warehouse.run("verify")
 
 
-def test_a_folder_is_not_committed_file_by_file(sqlite, tmp_path):
+def test_a_folder_is_not_committed_file_by_file(sqlite):
     """A commit writes at least a page of each of the ten tables that a profile fills."""
-    sqlite.run("policy", sqlite.write("policy.json", '{"rules": []}'))  # makes the tables
+    sqlite.set_policy()  # makes the tables
     for build in range(100):
         write_profile(sqlite, f"b{build}")
     assert count_writes(sqlite, *ingest_words()) < 10 * 100
@@ -117,18 +117,15 @@ def test_files_before_a_pipe_do_not_wait_for_it(warehouse):
     os.mkfifo(warehouse.folder / "profiles/b3.prof")
     with warehouse.start(*ingest_words("b2", "b3")) as ingest:
         try:
-            deadline = time.monotonic() + 60
-            while totals(warehouse) != expected and time.monotonic() < deadline:
-                time.sleep(0.05)
+            wait_until(lambda: totals(warehouse) == expected)
         finally:
             ingest.kill()
     assert totals(warehouse) == expected
 
 
 @pytest.mark.parametrize("jobs", ["0", "257", "many"])
-def test_jobs_are_checked(tmp_path, jobs):
-    warehouse = Warehouse(tmp_path / "warehouse.db", tmp_path)
-    assert "--jobs takes" in warehouse.run("ingest", "--jobs", jobs, ".", status=2).stderr
+def test_jobs_are_checked(sqlite, jobs):
+    assert "--jobs takes" in sqlite.run("ingest", "--jobs", jobs, ".", status=2).stderr
 
 
 def test_the_later_of_two_files_says_which_way_is_better(warehouse):

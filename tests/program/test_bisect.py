@@ -7,9 +7,9 @@ import subprocess
 
 import pytest
 
-from harness import Warehouse
+from harness import Warehouse, wait_until
 from harness.commits import COMMITS, SimulatedDriver, SlowedDriver, slower
-from harness.devices import GEARS, display_fixture, lab_fixture, wait_until  # noqa: F401
+from harness.devices import GEARS, display_fixture, lab_fixture, local  # noqa: F401
 from harness.replays import Recorder
 from harness.storage import is_file, let_read, tamper
 
@@ -31,7 +31,7 @@ def recorded(warehouse, columns="id, outcome, previous_build, build"):
     return warehouse.sql(f"SELECT {columns} FROM bisections ORDER BY id")
 
 
-def test_it_names_the_commit_the_size_the_culprit_and_a_command(warehouse):
+def test_it_names_the_commit_the_size_the_culprit_and_a_command_and_is_recorded(warehouse):
     driver = SimulatedDriver(warehouse)
     driver.change_from("c19", glClear=1.25)
     done = bisect(warehouse, *ENDS)
@@ -43,15 +43,6 @@ def test_it_names_the_commit_the_size_the_culprit_and_a_command(warehouse):
     assert re.search(r"trying c16, between c01 and c32; about \d+ replays left", done.stderr)
     command = re.search(r"see: framehouse (.*)", done.stderr)[1]
     assert warehouse.rows(*command.split())[0]["function"] == "glClear"
-
-    again = bisect(warehouse, *ENDS)
-    assert (blamed(again), again.row["replays"]) == (blamed(done), 0)
-
-
-def test_it_is_recorded_with_its_runs(warehouse):
-    driver = SimulatedDriver(warehouse)
-    driver.change_from("c19", glClear=1.25)
-    done = bisect(warehouse, *ENDS)
 
     [record] = warehouse.rows("sql", "SELECT * FROM bisections")
     for key in done.row.keys() & record.keys():
@@ -70,6 +61,9 @@ def test_it_is_recorded_with_its_runs(warehouse):
     for is_bad, expected in (False, 0), (True, 25):
         assert statistics.median(percent for _, build, _, percent in runs
                                  if (build >= "c19") == is_bad) == pytest.approx(expected, abs=3)
+
+    again = bisect(warehouse, *ENDS)
+    assert (blamed(again), again.row["replays"]) == (blamed(done), 0)
 
 
 def test_the_record_follows_its_runs(warehouse, tmp_path):
@@ -283,11 +277,10 @@ def test_commits_from_git_do_not_disorder_a_branch(warehouse):
 
 
 def test_builds_of_the_configuration_need_no_deploy(sqlite):
-    sqlite.write("farm.json", json.dumps({
-        "devices": ["local"], "monitor": False,
-        "workloads": [{"name": "job", "command": 'printf "metric,value\\nspills,$SPILLS\\n"'}],
-        "builds": [{"name": name, "environment": {"SPILLS": spills}}
-                   for name, spills in zip("edcba", [0, 0, 0, 7, 7])]}))
+    sqlite.write("farm.json", json.dumps(local(
+        command='printf "metric,value\\nspills,$SPILLS\\n"',
+        builds=[{"name": name, "environment": {"SPILLS": spills}}
+                for name, spills in zip("edcba", [0, 0, 0, 7, 7])])))
     done = bisect(sqlite, "e", "a")
     assert (*blamed(done), done.row["metric"]) == ("c", "b", None, "spills")
 

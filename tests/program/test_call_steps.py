@@ -138,10 +138,10 @@ def test_a_real_regression_that_no_total_shows(warehouse):
 def test_the_policy_reaches_functions(sqlite):
     write_history(sqlite, "w", range(1, 11), factor=from_build(6, "glClear", 1.2))
     ingest_history(sqlite)
-    for rule, events in [('"metric": "cpu_cost_ns", "threshold_pct": 30', 0), ("", 1),
-                         ('"metric": "glClear.*", "ignore": true', 0),
-                         ('"metric": "glFlush.*", "ignore": true', 1)]:
-        sqlite.run("policy", sqlite.write("policy.json", '{"rules": [{%s}]}' % rule))
+    for rule, events in [({"metric": "cpu_cost_ns", "threshold_pct": 30}, 0), ({}, 1),
+                         ({"metric": "glClear.*", "ignore": True}, 0),
+                         ({"metric": "glFlush.*", "ignore": True}, 1)]:
+        sqlite.set_policy(rule)
         assert len(sqlite.rows("regressions")) == events, rule
         sqlite.run("check", "build=6", status=events)
 

@@ -7,13 +7,12 @@ from collections import Counter
 
 import pytest
 
-from harness import BUILD, CAPTURES, ROOT, environment
+from harness import BUILD, HISTORY, ROOT, environment
 from harness.storage import is_file, let_read
 
 # A stock client cannot load an extension that needs a sanitizer's runtime.
 pytestmark = pytest.mark.unsanitized
 
-HISTORY = CAPTURES / "glretrace/history"
 SERVER = "postgresql://framehouse_reader@db.example/lab"
 RUNS = len(list(HISTORY.glob("*/*/*")))
 

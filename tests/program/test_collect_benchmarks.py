@@ -5,15 +5,14 @@ import re
 import pytest
 
 from harness import CAPTURES
-from harness.devices import GEARS, farm, lab_fixture  # noqa: F401
+from harness.devices import GEARS, farm, lab_fixture, local  # noqa: F401
 from harness.logs import measurements
 
 SCORE = {"score": r"^Score: (\S+)$"}
 
 
 def benchmark(command, metrics):
-    return {"devices": ["local"], "monitor": False,
-            "workloads": [{"name": "job", "command": command, "metrics": metrics}]}
+    return local(workloads=[{"name": "job", "command": command, "metrics": metrics}])
 
 
 def test_each_expression_gives_a_metric_whose_name_says_which_way_is_better(warehouse, lab):
@@ -77,8 +76,7 @@ def test_a_replay_takes_none(sqlite, lab):
 
 
 def suite(path):
-    return {"devices": ["local"], "monitor": False,
-            "workloads": [{"name": "job", "command": f"cat {path}"}]}
+    return local(command=f"cat {path}")
 
 
 def test_a_known_format_needs_none(sqlite, lab):

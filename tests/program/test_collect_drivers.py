@@ -38,7 +38,7 @@ def test_the_driver_of_the_folder_runs(sqlite, lab, display, put):
 
 @pytest.mark.parametrize("shell", ["dash", "busybox", "mksh"])
 def test_the_driver_of_the_system_does_not_pass_for_a_build(sqlite, lab, display, shell):
-    eve = lab.device("eve") if shell == "dash" else lab.small_device("eve", shell)
+    eve = lab.device("eve", shell=shell)
     [error] = collect(sqlite, lab, eve, display, IGNORING_DRIVERS_PATH,
                       {"lib/dri": SYSTEM_DRIVER, "lib": LIBDRM}, status=4)
     assert f"it ran on {SYSTEM_DRIVER}, not on a driver in ~/current" in error

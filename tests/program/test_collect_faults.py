@@ -5,9 +5,8 @@ import subprocess
 
 import pytest
 
-from harness import CAPTURES
-from harness.devices import (PASSWORD, USER, farm, lab_fixture, make_key,  # noqa: F401
-                             rendered, wait_until)
+from harness import CAPTURES, wait_until
+from harness.devices import PASSWORD, USER, farm, lab_fixture, make_key, rendered  # noqa: F401
 
 LINGER = "timeout 500 sleep 500 & touch started; sleep 500"
 

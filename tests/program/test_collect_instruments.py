@@ -2,7 +2,7 @@
 import pytest
 
 from harness import CAPTURES, Warehouse
-from harness.devices import GEARS, display_fixture, farm, lab_fixture, rendered  # noqa: F401
+from harness.devices import display_fixture, farm, lab_fixture, local, rendered  # noqa: F401
 
 U_TRACE = CAPTURES / "u-trace/iris-25.0.json"
 OLD_U_TRACE = CAPTURES / "u-trace/iris-22.3.json"
@@ -11,8 +11,8 @@ PROFILE = next((CAPTURES / "glretrace/modes").glob("*gpu*"))
 WORK = "SELECT count(*), sum(self_ns) FROM work_items"
 
 
-def replay_with(warehouse, lab, driver, measure, status=0, shell=None, **settings):
-    eve = lab.small_device("eve", shell) if shell else lab.device("eve")
+def replay_with(warehouse, lab, driver, measure, status=0, shell="dash", **settings):
+    eve = lab.device("eve", shell=shell)
     eve.tool("glretrace", f'{driver}\n{rendered(50)}')
     done = lab.collect(warehouse, farm(eve, measure=measure, monitor=False, **settings),
                        status=status)
@@ -22,7 +22,7 @@ def replay_with(warehouse, lab, driver, measure, status=0, shell=None, **setting
 
 @pytest.mark.parametrize("measure, recording, driver, shell", [
     ("u-trace", U_TRACE, '[ "$MESA_GPU_TRACES" = print_json ] && cp {} "$MESA_GPU_TRACEFILE"',
-     None),
+     "dash"),
     ("u-trace", OLD_U_TRACE,
      '[ "$GPU_TRACE $GPU_TRACE_FORMAT" = "1 json" ] && cp {} "$GPU_TRACEFILE"', "mksh"),
     ("intel-measure", INTEL_MEASURE, 'cp {} "${{INTEL_MEASURE#draw,file=}}"', "busybox"),
@@ -47,9 +47,8 @@ def test_the_environment_may_choose_what_intel_measure_times(sqlite, lab):
 
 
 def test_a_real_driver_that_records_nothing_fails_its_runs(sqlite, lab, display):
-    done = lab.collect(sqlite, {"devices": ["local"], "workloads": [str(GEARS)], "monitor": False,
-                                "measure": ["u-trace", "intel-measure"],
-                                "environment": display.variables}, status=4)
+    done = lab.collect(sqlite, local(measure=["u-trace", "intel-measure"],
+                                     environment=display.variables), status=4)
     assert "u_trace recorded nothing" in done.stderr
     assert "INTEL_MEASURE recorded nothing" in done.stderr
     assert sqlite.sql("SELECT mode, status FROM runs ORDER BY id") == [

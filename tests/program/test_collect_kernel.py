@@ -1,19 +1,16 @@
 """Kernel capture, on devices whose tracefs and recorders hand out real recordings."""
-import csv
-import gzip
-import struct
 import subprocess
 
 import pytest
 
-from harness import CAPTURES
-from harness.devices import (GEARS, farm, lab_fixture, rendered,  # noqa: F401
-                             wait_until)
+from harness import GUEST, wait_until
+from harness.devices import (GEARS, farm, lab_fixture, recorded_trace, rendered,  # noqa: F401
+                             true_jobs)
+from harness.kernel_traces import i915_perf_stream
 
-GUEST = CAPTURES / "kernel/guest"
 EVENTS = ["gpu_scheduler/drm_run_job", "gpu_scheduler/drm_sched_job", "sched/sched_switch",
           "dma_fence/dma_fence_signaled"]
-PERF_STREAM = struct.pack("<IHHII", 65536, 0, 16, 1, 0)
+PERF_STREAM = i915_perf_stream(0)
 CPUS = 12
 
 # The recording comes in pieces, of which this puts the first before the CPUs' "pages".
@@ -27,14 +24,8 @@ esac
 """
 
 
-def true_jobs():
-    with (GUEST / "k6.12-base.truth.csv").open() as file:
-        return list(csv.DictReader(file))
-
-
 def traceable(device, events=EVENTS):
-    device.add_tracefs([*events, "irq/irq_handler_entry"],
-                       gzip.decompress((GUEST / "k6.12-base.ftrace.txt.gz").read_bytes()).decode())
+    device.add_tracefs([*events, "irq/irq_handler_entry"], recorded_trace())
     whole = (GUEST / "k6.12-base.dat").read_bytes()
     (device.home / "header").write_bytes(whole[:-CPUS * 1000])
     for cpu in range(CPUS):

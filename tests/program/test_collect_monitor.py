@@ -73,9 +73,7 @@ GPU_TOP = {"period": {"duration": 500.0, "unit": "ms"}, "frequency": {"actual": 
 
 @pytest.fixture(params=["dash", "busybox", "mksh"])
 def eve(request, lab):
-    if request.param == "dash":
-        return lab.device("eve")
-    return lab.small_device("eve", request.param)
+    return lab.device("eve", shell=request.param)
 
 
 def install(device, folder, files):

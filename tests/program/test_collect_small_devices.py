@@ -1,5 +1,4 @@
 """Devices with Dropbear and BusyBox, whose shell is BusyBox's or Android's mksh."""
-import gzip
 import os
 import shutil
 import signal
@@ -7,13 +6,14 @@ import subprocess
 
 import pytest
 
-from harness import CAPTURES, ROOT
-from harness.devices import display_fixture, farm, lab_fixture, rendered, wait_until  # noqa: F401
+from harness import ROOT, wait_until
+from harness.devices import (display_fixture, farm, lab_fixture, recorded_trace,  # noqa: F401
+                             rendered, true_jobs)
 
 
 @pytest.fixture(params=["busybox", "mksh"])
 def board(request, lab):
-    return lab.small_device("board", request.param)
+    return lab.device("board", shell=request.param)
 
 
 def test_a_real_trace_is_copied_replayed_and_monitored(sqlite, lab, board, display):
@@ -58,12 +58,9 @@ def test_nothing_is_left_behind_when_the_user_breaks_off(sqlite, lab, board, how
 
 
 def test_the_kernel_is_traced(sqlite, lab, board):
-    recording = CAPTURES / "kernel/guest/k6.12-base.ftrace.txt.gz"
-    jobs = (CAPTURES / "kernel/guest/k6.12-base.truth.csv").read_text().splitlines()[1:]
-    board.add_tracefs(["gpu_scheduler/drm_run_job"],
-                      gzip.decompress(recording.read_bytes()).decode())
+    board.add_tracefs(["gpu_scheduler/drm_run_job"], recorded_trace())
     lab.collect(sqlite, farm(board, command=rendered(50), kernel=True), "--build", "b1")
-    assert sqlite.value("SELECT count(*) FROM requests") == len(jobs)
+    assert sqlite.value("SELECT count(*) FROM requests") == len(true_jobs())
     assert board.leftovers() == []
 
 

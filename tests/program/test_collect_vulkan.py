@@ -11,7 +11,7 @@ import tarfile
 import pytest
 
 from harness import CAPTURES, ROOT
-from harness.devices import GEARS, display_fixture, farm, lab_fixture  # noqa: F401
+from harness.devices import GEARS, display_fixture, farm, lab_fixture, local  # noqa: F401
 from harness.logs import tags
 from harness.vulkan import (CUBE_FRAMES, LAVAPIPE, SCENE, WITHOUT_TEXTURES, Scene, record_cube,
                             slow_present)
@@ -30,9 +30,8 @@ def cube(tmp_path_factory, display):
     return record_cube(tmp_path_factory.mktemp("cube"), display)
 
 
-def local(trace, **settings):
-    return {"devices": ["local"], "workloads": [str(trace)], "monitor": False,
-            "environment": LAVAPIPE, **settings}
+def lavapipe(trace, **settings):
+    return local(**{"workloads": [str(trace)], "environment": LAVAPIPE, **settings})
 
 
 def history(count, first_bad, good, bad):
@@ -84,13 +83,13 @@ def bisect(warehouse, configuration):
 
 
 def test_bisect_names_the_build_and_the_shader(sqlite, scene):
-    row = bisect(sqlite, local(scene.path, builds=history(4, 3, WITHOUT_TEXTURES, {})))
+    row = bisect(sqlite, lavapipe(scene.path, builds=history(4, 3, WITHOUT_TEXTURES, {})))
     assert (row["build"], row["shader"]) == ("b3", scene.hashes["water.frag"])
 
 
 def test_bisect_follows_the_frame_rate_of_gfxreconstruct(sqlite, cube, display, tmp_path):
-    row = bisect(sqlite, local(cube, builds=history(3, 3, {}, slow_present(tmp_path)),
-                               environment={**LAVAPIPE, **display.variables}))
+    row = bisect(sqlite, lavapipe(cube, builds=history(3, 3, {}, slow_present(tmp_path)),
+                                  environment={**LAVAPIPE, **display.variables}))
     assert (row["build"], row["metric"]) == ("b3", "fps")
 
 
@@ -100,14 +99,14 @@ def gate(warehouse, lab, configuration):
 
 
 def test_the_gate_fails_a_build_for_its_shader(sqlite, lab, scene):
-    rows = gate(sqlite, lab, local(scene.path, builds=history(2, 2, WITHOUT_TEXTURES, {})))
+    rows = gate(sqlite, lab, lavapipe(scene.path, builds=history(2, 2, WITHOUT_TEXTURES, {})))
     assert (scene.hashes["water.frag"], "worse") in {(row["shader"], row["verdict"])
                                                      for row in rows}
 
 
 def test_the_gate_fails_a_build_for_its_frame_rate(sqlite, lab, cube, display, tmp_path):
-    rows = gate(sqlite, lab, local(cube, builds=history(2, 2, {}, slow_present(tmp_path)),
-                                   environment={**LAVAPIPE, **display.variables}))
+    rows = gate(sqlite, lab, lavapipe(cube, builds=history(2, 2, {}, slow_present(tmp_path)),
+                                      environment={**LAVAPIPE, **display.variables}))
     assert ("fps", "worse") in {(row["metric"], row["verdict"]) for row in rows}
 
 
@@ -123,10 +122,10 @@ def test_the_script_runs_by_hand(sqlite, scene):
 
 def test_what_renderdoc_cannot_do_is_a_failed_run(sqlite, lab, scene):
     cut = sqlite.write("cut.rdc", scene.path.read_bytes()[:500])
-    assert "RenderDoc cannot replay" in lab.collect(sqlite, local(cut), status=4).stderr
+    assert "RenderDoc cannot replay" in lab.collect(sqlite, lavapipe(cut), status=4).stderr
     bare = sqlite.write("python", '#!/bin/sh\nexec /usr/bin/python3 -S "$@"\n')
     bare.chmod(0o755)
-    done = lab.collect(sqlite, local(scene.path, renderdoc_python=str(bare)), status=4)
+    done = lab.collect(sqlite, lavapipe(scene.path, renderdoc_python=str(bare)), status=4)
     assert "cannot import RenderDoc's module" in done.stderr
     assert sqlite.sql("SELECT mode, status FROM runs") == [("renderdoc", "failed")] * 2
 
@@ -136,7 +135,7 @@ def test_a_trace_is_known_by_its_content_however_it_is_packed(sqlite, lab, cube,
     shutil.copy(cube, sqlite.folder / "misnamed.trace")
     with tarfile.open(sqlite.folder / "game.tar.gz", "w:gz") as archive:
         archive.add(cube, "game/cube.gfxr")
-    plan = lab.collect(sqlite, local("", workloads=["frame.xz", "misnamed.trace", "game.tar.gz"]),
+    plan = lab.collect(sqlite, local(workloads=["frame.xz", "misnamed.trace", "game.tar.gz"]),
                        "--dry-run").rows
     assert [row["command"].split()[0] for row in plan] == [
         "/usr/bin/python3", "gfxrecon-replay", "gfxrecon-replay"]
@@ -144,8 +143,8 @@ def test_a_trace_is_known_by_its_content_however_it_is_packed(sqlite, lab, cube,
 
 def test_debian_s_gfxreconstruct_has_no_frame_times_but_the_overlay_does(sqlite, lab, display,
                                                                          cube):
-    done = lab.collect(sqlite, local(cube, measure=["frame-times", "overlay"],
-                                     environment={**LAVAPIPE, **display.variables}), status=4)
+    done = lab.collect(sqlite, lavapipe(cube, measure=["frame-times", "overlay"],
+                                        environment={**LAVAPIPE, **display.variables}), status=4)
     assert "has no --measurement-file and so gives no frame times" in done.stderr
     assert sqlite.sql("SELECT mode, status FROM runs") == [("mesa-overlay", "complete")]
     # The overlay's first row covers two frames.
@@ -206,5 +205,5 @@ def test_the_tags_are_those_of_the_first_real_gpu(sqlite, lab, more):
     ("at", {"measure": "overlay"}, "measure: glretrace, which replays 'a', has only"),
 ])
 def test_what_a_replayer_cannot_do_is_refused(sqlite, lab, magic, setting, message):
-    done = lab.collect(sqlite, local(sqlite.write("a", magic), **setting), "--dry-run", status=3)
+    done = lab.collect(sqlite, lavapipe(sqlite.write("a", magic), **setting), "--dry-run", status=3)
     assert message in done.stderr

@@ -12,9 +12,8 @@ import time
 
 import pytest
 
-from harness import CAPTURES, environment
+from harness import MODES, environment
 
-MODES = CAPTURES / "glretrace/modes"
 FIRST, SECOND = MODES / "pcpu_pgpu.txt", MODES / "pcpu_pgpu_second.txt"
 PROMPT = "framehouse> "
 UP, CTRL_C, CTRL_D, CTRL_U = "\x1b[A", "\x03", "\x04", "\x15"

@@ -4,18 +4,14 @@ import shutil
 import subprocess
 
 from harness import ROOT
-from harness.devices import farm, lab_fixture, rendered  # noqa: F401
-
-
-def local(**settings):
-    return {"devices": ["local"], "monitor": False,
-            "workloads": [{"name": "job", "command": rendered(50)}], **settings}
+from harness.devices import farm, lab_fixture, local, rendered  # noqa: F401
 
 
 def test_names_reach_it_only_through_the_environment(sqlite, lab):
     build, device = "a'b; touch hit $(touch hit)", "e\"ve `touch hit`"
     sqlite.write("lab/farm.json", json.dumps(local(
-        devices=[{"name": device, "ssh": "local"}], repetitions=3, environment={"FOR_DEVICE": 1},
+        command=rendered(50), devices=[{"name": device, "ssh": "local"}], repetitions=3,
+        environment={"FOR_DEVICE": 1},
         deploy='printf "%s\\n" "$FRAMEHOUSE_BUILD" "$FRAMEHOUSE_DEVICE" "$FOR_DEVICE" >>deploys')))
     for _ in range(2):
         lab.run(sqlite, "collect", "lab/farm.json", "--build", build)
@@ -38,7 +34,8 @@ def test_each_replay_runs_on_its_own_build(sqlite, lab):
 
 def test_a_failure_keeps_its_output_and_costs_only_that_build(warehouse, lab):
     done = lab.collect(warehouse, local(
-        repetitions=2, builds=[{"name": name} for name in ["broken", "skipped", "fine"]],
+        command=rendered(50), repetitions=2,
+        builds=[{"name": name} for name in ["broken", "skipped", "fine"]],
         deploy="""case $FRAMEHOUSE_BUILD in
             broken) echo compiling; echo "nir.c:7: error" >&2; exit 2 ;;
             skipped) exit 125 ;;
@@ -79,7 +76,7 @@ def test_a_device_may_restart_into_its_build(sqlite, lab):
 
 def test_a_build_may_be_only_an_environment(sqlite, lab):
     done = lab.collect(sqlite, local(
-        workloads=[{"name": "job", "command": 'printf "metric,value\\nscore,$TENS$ONES\\n"'}],
+        command='printf "metric,value\\nscore,$TENS$ONES\\n"',
         variants=[{"name": "plain", "environment": {"TENS": 1, "ONES": 0}}],
         builds=[{"name": f"b{ones}", "environment": {"ONES": ones}} for ones in [1, 2]]))
     assert sqlite.sql("SELECT build, value FROM runs JOIN measurements ON run_id = id "
@@ -109,9 +106,9 @@ def test_the_example_builds_each_commit_once(sqlite, lab):
                  "MESA_OPTIONS": "", "MESA_PREFIX": str(installed)}
     configuration = local(
         deploy="./deploy-mesa", repetitions=2, builds=[{"name": name} for name in commits],
-        driver_folder=str(installed), workloads=[{"name": "job", "command": (
+        driver_folder=str(installed), command=(
             'echo metric,value; grep -aoh "rate=[0-9]*" "${LD_LIBRARY_PATH%%:*}/libdriver.so" | '
-            'sed s/rate=/score,/')}])
+            'sed s/rate=/score,/'))
     done = lab.collect(sqlite, configuration, variables=variables)
 
     assert f"{commits[1]} is skipped" in done.stderr

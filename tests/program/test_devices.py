@@ -25,7 +25,7 @@ def everywhere(builds, factor=1):
     return {build: lambda workload: factor for build in builds}
 
 
-def test_a_series_leans_on_its_siblings(warehouse, tmp_path):
+def test_a_series_leans_on_its_siblings(warehouse):
     levels = {build: lambda workload, build=build: 1.05 if workload == "b" and build > 30 else 1
               for build in range(1, 61)}
     ingest(warehouse, levels, shared=0.1, runs=1)

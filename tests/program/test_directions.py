@@ -1,5 +1,4 @@
 """Which way a metric is better: from its name, the results' own column, or the policy."""
-import json
 
 import pytest
 
@@ -40,10 +39,6 @@ def gate(warehouse, status):
     return warehouse.run("check", "build=5", "--baseline", "build=4", status=status)
 
 
-def set_policy(warehouse, *rules):
-    warehouse.run("policy", warehouse.write("policy.json", json.dumps({"rules": rules})))
-
-
 def directions_of_changes(warehouse):
     return warehouse.sql("SELECT direction FROM changes WHERE metric = 'latency_score'")
 
@@ -70,7 +65,7 @@ def test_an_ambiguous_name_is_shown_and_not_judged_until_the_policy_decides(ware
     assert row["verdict"] is None and row["percent"] == pytest.approx(100, abs=1)
     assert directions_of_changes(warehouse) == []
 
-    set_policy(warehouse, {"metric": "latency_*", "better": "lower"})
+    warehouse.set_policy({"metric": "latency_*", "better": "lower"})
     assert "not judged" not in gate(warehouse, 1).stderr
     assert directions_of_changes(warehouse) == [("worse",)]
     assert "ambiguous" not in warehouse.run("ingest", "-", input=doubling("latency_rate")).stderr
@@ -82,11 +77,11 @@ def test_the_column_decides_even_for_rows_that_are_stored(warehouse, tmp_path):
     assert "warning" not in done.stderr and warehouse.value("SELECT count(*) FROM runs") == 24
     assert directions_of_changes(warehouse) == [("better",)]
 
-    set_policy(warehouse, {"metric": "latency_score", "better": "lower"})
+    warehouse.set_policy({"metric": "latency_score", "better": "lower"})
     warehouse.run("ingest", "-", input=doubling("latency_score", "neither"))
     assert directions_of_changes(warehouse) == [("worse",)]
     warehouse.run("ingest", "-", input=doubling("latency_score", "higher"))
-    set_policy(warehouse)
+    warehouse.set_policy()
     assert directions_of_changes(warehouse) == [("better",)]
 
     copy = Warehouse(tmp_path / "copy.db", tmp_path)

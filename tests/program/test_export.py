@@ -7,10 +7,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness import CAPTURES
+from harness import CAPTURES, MODES
 from harness.storage import run_under
 
-MODES = CAPTURES / "glretrace/modes"
 HOSTILE = "a\"b'</script>\x1b[31m\\"
 
 

@@ -3,10 +3,10 @@ import collections
 import itertools
 import json
 import random
-import re
 
 import pytest
 
+from harness.server import parts_of
 from harness.storage import store_profiles, tamper
 
 Run = collections.namedtuple("Run", "device workload version mode branch build status excluded")
@@ -80,9 +80,7 @@ def test_setup_status_of_a_patchy_farm(warehouse, seed):
 
 def report_parts(warehouse):
     warehouse.run("report", "--size", 100, "-o", "report.html")
-    page = (warehouse.folder / "report.html").read_text()
-    return {name: json.loads(text) for name, text in re.findall(
-        r'<script type="application/json" id="(.*?)">(.*?)</script>', page)}
+    return parts_of((warehouse.folder / "report.html").read_text())
 
 
 def column_of(table, name):
@@ -146,7 +144,7 @@ def test_the_planner_is_told_when_a_table_has_doubled(postgres):
     def analysed_runs():
         return postgres.value("SELECT reltuples FROM pg_class WHERE relname = 'run_records'")
 
-    postgres.run("policy", postgres.write("policy.json", '{"rules": []}'))
+    postgres.set_policy()
     tamper(postgres, "ALTER TABLE run_records SET (autovacuum_enabled = off)")
     store_numbered_runs(postgres, range(5), range(20))
     assert analysed_runs() == planned_runs("counted = 1 AND position IS NOT NULL") == 100

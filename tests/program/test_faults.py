@@ -13,21 +13,13 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROGRAM, Warehouse, environment
+from harness import Warehouse, environment
 from harness.postgres import BINARIES, Cluster
-from harness.storage import (POWERLESS, count_writes, ingest_words, is_file, kill_at_write,
+from harness.storage import (POWERLESS, count_writes, empty, ingest_words, is_file, kill_at_write,
                              run_under, store_profiles, tamper, totals, undo_migration,
                              write_profile, write_results)
 
 KILLS = 4
-
-
-def empty(warehouse):
-    if is_file(warehouse):
-        for path in warehouse.folder.glob("warehouse.db*"):
-            path.unlink()
-    else:
-        tamper(warehouse, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
 
 
 def after_each_kill(warehouse, prepare, *words):
@@ -226,10 +218,9 @@ def test_read_only_folder(tmp_path):
 
 
 def start_powerless(warehouse, *words):
-    return subprocess.Popen(
-        [*POWERLESS, PROGRAM, *words, "--format", "csv"], text=True, cwd=warehouse.folder,
-        env={**environment(warehouse.location), "LSAN_OPTIONS": "detect_leaks=0"},
-        stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    return warehouse.start(
+        *words, "--format", "csv", wrapper=POWERLESS, stdin=subprocess.PIPE,
+        env={**environment(warehouse.location), "LSAN_OPTIONS": "detect_leaks=0"})
 
 
 @contextmanager

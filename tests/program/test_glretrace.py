@@ -5,11 +5,10 @@ from collections import Counter, defaultdict
 import numpy
 import pytest
 
-from harness import CAPTURES
+from harness import CAPTURES, MODES
 from harness.logs import measurements
 from harness.profiles import grow_profile
 
-MODES = CAPTURES / "glretrace/modes"
 REPORTS = CAPTURES / "glretrace/reports"
 CLASSIC = [path for path in sorted(MODES.glob("*.txt"))
            if path.read_text().startswith("# call") and "\ncall " in path.read_text()

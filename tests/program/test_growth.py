@@ -19,11 +19,6 @@ def ingest(warehouse, rows):
                                                         for row in rows))
 
 
-def set_threshold(warehouse, percent):
-    warehouse.run("policy", warehouse.write(
-        "policy.json", '{"rules": [{"threshold_pct": %s}]}' % percent))
-
-
 def merge_requests(numbers):
     """Eight builds with the same names on each. From the fifth, w1 is 0, 10 or 20% slower."""
     for number in numbers:
@@ -47,7 +42,7 @@ def test_each_of_many_branches_has_its_own_series_steps_and_verdicts(warehouse):
 
     for threshold, sizes in (None, {1, 2}), (15, {2}):
         if threshold:
-            set_threshold(warehouse, threshold)
+            warehouse.set_policy({"threshold_pct": threshold})
         slower = sorted((f"mr{n}", "w1", "4") for n in range(60) if n % 3 in sizes)
         assert sorted(warehouse.sql("SELECT branch, workload, build FROM changes")) == slower
         assert sorted(warehouse.sql("SELECT branch, workload, build FROM build_comparison "

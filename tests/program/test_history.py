@@ -8,10 +8,8 @@ import xml.etree.ElementTree as xml
 import pytest
 from scipy import stats
 
-from harness import CAPTURES
+from harness import CAPTURES, HISTORY
 from harness.histories import generate, score
-
-HISTORY = CAPTURES / "glretrace/history"
 
 
 def results(warehouse, levels, *options, workload="w", metric="time_ms", noise=0.002, runs=3):
@@ -28,11 +26,6 @@ def results(warehouse, levels, *options, workload="w", metric="time_ms", noise=0
 def values(warehouse, build, numbers, workload="w"):
     warehouse.run("ingest", "-", input="device,workload,build,metric,value\n" + "".join(
         f"eve,{workload},{build},time_ms,{number}\n" for number in numbers))
-
-
-def policy(warehouse, *rules, status=0):
-    path = warehouse.write("policy.json", json.dumps({"rules": rules}))
-    return warehouse.run("policy", path, status=status).stderr
 
 
 def changes(warehouse):
@@ -129,12 +122,12 @@ def test_steps_follow_runs_labels_and_policy(warehouse):
     warehouse.run("exclude", "build=b5", "--undo")
     warehouse.run("relabel", "build=b6", "--build", "b8")
     assert changes(warehouse) == [("b5", "b7", "worse")]
-    policy(warehouse, {"metric": "time_*", "better": "higher"})
+    warehouse.set_policy({"metric": "time_*", "better": "higher"})
     assert changes(warehouse) == [("b5", "b7", "better")]
     for rule in {"threshold_pct": 10}, {"workload": "w", "ignore": True}:
-        policy(warehouse, rule)
+        warehouse.set_policy(rule)
         assert changes(warehouse) == []
-    policy(warehouse)
+    warehouse.set_policy()
     assert changes(warehouse) == [("b5", "b7", "worse")]
     warehouse.run("delete", "build=b8", "--yes")
     assert changes(warehouse) == []
@@ -201,7 +194,7 @@ def test_a_branch_is_checked_against_where_it_starts(warehouse):
 
 def test_a_pinned_baseline_catches_creep(warehouse):
     results(warehouse, [10 * 1.002 ** n for n in range(40)], noise=0.001)
-    policy(warehouse, {"threshold_pct": 3})
+    warehouse.set_policy({"threshold_pct": 3})
     warehouse.run("check", "build=b20")
     warehouse.run("check", "build=b40")
     warehouse.run("check", "build=b40", "--baseline", "build=b1", status=1)
@@ -223,7 +216,7 @@ def test_a_threshold_in_the_policy_must_be_proven(warehouse):
     values(warehouse, "b1", [10, 11, 9])
     values(warehouse, "b2", [10.1, 11, 9])
     for rules, status in [([], 0), ([{"threshold_pct": 5}], 5), ([{"threshold_pct": 50}], 0)]:
-        policy(warehouse, *rules)
+        warehouse.set_policy(*rules)
         warehouse.run("check", "build=b2", "--strict", status=status)
 
 
@@ -250,13 +243,13 @@ def test_warm_up_from_the_policy(warehouse):
     path = CAPTURES / "glretrace/modes/pcpu.txt"
     warehouse.run("ingest", "--build", "b1", path)
     original = warehouse.sql("SELECT metric, value FROM measurements ORDER BY 1")
-    policy(warehouse, {"workload": "pcpu", "warmup_frames": 13})
+    warehouse.set_policy({"workload": "pcpu", "warmup_frames": 13})
     warehouse.run("ingest", "--build", "b2", path)
     sums = [sum(int(line.split()[5]) for line in frame.splitlines() if line.startswith("call"))
             for frame in path.read_text().split("frame_end")[:-1]]
     assert warehouse.sql("SELECT value FROM series WHERE metric = 'frame_cpu_median_ns'") == [
         (sorted(sums[13:])[3],)] * 2
-    policy(warehouse)
+    warehouse.set_policy()
     assert warehouse.sql(
         "SELECT metric, value FROM measurements WHERE run_id = 2 ORDER BY 1") == original
 
@@ -269,8 +262,8 @@ def test_warm_up_from_the_policy(warehouse):
     ({"device": "eve", "better": "lower"}, "belong to a metric"),
 ])
 def test_a_bad_policy_changes_nothing(sqlite, rule, message):
-    policy(sqlite, {"threshold_pct": 4})
-    assert message in policy(sqlite, rule, status=3)
+    sqlite.set_policy({"threshold_pct": 4})
+    assert message in sqlite.set_policy(rule, status=3).stderr
     assert [row["threshold_pct"] for row in sqlite.rows("policy")] == [4]
 
 

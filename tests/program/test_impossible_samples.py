@@ -3,7 +3,8 @@ import pytest
 from pytest import approx
 
 from harness import Warehouse
-from harness.logs import MS, SECOND, diagnostics, ingest, mangohud, measurements, series, values
+from harness.logs import (MS, SECOND, diagnostics, ingest, mangohud, measurements, nvidia, series,
+                          values)
 from harness.storage import tamper
 
 WRAPPED_MS = 2**64 / 10_000
@@ -13,11 +14,6 @@ def snapshots(rows):
     """MangoHud at 100 fps; a row is the time in ms and the GPU's watts."""
     return "fps,frametime,gpu_power,elapsed\n" + "".join(
         f"100,10,{watts},{ms * MS}\n" for ms, watts in rows)
-
-
-def nvidia(rows):
-    return "timestamp, index, power.draw [W]\n" + "".join(
-        f"2025/03/04 {time}.000, {gpu}, {watts} W\n" for time, gpu, watts in rows)
 
 
 SPIKE = snapshots([(100, 190), (200, 481516), (300, 210), (400, 200)])

@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from harness import CAPTURES
+from harness.logs import diagnostics, ingest, items
 from harness.mesa_timings import INTEL_HEADER, intel_row, ticks_to_ns, write_intel_measure
 
 SAMPLES = CAPTURES / "intel-measure"
@@ -13,13 +14,7 @@ IRIS = (SAMPLES / "iris-25.0.csv").read_text()
 
 
 def load(warehouse, *rows, header=INTEL_HEADER, status=0):
-    """Returns the messages."""
-    path = warehouse.write("measure.csv", header + "".join(rows))
-    return warehouse.run("ingest", path, status=status).stderr
-
-
-def items(warehouse, columns):
-    return warehouse.sql(f"SELECT {columns} FROM work_items ORDER BY start_ns")
+    return ingest(warehouse, header + "".join(rows), name="measure.csv", status=status)
 
 
 def nanoseconds(row):
@@ -126,7 +121,7 @@ def test_other_output_on_stderr_is_counted(sqlite):
     load(sqlite, first, "Loading level 2, please wait\n", second,
          header="libEGL: hi\n" + INTEL_HEADER)
     assert sqlite.value("SELECT status FROM runs") == "complete"
-    assert sqlite.sql("SELECT code, count FROM diagnostics") == [("other_lines", 1)]
+    assert diagnostics(sqlite) == {"other_lines": 1}
 
 
 @pytest.mark.parametrize("lost", [2, 5, 8, 30, 75])

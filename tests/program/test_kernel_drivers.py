@@ -7,6 +7,7 @@ import pytest
 
 from harness import CAPTURES
 from harness.kernel_traces import Dat, Event, as_text
+from harness.logs import measurements
 
 SIMULATED = CAPTURES / "kernel/i915"
 START = 10**9
@@ -213,7 +214,7 @@ def test_xe_gives_latency_and_no_busy_time(sqlite, load, names, with_own_events)
     assert timings(sqlite, "engine, process, ended_at_ns - queued_at_ns") == [
         ("bcs", "Render Thread", 30_000, None, None),
         *[("rcs", "Render Thread", 100_000, None, None)] * 2]
-    assert dict(sqlite.sql("SELECT metric, value FROM measurements")) == {
+    assert measurements(sqlite) == {
         f"engine.{engine}.latency_{rank}_ns": ns
         for engine, ns in [("rcs", 100_000), ("bcs", 30_000)] for rank in ("p50", "p99")}
     assert {row["busy_pct"] for row in sqlite.rows("engines", 1)} == {None}

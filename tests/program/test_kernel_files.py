@@ -7,11 +7,10 @@ import subprocess
 
 import pytest
 
-from harness import CAPTURES
-from harness.kernel_traces import PAGE, Dat, Event, as_text
+from harness import CAPTURES, GUEST
+from harness.kernel_traces import PAGE, Dat, Event, as_text, i915_perf_stream
 from harness.storage import is_file
 
-GUEST = CAPTURES / "kernel/guest"
 BASE = GUEST / "k6.12-base.dat"
 
 
@@ -243,9 +242,7 @@ def test_a_slower_build_shows_in_a_comparison(sqlite):
 
 
 def test_an_i915_dat_comes_out_as_it_went_in(warehouse):
-    chance = random.Random(1)
-    stream = struct.pack("<IHHII", 65536, 0, 16, 1, 0) + b"".join(
-        struct.pack("<IHH", 1, 0, 264) + chance.randbytes(256) for _ in range(600))
+    stream = i915_perf_stream(600)
     warehouse.run("ingest", warehouse.write("counters.i915-dat", stream))
     warehouse.run("ingest", warehouse.write("cut.i915-dat", stream[:-5]))
     assert [(row["status"], row["size_bytes"]) for run in (1, 2)

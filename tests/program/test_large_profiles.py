@@ -3,7 +3,8 @@ import pytest
 
 from harness import Warehouse
 from harness.profiles import grow_profile
-from harness.storage import HEADER, contents
+from harness.simulated import HEADER
+from harness.storage import contents
 
 CALLS = 20_000
 SUMMARY = "Rendered 400 frames in 100 secs, average of 4 fps\n"

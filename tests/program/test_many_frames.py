@@ -53,7 +53,7 @@ def test_many_frames_take_little_memory(request, engine, source):
     warehouse.run("ingest", warehouse.write("first.csv", "metric,value\nt_ms,1\n"))
     cost = measure([PROGRAM, "ingest", path], warehouse.location, runs=1)
     assert cost.megabytes < 70  # as an array, the frames would add 53 MB
-    found = dict(warehouse.sql("SELECT metric, value FROM measurements WHERE run_id = 2"))
+    found = measurements(warehouse, 2)
     assert found["frame_time_median_ns"] == statistics.median(times) * MS
     assert found["frame_time_p99_ns"] == sorted(times)[FRAMES * 99 // 100] * MS
     assert warehouse.value("SELECT count(*) FROM frames") == FRAMES

@@ -11,7 +11,8 @@ import pytest
 from pytest import approx
 
 from harness import CAPTURES
-from harness.logs import MS, SECOND, ingest, mangohud, measurements, series, tags, values
+from harness.logs import (MS, SECOND, diagnostics, ingest, mangohud, measurements, series, tags,
+                          values)
 
 LOGS = CAPTURES / "monitors"
 
@@ -83,7 +84,7 @@ def test_an_impossible_frame_is_counted_even_in_a_longer_log(sqlite, row):
     ingest(sqlite, "\n".join(lines))
     assert sqlite.sql("SELECT frame, duration_ns FROM frames WHERE impossible = 1") == [
         (row, 15 * SECOND)]
-    assert sqlite.sql("SELECT code, count FROM diagnostics") == [("impossible_frame_time", 1)]
+    assert diagnostics(sqlite) == {"impossible_frame_time": 1}
     assert measurements(sqlite)["fps"] == approx(10)
 
 

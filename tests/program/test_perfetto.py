@@ -5,9 +5,9 @@ import zlib
 import pytest
 
 from harness import CAPTURES
-from harness.logs import diagnostics
 from harness import perfetto as pf
 from harness.kernel_traces import TASKS, Event, as_text
+from harness.logs import diagnostics, ingest, items, tags
 from harness.perfetto import (BOOTTIME, BUFFER, BUFFER_ROW, COMPUTE, COMPUTE_ROW, DRAW, DRAW_ROW,
                               FRAME, FRAME_ROW, INTEL_CLOCK, LABEL, PASS, PASS_ROW, field, message,
                               packet, stage)
@@ -17,17 +17,11 @@ PLAIN = pf.interned({1: "queue", 2: "blit"})
 
 
 def load(warehouse, *packets, options=(), status=0):
-    """Returns the messages."""
-    path = warehouse.write("trace.pftrace", b"".join(packets))
-    return warehouse.run("ingest", *options, path, status=status).stderr
+    return ingest(warehouse, b"".join(packets), *options, name="trace.pftrace", status=status)
 
 
 def refusal(warehouse, *packets):
     return load(warehouse, *packets, status=3)
-
-
-def items(warehouse, columns):
-    return warehouse.sql(f"SELECT {columns} FROM work_items ORDER BY start_ns, depth")
 
 
 def frames(warehouse, columns):
@@ -296,7 +290,7 @@ def test_gpus_and_the_kernel_become_tags(sqlite):
     load(sqlite, PLAIN, blit(5), packet({45: field(1, field(3, "6.12.3"))}),
          pf.gpu_info({1: "Arc A770", 2: "Intel", 3: "DG2", 4: "Xe",
                       6: message({1: "driver_version", 2: "25.0.7"})}, {1: b"odd \xff"}))
-    assert dict(sqlite.sql("SELECT key, value FROM tags")) == {
+    assert tags(sqlite) == {
         "kernel": "6.12.3", "gpu": "Arc A770", "gpu_vendor": "Intel", "gpu_model": "DG2",
         "gpu_architecture": "Xe", "driver_version": "25.0.7", "gpu1": "odd \ufffd"}
 

@@ -109,8 +109,7 @@ def test_the_order_of_ingesting_does_not_matter(warehouse):
 def test_the_policy_can_ignore_them(sqlite):
     store(sqlite, "b1", RIGHT)
     store(sqlite, "b2", WRONG)
-    sqlite.write("policy.json", json.dumps({"rules": [{"metric": "picture.*", "ignore": True}]}))
-    sqlite.run("policy", "policy.json")
+    sqlite.set_policy({"metric": "picture.*", "ignore": True})
     sqlite.run("check", "build=b2")
     assert sqlite.rows("regressions") == []
 

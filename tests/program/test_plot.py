@@ -6,9 +6,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness import CAPTURES
+from harness import CAPTURES, MODES
+from harness.logs import nvidia_with_gaps
 
-MODES = CAPTURES / "glretrace/modes"
 HOSTILE = "a\"b</text>&\x1b[31m"
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -132,9 +132,7 @@ def test_samples_are_drawn_as_they_were_logged(warehouse):
 
 
 def test_no_line_crosses_a_gap_in_a_log(sqlite):
-    log = sqlite.write("smi.csv", "timestamp, index, power.draw [W]\n" + "".join(
-        f"2025/03/04 10:0{minute}:0{second}.000, 0, {100 + second} W\n"
-        for minute in range(3) for second in range(5)))
+    log = sqlite.write("smi.csv", nvidia_with_gaps())
     sqlite.run("plot", "samples", log, "-o", "power.svg")
     [curve] = [path for path in ElementTree.parse(sqlite.folder / "power.svg").iter(SVG + "path")
                if "curve" in path.get("class") and "L" in path.get("d")]

@@ -4,11 +4,10 @@ import random
 
 import pytest
 
-from harness import CAPTURES, Warehouse
+from harness import CAPTURES, MODES, Warehouse
 from harness.storage import contents, write_profile
 
 MONITOR = CAPTURES / "monitors/intel_gpu_mon.log"
-MODES = CAPTURES / "glretrace/modes"
 LABELS = "--workload", "game", "--build", "1"
 TABLES = "captures frames measurements samples calls call_stats diagnostics".split()
 

@@ -8,7 +8,7 @@ import pytest
 from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 
-from harness import CAPTURES, gl_scenes
+from harness import BEACH, CAPTURES, HISTORY, gl_scenes
 from harness.commits import SimulatedDriver
 from harness.firefox import Firefox
 from harness.gpu_work import SCENE, write_scene
@@ -16,8 +16,6 @@ from harness.pages import (browser_fixture, file_page_fixture, page_fixture,  # 
                            results, served_page_fixture, step_at_six)
 from harness.server import serve
 
-HISTORY = CAPTURES / "glretrace/history"
-BEACH = CAPTURES / "glretrace/beach"
 KERNEL = CAPTURES / "kernel"
 VIRTUAL = KERNEL / "i915/sim-virtual.perf.txt"
 HOSTILE = "\"'</script><img src=x onerror=alert(1)>{{}}\x1b[31m"

@@ -4,10 +4,10 @@ import re
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
-from harness import CAPTURES
+from harness import CAPTURES, HISTORY
+from harness.logs import nvidia_with_gaps
 from harness.pages import browser_fixture, page_fixture, results, step_at_six  # noqa: F401
 
-HISTORY = CAPTURES / "glretrace/history"
 PHONE_WIDTH = 390
 
 
@@ -81,9 +81,7 @@ def test_pointing_at_a_spike_reads_it_and_a_table_lists_it(sqlite, page):
 
 
 def test_no_line_crosses_a_gap_in_a_log(sqlite, page):
-    sqlite.run("ingest", sqlite.write("smi.csv", "timestamp, index, power.draw [W]\n" + "".join(
-        f"2025/03/04 10:0{minute}:0{second}.000, 0, 100 W\n"
-        for minute in range(3) for second in range(5))))
+    sqlite.run("ingest", sqlite.write("smi.csv", nvidia_with_gaps()))
     page.open(sqlite)
     page.leave(page.within("Runs", "td a").click)
     width, rgba = page.browser.execute_script(

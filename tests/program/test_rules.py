@@ -1,5 +1,4 @@
 """Each rule has one home, so commands and views agree."""
-import json
 import math
 import random
 import re
@@ -8,14 +7,15 @@ import statistics
 import pytest
 
 from harness import CAPTURES
+from harness.server import parts_of
 from harness.simulated import HEADER, profile
 
 CRASH = CAPTURES / "glretrace/modes/egl_pgpu.txt"
 
 
-def rendered(warehouse, *options, frames=100):
+def rendered(warehouse, *options):
     warehouse.run("ingest", *options, "-",
-                  input=f"Rendered {frames} frames in 1 secs, average of {frames} fps\n")
+                  input="Rendered 100 frames in 1 secs, average of 100 fps\n")
 
 
 def states(warehouse, build, *options):
@@ -131,15 +131,13 @@ def test_a_variant_shows_only_its_own_regression(warehouse):
     for variant, state in ("good", "ok"), ("bad", "regressed"):
         assert warehouse.rows("matrix", f"variant={variant}")[0]["state"] == state
         page = warehouse.run("report", f"variant={variant}", "-o", "-").stdout
-        part = json.loads(re.search(r'id="regressions-0">(.*?)</script>', page)[1])
-        assert part["causes"]["rows"] == (variant == "bad")
+        assert parts_of(page)["regressions-0"]["causes"]["rows"] == (variant == "bad")
 
 
 def test_a_file_is_read_under_the_policy(warehouse):
     path = CAPTURES / "glretrace/modes/pcpu_pgpu.txt"
     warehouse.run("ingest", "--workload", "portal", path)
-    warehouse.run("policy", warehouse.write(
-        "policy.json", '{"rules": [{"workload": "portal", "warmup_frames": 13}]}'))
+    warehouse.set_policy({"workload": "portal", "warmup_frames": 13})
     for sides in (1, path), (path, 1):
         assert {row["ratio"] for row in warehouse.rows("compare", *sides)} <= {1, None}
         assert {row["cpu_ratio"] for row in warehouse.rows(

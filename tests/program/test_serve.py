@@ -1,52 +1,25 @@
 """`serve`, as an HTTP client meets it, and the gate's links to it."""
-import http.client
 import json
 import re
 import signal
 import socket
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 import pytest
 
-from harness import Warehouse, environment
+from harness import Warehouse, environment, wait_until
 from harness.postgres import BINARIES, Cluster
-from harness.server import serve, serving
+from harness.server import ask, connect, part, serve, serving
 from harness.simulated import from_build, ingest_history, write_history
 from harness.storage import POWERLESS, let_read, store_profiles, tamper, write_results
 
 
-def connect(address):
-    return closing(http.client.HTTPConnection(urlsplit(address).netloc, timeout=60))
-
-
-def ask(address, path="", method="GET", body=None, **headers):
-    with connect(address) as connection:
-        connection.request(method, "/" + path, body, headers)
-        answer = connection.getresponse()
-        answer.text = answer.read().decode()
-    return answer
-
-
-def part(address, name):
-    answer = ask(address, "data?part=" + name)
-    assert answer.status == 200, answer.text
-    return json.loads(answer.text)
-
-
 def open_socket(address):
     return socket.create_connection((urlsplit(address).hostname, urlsplit(address).port), 60)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def add_workload(warehouse, name):
@@ -101,7 +74,7 @@ def test_the_page_and_what_it_loads(small):
 
 
 def test_builds_whose_metrics_are_all_ignored_are_still_broken_down(sqlite):
-    sqlite.run("policy", sqlite.write("policy.json", '{"rules": [{"ignore": true}]}'))
+    sqlite.set_policy({"ignore": True})
     for build in "b1", "b2":
         store_profiles(sqlite, build)
     with serve(sqlite) as address:

@@ -4,6 +4,7 @@ import random
 import pytest
 
 from harness import Warehouse
+from harness.logs import measurements
 
 INTEL = ("{file} - {stage} shader: {instructions} inst, 0 loops, {cycles} cycles, {spills}:0 "
          "spills:fills, 2 sends, scheduled with mode top-down, Promoted 1 constants, compacted 944 "
@@ -50,7 +51,7 @@ def test_each_compiler(warehouse, message, stage, expected):
                            f"a - b.shader_test - {message}\n")
     warehouse.run("ingest", "out")
     assert statistics(warehouse) == {("a - b.shader_test", stage): expected}
-    assert dict(warehouse.sql("SELECT metric, value FROM measurements")) == {
+    assert measurements(warehouse) == {
         f"shader_stats.{name}": value for name, value in {**expected, "shaders": 1}.items()}
     assert warehouse.sql("SELECT DISTINCT exact FROM metrics") == [(1,)]
     higher = warehouse.sql("SELECT name FROM metrics WHERE better = 'higher'")

@@ -8,13 +8,12 @@ from collections import Counter
 
 import pytest
 
-from harness import CAPTURES, Warehouse, environment
+from harness import BEACH, Warehouse, environment
 from harness import gl_scenes as scenes
 from harness.devices import GEARS, display_fixture, farm, lab_fixture  # noqa: F401
 from harness.replays import Recorder
 from harness.storage import tamper
 
-BEACH = CAPTURES / "glretrace/beach"
 TRACE = BEACH / "beach.trace"
 FRAGMENT_OF = ("SELECT program_hash, source FROM program_shaders "
                "JOIN shaders ON hash = shader_hash WHERE stage = 'fragment'")

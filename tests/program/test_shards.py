@@ -8,6 +8,7 @@ import pytest
 from harness import CAPTURES, Warehouse
 from harness.gpu_work import scene_draws, write_scene
 from harness.postgres import BINARIES, Cluster
+from harness.server import parts_of
 from harness.storage import (contents, count_writes, ingest_words, kill_at_write, let_read,
                              store_other_detail, store_profiles, tamper, totals, undo_migration,
                              write_profile, write_results)
@@ -129,12 +130,11 @@ def test_report_while_a_shard_is_down(lab, servers):
     finally:
         servers["east"].start()
     assert done.stderr.count('shard "east"') == 1 and 'shard "east"' in compared.stderr
-    parts, whole_parts = (dict(re.findall(r'json" id="(.*?)">(.*)</script>', page))
-                          for page in (done.stdout, whole))
+    parts, whole_parts = parts_of(done.stdout), parts_of(whole)
     assert parts.keys() == whole_parts.keys()
     assert [name for name in parts
             if name.startswith("run-") and parts[name] != whole_parts[name]] == ["run-1005"]
-    assert "are left out" in parts["run-1005"] and '"engines"' in parts["run-1005"]
+    assert "are left out" in str(parts["run-1005"]) and "engines" in parts["run-1005"]
 
 
 def with_patience(warehouse, seconds):

@@ -31,7 +31,7 @@ def with_nulls(text):
 
 
 def test_every_statement_compiles(warehouse, cluster):
-    warehouse.run("policy", warehouse.write("policy.json", '{"rules": []}'))
+    warehouse.set_policy()
     found = dict(statements("postgres" if is_file(warehouse) else "sqlite"))
     assert len(found) > 150
     for name, text in found.items():

@@ -6,7 +6,7 @@ from collections import defaultdict
 import pytest
 
 from harness import CAPTURES
-from harness.logs import diagnostics
+from harness.logs import diagnostics, ingest, items
 from harness.mesa_timings import FORMS, Context, event, write_u_trace
 
 SAMPLES = CAPTURES / "u-trace"
@@ -20,18 +20,12 @@ def form(request):
 
 
 def load(warehouse, *texts, status=0):
-    """Returns the messages."""
-    return warehouse.run("ingest", warehouse.write("trace", "".join(texts)), status=status).stderr
+    return ingest(warehouse, "".join(texts), name="trace", status=status)
 
 
 def one_batch(form, *events):
     context = Context(form)
     return context.start() + context.batch(list(events)) + context.end()
-
-
-def items(warehouse, columns, run=1):
-    return warehouse.sql(f"SELECT {columns} FROM work_items WHERE run_id = {run} "
-                         "ORDER BY start_ns, depth")
 
 
 def frames(warehouse):

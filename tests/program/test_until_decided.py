@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from harness.commits import COMMITS, SimulatedDriver
-from harness.devices import lab_fixture  # noqa: F401
+from harness.devices import lab_fixture, local  # noqa: F401
 from harness.simulated import HEADER
 
 HISTORY = COMMITS[:6]
@@ -91,8 +91,7 @@ def test_runs_in_turns_decide_what_a_noisy_history_hides(sqlite, slower, status,
 
 def test_the_budget_bounds_it(sqlite):
     driver = SimulatedDriver(sqlite)
-    sqlite.write("policy.json", json.dumps({"rules": [{"metric": "fps", "threshold_pct": 0.01}]}))
-    sqlite.run("policy", "policy.json")
+    sqlite.set_policy({"metric": "fps", "threshold_pct": 0.01})
     words = ["--build", "b2", "--baseline", "build=b1", "--metric", "^fps$", "--budget", 9]
     done = decide(sqlite, *words, "--strict", status=5)
     assert driver.replays()[:2] == [("b1", "game"), ("b2", "game")]
@@ -140,8 +139,7 @@ def test_each_kind_of_warning_is_printed_once(sqlite, lab):
                "for call in $(seq 2 $(($(wc -l <count) + 1))); do "
                "echo call $call 0 0 9 -$call 0 0 0 0 0 0 glFlush; done; echo frame_end; "
                "echo Rendered 1 frames in 1 secs, average of 1 fps")
-    done = lab.collect(sqlite, {"devices": ["local"], "repetitions": 3, "monitor": False,
-                                "workloads": [{"name": "job", "command": command}]}, "--build", "1")
+    done = lab.collect(sqlite, local(command=command, repetitions=3), "--build", "1")
     counts = sqlite.sql("SELECT code, count(DISTINCT count) FROM diagnostics GROUP BY code")
     assert 3 in dict(counts).values()
     assert done.stderr.count("warning:") == len(counts)

@@ -6,7 +6,7 @@ from harness import CAPTURES, ROOT, Warehouse
 from harness.commits import SimulatedDriver
 from harness.gpu_work import scene_draws, write_scene
 from harness.postgres import BINARIES
-from harness.storage import count_writes, is_file, kill_at_write, tamper
+from harness.storage import count_writes, empty, is_file, kill_at_write, tamper
 
 RELEASE = ROOT / "tests/releases/format-4"
 MEASUREMENTS = "SELECT run_id, metric, value FROM measurements ORDER BY 1, 2"
@@ -17,13 +17,11 @@ FEATURES = ("SELECT build, hash, clock, phase, function, program, f.calls, low_n
 
 
 def restore(warehouse):
+    empty(warehouse)
     if is_file(warehouse):
-        for path in warehouse.folder.glob("warehouse.db*"):
-            path.unlink()
         subprocess.run(["zstd", "-qd", RELEASE / "warehouse.db.zst", "-o", warehouse.location],
                        check=True)
         return
-    tamper(warehouse, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
     dump = subprocess.check_output(["zstd", "-dc", RELEASE / "warehouse.sql.zst"])
     subprocess.run([BINARIES / "psql", "-Xq", "-v", "ON_ERROR_STOP=1", warehouse.location],
                    input=dump, check=True, stdout=subprocess.DEVNULL)

@@ -15,9 +15,10 @@ ITEMS = ("SELECT queue, depth, kind, start_ns, duration_ns, self_ns FROM work_it
 SLOW = "0xa1000002"
 
 
-def write_spans(warehouse, spans, queues=("q0", "q1"), kinds=("a", "b", "c")):
+def write_spans(warehouse, spans):
     """Each is a queue's place, a kind's, a start and a length."""
-    return warehouse.write("spans.pftrace", perfetto.listed(queues, kinds) + b"".join(
+    names = perfetto.listed(["q0", "q1"], ["a", "b", "c"])
+    return warehouse.write("spans.pftrace", names + b"".join(
         perfetto.stage(start, length, [queue], [kind]) for queue, kind, start, length in spans))
 
 
@@ -137,7 +138,7 @@ def test_a_slower_shader_is_named_by_every_command(warehouse):
     ({"metric": "gpu_cost_ns", "ignore": True}, True),
 ])
 def test_a_rule_on_the_cost_of_a_frame_reaches_its_draws(warehouse, rule, is_reported):
-    warehouse.run("policy", warehouse.write("policy.json", json.dumps({"rules": [rule]})))
+    warehouse.set_policy(rule)
     for number in range(1, 9):
         for seed in range(2):
             ingest_scene(warehouse, f"b{number}", seed, slower={SLOW: 1.4} if number > 5 else {})
