@@ -11,10 +11,10 @@ from collections import Counter, defaultdict
 from contextlib import contextmanager
 
 from harness import Warehouse
-from harness.bench import remove_database, report
+from harness.bench import remove_database, report, report_share
 from harness.commits import COMMITS, SlowedDriver, slower
 from harness.devices import Display
-from harness.replays import SCENES, STEADY, Recorder
+from harness.replays import OUTCOMES, SCENES, STEADY, Recorder
 
 PERCENT = 25
 # Most of a shorter call's time is glretrace's own, which the shim cannot make slower.
@@ -37,7 +37,7 @@ def subjects(recorder):
 
 @contextmanager
 def load():
-    """Keeps both cores busy in bursts."""
+    """Competes for the CPU in bursts."""
     process = subprocess.Popen(["bash", "-c", LOAD], stdout=subprocess.DEVNULL)
     try:
         yield
@@ -87,34 +87,31 @@ class Bench:
                                     "--until-decided", "--strict", *baseline,
                                     status=None).returncode
         replays = self.warehouse.value("SELECT count(*) FROM runs") - before
-        return {0: "passed", 1: "failed", 5: "undecided"}[status], replays
+        return OUTCOMES[status], replays
 
-    def gate(self, what, history, baseline, histories=10):
-        """Each history is the baseline of four builds that regress, and of ten that do not."""
+    def gate(self, what, history, baseline):
+        """Each of ten histories is the baseline of four bad builds and ten clean ones."""
         score, replays = Counter(), []
         self.driver.change_at(COMMITS[-1])
-        for trial in range(histories):
+        for trial in range(10):
             function = self.start(trial)
             for build in history:
                 self.warehouse.run("collect", "farm.json", "--build", build)
             stored = self.warehouse.value("SELECT max(id) FROM runs")
             for percent in [PERCENT] * 4 + [0] * 10:
                 outcome, made = self.decide(percent, function, *baseline)
-                score[bool(percent)] += 1
-                score[bool(percent), outcome] += 1
+                kind = "regressed" if percent else "clean"
+                score[kind] += 1
+                score[kind, outcome] += 1
                 replays.append(made)
                 added = self.warehouse.sql(f"SELECT id FROM runs WHERE id > {stored}")
                 self.warehouse.run("delete", *(run for [run] in added))
-
-        def report_share(kind, regressed, outcome, **bound):
-            report(f"{what}: {kind} builds {outcome}, {score[regressed, outcome]} of "
-                   f"{score[regressed]}", 100 * score[regressed, outcome] / score[regressed], "%",
-                   **bound)
-
-        report_share("regressed", True, "failed", at_least=75)
-        report_share("regressed", True, "undecided")
-        report_share("clean", False, "passed", at_least=95)
-        report_share("clean", False, "failed", at_most=2)
+        for kind, outcome, bound in [("regressed", "failed", {"at_least": 75}),
+                                     ("regressed", "undecided", {}),
+                                     ("clean", "passed", {"at_least": 95}),
+                                     ("clean", "failed", {"at_most": 2})]:
+            report_share(f"{what}: {kind} builds {outcome}", score[kind, outcome], score[kind],
+                         **bound)
         report(f"{what}: replays for a build, mean", statistics.mean(replays))
 
 

@@ -1,8 +1,7 @@
 """A farm's year in PostgreSQL: the views, the report and the commands, right after the ingest."""
-import statistics
 
 from harness import PROGRAM, Warehouse
-from harness.bench import measure, report
+from harness.bench import measure, measure_question, report
 from harness.farm import add_measurements, add_one_profile, add_one_result, add_profiles
 from harness.postgres import Cluster
 from harness.schema import described_columns
@@ -17,20 +16,13 @@ QUESTIONS = ["check build=250", "check device=d1,build=250", "check device=lab,b
              "explain device=lab,build=249 device=lab,build=250", "builds"]
 
 
-def statement_ms(cluster, warehouse, statement):
-    """As a dashboard meets it: on a new connection with the server's own settings."""
-    return statistics.median(
-        float(cluster.psql(f"\\timing on\n{statement}", warehouse.location)
-              .rsplit("Time: ", 1)[1].split()[0]) for _ in range(3))
-
-
 def measure_views(cluster, warehouse):
     for relation, columns in described_columns().items():
         for choice in CHOICES:
             if choice.keys() <= set(columns):
                 condition = " AND ".join(f"{column} = {value}" for column, value in choice.items())
                 statement = f"SELECT * FROM {relation} WHERE {condition}"
-                report(f"{relation}: {condition}", statement_ms(cluster, warehouse, statement),
+                report(f"{relation}: {condition}", cluster.time_ms(statement, warehouse.location),
                        "ms", at_most=300)
 
 
@@ -39,7 +31,7 @@ def measure_commands(warehouse):
     cost = measure([PROGRAM, "report", "device=d1", "-o", page], warehouse.location, runs=3)
     report("report device=d1", cost.seconds, "s", at_most=3)
     for question in QUESTIONS:
-        cost = measure([PROGRAM, *question.split()], warehouse.location, runs=3, status=None)
+        cost = measure_question(question, warehouse, runs=3)
         report(question, cost.seconds * 1000, "ms")
     report("adding one profile to a series of 250 builds",
            add_one_profile(warehouse, 301).seconds * 1000, "ms")

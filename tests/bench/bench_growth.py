@@ -3,12 +3,12 @@ import itertools
 import os
 import random
 
-from harness import CAPTURES, PROGRAM, Warehouse
+from harness import PROGRAM, Warehouse
 from harness.bench import measure, report
+from harness.farm import PROFILES
 from harness.postgres import Cluster
 
 HEADER = "workload,branch,build,metric,value\n"
-PROFILES = sorted((CAPTURES / "glretrace/history/desktop").glob("*/*"))
 WORKLOADS = 10
 MAIN_BUILDS = 1000
 

@@ -3,10 +3,11 @@ import itertools
 import random
 
 from harness import PROGRAM, Warehouse
-from harness.bench import measure, remove_database, report
-from harness.histories import generate, make_series, score
+from harness.bench import measure, measure_question, remove_database, report
+from harness.histories import NOISES, generate, make_series, score
 
 HEADER = "device,workload,build,metric,value\n"
+TRIALS = 2000
 
 
 def measure_accuracy(folder):
@@ -28,18 +29,21 @@ def measure_self_comparison(folder):
     draw = random.Random(1)
     for what, builds in ("no history", 2), ("20 builds of history", 20):
         warehouse = Warehouse(folder / f"self-{builds}.db", folder)
-        noises = itertools.cycle(["gauss", "heavy", "outliers", "bimodal", "drift"])
+        noises = itertools.cycle(NOISES)
         lines = [HEADER]
-        for trial in range(2000):
+        for trial in range(TRIALS):
             _, values = make_series(draw, "none", next(noises))
             pool = [value for runs in values for value in runs]
             values[builds - 2:] = draw.choices(pool, k=3), draw.choices(pool, k=3)
             lines += (f"gpu,w{trial},{build},ms,{value}\n"
                       for build, runs in enumerate(values, 1) for value in runs)
         warehouse.run("ingest", warehouse.write("self.csv", "".join(lines)))
-        alarms = warehouse.value("SELECT count(*) FROM build_comparison WHERE build = "
-                                 f"'{builds}' AND (low_pct > 0 OR high_pct < 0)")
-        report(f"resamples of one build called changed, {what}", alarms / 20, "%", at_most=5)
+        judged = warehouse.sql("SELECT low_pct, high_pct FROM build_comparison "
+                               f"WHERE build = '{builds}' AND low_pct IS NOT NULL")
+        assert 0.95 * TRIALS <= len(judged) <= TRIALS, len(judged)
+        alarms = sum(low > 0 or high < 0 for low, high in judged)
+        report(f"resamples of one build called changed, {what}", 100 * alarms / len(judged), "%",
+               at_most=5)
 
 
 def measure_speed(folder):
@@ -50,9 +54,8 @@ def measure_speed(folder):
     cost = measure([PROGRAM, "ingest", path], warehouse.location, runs=3,
                    before=lambda: remove_database(warehouse.location))
     report("ingest of 100,000 rows", cost.seconds, "s", at_most=5)
-    for words in ["regressions"], ["history"], ["check", "build=20"], ["matrix", "build=20"]:
-        cost = measure([PROGRAM, *words], warehouse.location, status=None)
-        report(" ".join(words), cost.seconds * 1000, "ms", at_most=200)
+    for question in "regressions", "history", "check build=20", "matrix build=20":
+        report(question, measure_question(question, warehouse).seconds * 1000, "ms", at_most=200)
     fresh = itertools.count(1000)
     cost = measure([PROGRAM, "ingest", path], warehouse.location,
                    before=lambda: path.write_text(f"{HEADER}gpu,w1-1,{next(fresh)},frame_ms,5\n"))

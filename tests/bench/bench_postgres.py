@@ -1,5 +1,4 @@
 """A profile of 2.8 million calls in PostgreSQL, beside a row per call on the same server."""
-import statistics
 import subprocess
 
 from harness import PROGRAM, Warehouse
@@ -51,11 +50,9 @@ def measure_ingest(cluster, profile):
 
 
 def measure_frame(cluster, warehouse):
-    """The statement's time is the first on a new connection, as psql sees it."""
     frame = "SELECT * FROM calls WHERE run_id = 2 AND frame = 1000"
-    timings = [cluster.psql(f"\\timing on\n{frame}", warehouse.location) for _ in range(21)]
     report("one frame's calls: the statement",
-           statistics.median(float(text.split()[-2]) for text in timings), "ms", at_most=20)
+           cluster.time_ms(frame, warehouse.location, runs=21), "ms", at_most=20)
     for what, words in (("the whole command 'sql'", ["sql", frame]),
                         ("of which loading the program ('--version')", ["--version"])):
         report(what, measure([PROGRAM, *words], warehouse.location, runs=21).seconds * 1000, "ms")

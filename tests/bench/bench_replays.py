@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from harness import Warehouse
-from harness.bench import remove_database, report
+from harness.bench import remove_database, report, report_share
 from harness.devices import Display
 from harness.replays import Recorder, score
 
@@ -35,18 +35,16 @@ def run(folder):
         total += score(warehouse, recordings / str(seed))
         remove_database(warehouse.location)
 
-    def report_share(what, part, whole, **bound):
-        report(f"{what}, {total[part]} of {total[whole]}", 100 * total[part] / total[whole], "%",
-               **bound)
-
-    report_share("changes placed with the right culprit", "right culprits", "changes", at_least=85)
-    report_share("changes that explain names first", "explained first", "changes")
+    report_share("changes placed with the right culprit", total["right culprits"], total["changes"],
+                 at_least=85)
+    report_share("changes that explain names first", total["explained first"], total["changes"])
     report(f"false events in each of {len(HISTORIES)} histories",
            total["false events"] / len(HISTORIES), at_most=0.5)
-    report_share("regressed builds failed", ("regressed", "failed"), "regressed", at_least=50)
-    report_share("regressed builds undecided", ("regressed", "undecided"), "regressed")
-    report_share("clean builds passed", ("clean", "passed"), "clean", at_least=85)
-    report_share("clean builds failed", ("clean", "failed"), "clean", at_most=2)
-    report_share("clean builds failed for a regression just before", ("clean", "failed again"),
-                 "clean")
-    report_share("builds failed on a slow machine", ("slow machine", "failed"), "slow machine")
+    for what, kind, outcome, bound in [
+            ("regressed builds failed", "regressed", "failed", {"at_least": 50}),
+            ("regressed builds undecided", "regressed", "undecided", {}),
+            ("clean builds passed", "clean", "passed", {"at_least": 85}),
+            ("clean builds failed", "clean", "failed", {"at_most": 2}),
+            ("clean builds failed for a regression just before", "clean", "failed again", {}),
+            ("builds failed on a slow machine", "slow machine", "failed", {})]:
+        report_share(what, total[kind, outcome], total[kind], **bound)

@@ -37,7 +37,7 @@ def measure_time(folder, database):
 
 
 def measure_once(what, words, location, megabytes, status=0):
-    cost = measure([PROGRAM, "ingest", *words], location, runs=1, status=status)
+    cost = measure([PROGRAM, "ingest", *words], location, runs=1, statuses=[status])
     report(what, cost.seconds, "s")
     report("  memory", cost.megabytes, "MB", at_most=megabytes)
 

@@ -4,10 +4,11 @@ import os
 import random
 
 from harness import PROGRAM, Warehouse
-from harness.bench import measure, report
+from harness.bench import measure, measure_question, report
 from harness.farm import add_measurements, add_one_profile, add_one_result, add_profiles
+from harness.simulated import HEADER
 
-# Each reads one run, one setup or one build, so only the last kind may grow with the farm.
+# Each is timed early and late in the year, to show which grow with the farm.
 QUESTIONS = ["show 1", "calls 1", "frames 1", "frame 1 50", "compare 1 2",
              "compare 1 2 --by function",
              "runs device=lab,build=5", "explain device=lab,build=5 device=lab,build=6",
@@ -16,8 +17,7 @@ QUESTIONS = ["show 1", "calls 1", "frames 1", "frame 1 50", "compare 1 2",
 
 
 def time_questions(warehouse):
-    return [measure([PROGRAM, *question.split()], warehouse.location, status=None).seconds * 1000
-            for question in QUESTIONS]
+    return [measure_question(question, warehouse).seconds * 1000 for question in QUESTIONS]
 
 
 def measure_farm(folder):
@@ -33,7 +33,7 @@ def measure_farm(folder):
     for question, before, after in zip(QUESTIONS, young, time_questions(warehouse)):
         report(question, after, f"ms ({before:.0f} ms after 10 builds)")
     for question in "regressions", "check build=250":
-        cost = measure([PROGRAM, *question.split()], warehouse.location, status=None)
+        cost = measure_question(question, warehouse)
         report(f"late in the year: {question}", cost.seconds * 1000, "ms", at_most=200)
     report("adding one profile to a series of 250 builds",
            add_one_profile(warehouse, 301).seconds * 1000, "ms", at_most=500)
@@ -45,8 +45,7 @@ def measure_wide_run(folder):
     warehouse, draw = Warehouse(folder / "wide.db", folder), random.Random(1)
     functions = itertools.cycle(["glUseProgram", "glBindTexture", "glUniform4fv", "glDrawArrays"])
     with open(folder / "wide.txt", "w") as out:
-        print("# call no gpu_start gpu_dura cpu_start cpu_dura vsize_start vsize_dura rss_start "
-              "rss_dura pixels program name", file=out)
+        out.write(HEADER)
         for call in range(2_000_000):
             out.write(f"call {call} 0 0 {1 + call * 5000} {draw.randrange(50, 4000)} 0 0 0 0 0 "
                       f"{call // 4 % 5000} {next(functions)}\n" + "frame_end\n" * (call % 40 == 39))
@@ -58,7 +57,7 @@ def measure_wide_run(folder):
     report("  memory", cost.megabytes, "MB", at_most=100)
     for question in ("calls 1 --by program", "frames 1", "frame 1 40000", "explain 1 2",
                      "compare 1 2 --by frame"):
-        cost = measure([PROGRAM, *question.split()], warehouse.location, runs=3)
+        cost = measure_question(question, warehouse, runs=3)
         report(f"  {question}", cost.seconds * 1000, "ms")
 
 

@@ -1,19 +1,16 @@
 """`serve` on a farm's year, on both engines: each view, 20 clients at once, and its memory."""
-import http.client
 import random
 import re
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from harness import BEACH, Warehouse
 from harness.bench import report
 from harness.farm import add_measurements, add_profiles
 from harness.postgres import Cluster
-from harness.server import serving
+from harness.server import ask, serving
 
 CLIENTS = 20
 REQUESTS = 10_000
@@ -56,11 +53,8 @@ def choose_subjects(warehouse):
 def fetch(address, part):
     """Returns the milliseconds that it took."""
     start = time.perf_counter()
-    with closing(http.client.HTTPConnection(urlsplit(address).netloc)) as connection:
-        connection.request("GET", "/data?part=" + part)
-        answer = connection.getresponse()
-        body = answer.read()
-    assert answer.status == 200, (part, body)
+    answer = ask(address, "data?part=" + part)
+    assert answer.status == 200, (part, answer.text)
     return (time.perf_counter() - start) * 1000
 
 
@@ -100,7 +94,7 @@ def measure_memory(server, views):
     """Most requests are for a run or a history not asked for before, or for nothing that exists."""
     every_part = sorted({part for stages in views.values() for part in sum(stages, [])})
 
-    def ask(number):
+    def request(number):
         if number % 25 == 0:
             fetch(server.address, every_part[number // 25 % len(every_part)])
         elif number % 3 == 0:
@@ -114,7 +108,7 @@ def measure_memory(server, views):
     with ThreadPoolExecutor(4) as clients:
         # The first round fills SQLite's caches of pages.
         for numbers in range(2000), range(2000, 2000 + REQUESTS):
-            list(clients.map(ask, numbers))
+            list(clients.map(request, numbers))
             sizes.append(resident_megabytes(server))
     report("  memory", sizes[0], "MB")
     report(f"  its growth over {REQUESTS:,} more requests", sizes[1] - sizes[0], "MB", at_most=5)

@@ -1,4 +1,5 @@
 """Describing a trace beside `apitrace dump`, and half a million shaders' statistics."""
+import os
 import random
 import subprocess
 from statistics import median
@@ -6,7 +7,6 @@ from statistics import median
 from harness import PROGRAM
 from harness.bench import measure, remove_database, report
 from harness.devices import Display
-from harness.replays import Recorder
 
 TURNS = 15
 SHADERS = 500_000
@@ -19,7 +19,8 @@ def describe_trace(folder):
         subprocess.run(["apitrace", "trace", "-o", trace, "glmark2", "-s", "64x64", "-b",
                         "ideas:nframes=2000", "-b", "desktop:nframes=1000",
                         "-b", "shading:nframes=50"],
-                       env=Recorder(display, folder).variables, check=True, capture_output=True)
+                       env={**os.environ, **display.variables, "LP_NUM_THREADS": "0"},
+                       check=True, capture_output=True)
     # In turns, so that a change in the machine's speed falls on both.
     peer, ours = [], []
     for _ in range(TURNS):

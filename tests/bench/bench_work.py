@@ -8,7 +8,7 @@ MILLION = 10**6
 WRITERS = {
     "INTEL_MEASURE": mesa_timings.write_intel_measure,
     **{f"u_trace as {form}": partial(mesa_timings.write_u_trace, form=form)
-       for form in ("json", "text", "csv")},
+       for form in mesa_timings.FORMS},
     "Perfetto": perfetto.write_stages,
 }
 

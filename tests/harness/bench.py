@@ -1,4 +1,4 @@
-"""Timing commands, and printing a figure beside its target."""
+"""Timing commands, and printing a figure beside its bound."""
 import statistics
 import subprocess
 import tempfile
@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import environment
+from . import PROGRAM, environment
 
 
 @dataclass
@@ -15,7 +15,7 @@ class Cost:
     megabytes: float
 
 
-def measure(words, location="", runs=5, before=None, status=0):
+def measure(words, location="", runs=5, before=None, statuses=(0,)):
     """The median wall time and the greatest resident size of a command. `before` is not timed."""
     seconds, kilobytes = [], []
     for _ in range(runs):
@@ -27,9 +27,16 @@ def measure(words, location="", runs=5, before=None, status=0):
                                   env=environment(location), stdin=subprocess.DEVNULL,
                                   stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
             seconds.append(time.perf_counter() - start)
-            assert status in (None, done.returncode), done.stderr
+            assert done.returncode in statuses, f"exit {done.returncode}: {done.stderr}"
             kilobytes.append(int(usage.read().split()[-1]))
     return Cost(statistics.median(seconds), max(kilobytes) * 1024 / 1e6)
+
+
+def measure_question(question, warehouse, **options):
+    """Only `check` answers with its exit status."""
+    words = question.split()
+    return measure([PROGRAM, *words], warehouse.location,
+                   statuses=(0, 1) if words[0] == "check" else (0,), **options)
 
 
 def remove_database(path):
@@ -38,9 +45,13 @@ def remove_database(path):
 
 
 def report(what, figure, unit="", at_least=None, at_most=None):
-    target = ""
+    bound = ""
     if at_least is not None:
-        target = f"at least {at_least:g}: {'met' if figure >= at_least else 'MISSED'}"
+        bound = f"at least {at_least:g}: {'met' if figure >= at_least else 'MISSED'}"
     if at_most is not None:
-        target = f"at most {at_most:g}: {'met' if figure <= at_most else 'MISSED'}"
-    print(f"  {what:<60} {figure:>10.4g} {unit:<10} {target}".rstrip(), flush=True)
+        bound = f"at most {at_most:g}: {'met' if figure <= at_most else 'MISSED'}"
+    print(f"  {what:<60} {figure:>10.4g} {unit:<10} {bound}".rstrip(), flush=True)
+
+
+def report_share(what, part, whole, **bound):
+    report(f"{what}, {part} of {whole}", 100 * part / whole, "%", **bound)

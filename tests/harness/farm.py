@@ -3,11 +3,11 @@ import itertools
 import os
 import random
 
-from . import CAPTURES, PROGRAM
+from . import HISTORY, PROGRAM
 from .bench import measure
 
 HEADER = "device,workload,build,metric,value\n"
-PROFILES = sorted((CAPTURES / "glretrace/history/desktop").glob("*/*"))
+PROFILES = sorted((HISTORY / "desktop").glob("*/*"))
 
 
 def ingest(warehouse, *words):

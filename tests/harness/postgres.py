@@ -3,6 +3,7 @@ import os
 import shutil
 import signal
 import socket
+import statistics
 import subprocess
 import tempfile
 import uuid
@@ -114,6 +115,12 @@ class Cluster:
             [BINARIES / "psql", "-XAtq", "-v", "ON_ERROR_STOP=1", uri or self.uri(user="admin")],
             env={**os.environ, "PGOPTIONS": "-c client_min_messages=warning"},
             input=statement, text=True, check=True, stdout=subprocess.PIPE).stdout.strip()
+
+    def time_ms(self, statement, uri, runs=3):
+        """The median, as a dashboard meets it: on a new connection with the server's settings."""
+        return statistics.median(
+            float(self.psql(f"\\timing on\n{statement}", uri).rsplit("Time: ", 1)[1].split()[0])
+            for _ in range(runs))
 
     def new_database(self, user="lab"):
         name = "w" + uuid.uuid4().hex

@@ -14,6 +14,8 @@ from . import ROOT
 
 BUILDS = [f"b{number:02}" for number in range(1, 23)]
 FRAMES = 150
+# By the exit status of a gate.
+OUTCOMES = {0: "passed", 1: "failed", 5: "undecided"}
 SCENES = {
     "buffer": "buffer:update-method=subdata:columns=40:rows=10",
     "desktop": "desktop:effect=shadow",
@@ -152,7 +154,6 @@ def names_culprit(row, change):
 def score_gate(warehouse, truth, workload, build, score):
     status = warehouse.run("check", f"build={build}", "--workload", workload, "--strict",
                            status=None).returncode
-    assert status in (0, 1, 5)
     ages = {builds_apart(build, change["build"]) for change in truth["changes"]
             if is_in_effect(change, workload, build)}
     [slow] = truth["machine"]
@@ -162,7 +163,7 @@ def score_gate(warehouse, truth, workload, build, score):
         kind = "slow machine"
     else:
         kind = "clean"
-    outcome = {0: "passed", 1: "failed", 5: "undecided"}[status]
+    outcome = OUTCOMES[status]
     # A step needs two builds, so the one after a regression is still set against the old level.
     if outcome == "failed" and kind != "regressed" and ages & {1, 2}:
         outcome = "failed again"
