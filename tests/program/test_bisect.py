@@ -45,7 +45,9 @@ def test_it_names_the_commit_the_size_the_culprit_and_a_command_and_is_recorded(
     assert warehouse.rows(*command.split())[0]["function"] == "glClear"
 
     [record] = warehouse.rows("sql", "SELECT * FROM bisections")
-    for key in done.row.keys() & record.keys():
+    shared = done.row.keys() & record.keys()
+    assert {"build", "function", "percent"} <= shared
+    for key in shared:
         assert record[key] == pytest.approx(done.row[key]), key
     assert recorded(warehouse, "good_build, bad_build, branch, commits, outcome, place") == [
         ("c01", "c32", "main", 31, "found", 18)]

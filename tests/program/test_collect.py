@@ -296,8 +296,10 @@ def test_a_bad_configuration_is_refused_with_its_place(sqlite, lab, change, mess
 def test_a_script_cleans_up_when_a_signal_comes_just_as_it_ends(shell, tmp_path):
     script = (ROOT / "collect/device/prelude.sh").read_text() + """
         make_work_folder .
+        ls
         trap 'kill $$; clean_up' EXIT"""
     # It also waits for every process that could still write to the pipes.
-    subprocess.run([shell, "-c", script], cwd=tmp_path, env={**os.environ, "PULSE_SECONDS": "1"},
-                   capture_output=True, timeout=30)
+    done = subprocess.run([shell, "-c", script], cwd=tmp_path, capture_output=True, timeout=30,
+                          env={**os.environ, "PULSE_SECONDS": "1"})
+    assert done.stdout.startswith(b"framehouse."), done.stderr
     assert list(tmp_path.iterdir()) == []

@@ -1,13 +1,13 @@
 """u_trace and INTEL_MEASURE under `collect`. A stand-in for the driver hands out recordings."""
 import pytest
 
-from harness import CAPTURES, Warehouse
+from harness import CAPTURES, MODES, Warehouse
 from harness.devices import display_fixture, farm, lab_fixture, local, rendered  # noqa: F401
 
 U_TRACE = CAPTURES / "u-trace/iris-25.0.json"
 OLD_U_TRACE = CAPTURES / "u-trace/iris-22.3.json"
 INTEL_MEASURE = CAPTURES / "intel-measure/iris-25.0.csv"
-PROFILE = next((CAPTURES / "glretrace/modes").glob("*gpu*"))
+PROFILE = MODES / "pgpu.txt"
 WORK = "SELECT count(*), sum(self_ns) FROM work_items"
 
 

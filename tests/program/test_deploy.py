@@ -54,9 +54,9 @@ def test_a_skipped_build_is_no_failure(sqlite, lab):
 
 
 def test_it_is_ended_at_its_timeout(sqlite, lab):
-    done = lab.collect(sqlite, local(deploy="echo started; sleep 600", deploy_timeout="300ms"),
+    done = lab.collect(sqlite, local(deploy="echo started; sleep 600", deploy_timeout="2s"),
                        "--build", "b1", status=4)
-    assert "ended after its timeout of 0.3 s" in done.stderr
+    assert "ended after its timeout of 2 s" in done.stderr
     assert "started" in sqlite.run("show", 1).stdout
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import Warehouse, environment
+from harness import Warehouse, environment, wait_until
 from harness.postgres import BINARIES, Cluster
 from harness.storage import (POWERLESS, count_writes, empty, ingest_words, is_file, kill_at_write,
                              run_under, store_profiles, tamper, totals, undo_migration,
@@ -134,9 +134,11 @@ def test_server_killed_during_ingest(own_cluster, tmp_path):
             AS 'BEGIN PERFORM pg_sleep(300); RETURN NULL; END';
         CREATE TRIGGER stall AFTER INSERT ON frames EXECUTE FUNCTION stall()""")
     with warehouse.start(*ingest_words("b2")) as ingest:
-        while not own_cluster.psql("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'"):
-            assert ingest.poll() is None
-        own_cluster.stop()
+        try:
+            wait_until(lambda: own_cluster.psql(
+                "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'"))
+        finally:
+            own_cluster.stop()
         message = ingest.communicate()[1]
     assert ingest.returncode == 4 and f"error: postgresql://127.0.0.1:{own_cluster.port}" in message
     warehouse.run("runs", status=4)
@@ -301,6 +303,8 @@ def test_writer_names_whom_it_waits_for(warehouse):
                     break
                 first.send_signal(signal.SIGCONT)
                 time.sleep(0.002)
+            else:
+                pytest.fail("the first writer ended before it was seen to hold the lock")
             second = warehouse.start(*ingest_words("b2"))
             said = second.stderr.readline()
         finally:

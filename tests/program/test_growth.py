@@ -4,11 +4,10 @@ import random
 import re
 import sqlite3
 import statistics
-import time
 
 import pytest
 
-from harness import ROOT, Warehouse
+from harness import ROOT, Warehouse, wait_until
 from harness.simulated import from_build, ingest_history, write_history
 
 HEADER = "device,workload,branch,build,metric,value\n"
@@ -152,9 +151,8 @@ def test_what_runs_for_each_branch_scans_no_table(sqlite):
 
 def runs_read(cluster, uri):
     """A server's process reports them as it ends."""
-    while cluster.psql("SELECT count(*) FROM pg_stat_activity "
-                       f"WHERE datname = '{uri.rsplit('/', 1)[1]}'") != "0":
-        time.sleep(0.01)
+    wait_until(lambda: not cluster.psql(
+        f"SELECT 1 FROM pg_stat_activity WHERE datname = '{uri.rsplit('/', 1)[1]}'"))
     return int(cluster.psql(
         "SELECT seq_tup_read + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes "
         "WHERE relid = t.relid) FROM pg_stat_user_tables AS t WHERE relname = 'run_records'", uri))

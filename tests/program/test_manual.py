@@ -35,6 +35,7 @@ def test_the_schema_page_is_current():
 
 def test_the_described_columns_are_the_real_ones(warehouse):
     warehouse.run("ingest", CAPTURES / "glretrace/modes/benchmark.txt")
+    assert "runs" in described_columns()
     for name, columns in described_columns().items():
         header = warehouse.run("sql", f"SELECT * FROM {name} LIMIT 0", "--format", "csv").stdout
         assert header.strip().split(",") == columns, name

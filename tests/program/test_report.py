@@ -293,7 +293,8 @@ def test_gpu_work_is_drawn_listed_and_compared(warehouse, page):
     assert page.table("Passes")[0]["label"] == "Scene/Lighting"
 
     page.leave(page.within("Slowest frames", "td a").click)
-    assert all(warehouse.rows(*shlex.split(command)[1:]) for command in page.commands())
+    commands = page.commands()
+    assert commands and all(warehouse.rows(*shlex.split(command)[1:]) for command in commands)
     if page.is_live:
         assert [row["shader"][-1] for row in page.table("Costliest")[:4]] == list("3224")
     page.leave(page.browser.back)

@@ -103,7 +103,7 @@ def test_a_zoom_has_its_own_y_axis_and_outlasts_keys_and_links(sqlite, page):
     drag_over(page, page.find(".chart"), 0.2, 0.4)
     builds, times = axis(page, "x"), axis(page, "y")
     assert 6 < int(builds[0]) < int(builds[-1]) < 24
-    assert all(100 <= int(time.removesuffix(" ns")) <= 250 for time in times)
+    assert times and all(100 <= int(time.removesuffix(" ns")) <= 250 for time in times)
 
     page.visit(page.view())
     assert (axis(page, "x"), axis(page, "y")) == (builds, times)
@@ -242,6 +242,7 @@ def test_a_phone_shows_the_culprit_and_nothing_covers_a_heading(sqlite, page, ph
     sqlite.run("ingest", "--device", "lab", "--workload", "desktop", "--layout", "{build}/*",
                HISTORY / "desktop")
     page.open(sqlite)
+    fields = 0
     for link, culprit in ("Overview", "td[data-title=culprit]"), ("slower calls", "dd"), (
             "alone", "td[data-title=function]"), ("22", "td[data-title=function]"):
         page.follow(link)
@@ -250,6 +251,8 @@ def test_a_phone_shows_the_culprit_and_nothing_covers_a_heading(sqlite, page, ph
         for field in page.all(".title input"):
             title, box = phone.box(field.find_element("xpath", "../h2")), phone.box(field)
             assert box["left"] >= title["right"] or box["top"] >= title["bottom"]
+            fields += 1
+    assert fields
 
 
 def test_a_finger_reads_a_chart_chooses_and_scrolls(sqlite, page, phone):

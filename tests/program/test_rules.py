@@ -139,7 +139,7 @@ def test_a_file_is_read_under_the_policy(warehouse):
     warehouse.run("ingest", "--workload", "portal", path)
     warehouse.set_policy({"workload": "portal", "warmup_frames": 13})
     for sides in (1, path), (path, 1):
-        assert {row["ratio"] for row in warehouse.rows("compare", *sides)} <= {1, None}
+        assert {row["ratio"] for row in warehouse.rows("compare", *sides)} - {None} == {1}
         assert {row["cpu_ratio"] for row in warehouse.rows(
             "compare", *sides, "--by", "function")} == {1}
 

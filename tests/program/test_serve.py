@@ -304,7 +304,7 @@ def test_queries_that_take_too_long_are_cancelled(postgres, cluster):
                 assert (answer.status, answer.text) == (
                     503, "the warehouse did not answer in time\n")
             wait_until(lambda: count_blocked(cluster) == 0)
-        assert lists_workload(address, "first")
+        wait_until(lambda: '"first"' in ask(address, "data?part=warehouse").text)
 
 
 @pytest.mark.threaded

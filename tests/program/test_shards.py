@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from harness import CAPTURES, Warehouse
+from harness import CAPTURES, Warehouse, wait_until
 from harness.gpu_work import scene_draws, write_scene
 from harness.postgres import BINARIES, Cluster
 from harness.server import parts_of
@@ -145,8 +145,7 @@ def test_silent_shard_holds_up_only_those_who_need_it(lab, servers):
     lab.expected["b6"] = write_profile(lab.warehouse, "b6")
     with servers["east"].silent():
         stuck = with_patience(lab.warehouse, 0).start(*ingest_words("b6"))
-        while not lab.warehouse.sql("SELECT 1 FROM run_ranges WHERE first_run = 1005"):
-            assert stuck.poll() is None
+        wait_until(lambda: lab.warehouse.sql("SELECT 1 FROM run_ranges WHERE first_run = 1005"))
         assert lab.warehouse.rows("shards", "pause", "east")[1]["state"] == "paused, down"
         lab.store("b7")
         assert stuck.poll() is None

@@ -58,5 +58,7 @@ def compile_on_sqlite(path, statement):
 def test_every_statement_that_is_named_exists():
     sources = "".join(path.read_text() for layer in (*LAYERS, "collect", "cli")
                       for path in (ROOT / layer).rglob("*.[ch]"))
-    for file, part in set(re.findall(rf'"((?:{"|".join(LAYERS)})/[\w/]+):(\w+)"', sources)):
+    named = set(re.findall(rf'"((?:{"|".join(LAYERS)})/[\w/]+):(\w+)"', sources))
+    assert named
+    for file, part in named:
         assert f"-- name: {part}\n" in (ROOT / f"{file}.sql").read_text(), f"{file}:{part}"

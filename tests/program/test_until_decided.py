@@ -17,6 +17,7 @@ def with_history(warehouse, workloads=("calm", "game")):
     driver = SimulatedDriver(warehouse, workloads, repetitions=3)
     for build in HISTORY:
         warehouse.run("collect", "farm.json", "--build", build)
+    # Forgets those replays. The log's length seeds the noise, so filler keeps that from repeating.
     warehouse.write("replays", "0 0\n" * 100)
     return driver
 
@@ -114,7 +115,7 @@ def test_without_deploy_only_the_build_is_repeated(sqlite):
 @pytest.mark.parametrize("fault", ["crashes", "unbuildable"])
 def test_a_build_that_does_not_run_fails_at_once(sqlite, fault):
     driver = with_history(sqlite, ["game"])
-    driver.change(["request"], crashes=True)
+    driver.change(["request"], crashes=fault == "crashes")
     sqlite.write(fault, "request\n")
     decide(sqlite, *REQUEST, status=1)
     assert made(driver).total() <= 3
@@ -124,7 +125,7 @@ def test_a_build_that_does_not_run_fails_at_once(sqlite, fault):
     (["--until-decided"], "needs --build"),
     (["--build", "b1", "--strict"], "--strict goes with --until-decided"),
     (["--build", "b1", "--until-decided", "--from", "b0"], "--from needs --branch"),
-    (["--build", "b1", "--until-decided", "--metric", "("], "("),
+    (["--build", "b1", "--until-decided", "--metric", "("], "regular expression"),
     (["--build", "b1", "--until-decided", "--branch", "mr", "--from", "b0"], "has a build b0"),
 ])
 def test_wrong_usage_is_refused_before_anything_runs(sqlite, words, message):

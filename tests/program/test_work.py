@@ -155,7 +155,7 @@ def test_a_longer_window_is_no_regression(sqlite):
     assert sqlite.rows("regressions") == []
     done = sqlite.run("explain", "build=b4", "build=b5", "--all", "--format", "json")
     assert "scaled to the frames of the first" in done.stderr and "items of GPU work" in done.stderr
-    assert all(row["calls"] == row["base_calls"] for row in json.loads(done.stdout))
+    assert {row["calls"] - row["base_calls"] for row in json.loads(done.stdout)} == {0}
 
 
 def test_a_run_holds_work_or_calls_but_not_both(warehouse):

@@ -1,4 +1,9 @@
-/* The parsers, the order of versions, the spool, the sketch and Student's distribution. */
+/*
+ * The parsers, the order of versions, the spool, the sketch, Student's distribution, the statistics
+ * of frames, and how often equal sides are called different.
+ */
+#include "noise.h"
+
 #include "framehouse/inference.h"
 #include "framehouse/spool.h"
 
@@ -93,12 +98,16 @@ test_spool_gives_back_what_it_took(void)
 			spool_write(spool, written + done, part);
 		}
 		for (int pass = 0; pass < 2; pass++) {
+			guint done = 0;
+
+			memset(read, 0, size);
 			g_assert_true(spool_rewind(spool, NULL));
-			for (guint done = 0, part; !spool_at_end(spool); done += part) {
+			for (guint part; !spool_at_end(spool); done += part) {
 				part = (guint)g_rand_int_range(random, 0, (gint32)(size - done)) +
 				       1;
 				g_assert_true(spool_read(spool, read + done, part, NULL));
 			}
+			g_assert_cmpuint(done, ==, size);
 			g_assert_true(memcmp(read, written, size) == 0);
 		}
 	}
@@ -211,9 +220,7 @@ test_equal_sides_are_seldom_called_different(void)
 			g_autoptr(GArray) values = reals_new();
 
 			for (int runs = g_rand_int_range(random, 1 + side, 6); runs > 0; runs--)
-				reals_add(values,
-					  exp(0.03 * sqrt(-2 * log(1 - g_rand_double(random))) *
-					      cos(2 * G_PI * g_rand_double(random))));
+				reals_add(values, exp(normal(random, 0.03)));
 			sides[side] = estimate_of(values, NO_HISTORY);
 		}
 		alarms += difference_between(&sides[0], &sides[1]).p_value < SIGNIFICANCE;

@@ -172,6 +172,10 @@ test_damaged_text(void)
 	g_autoptr(GRand) random = g_rand_new_with_seed(2);
 	g_autoptr(TextChunk) portable = chunk_new(), fastest = chunk_new();
 
+	if (fastest_run_taker() == take_run_portably) {
+		g_test_skip("this CPU has only the portable tokenizer");
+		return;
+	}
 	for (int trial = 0; trial < 100; trial++) {
 		g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(Call));
 		g_autoptr(GString) text = random_profile(random, calls);
