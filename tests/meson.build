@@ -4,7 +4,7 @@ foreach name : ['base', 'bisection', 'call_codec', 'engine_usage', 'event_matchi
     build_by_default: false), protocol: 'tap', timeout: 300)
 endforeach
 
-# The benchmark builds this itself; here it gets the warnings and the linter.
+# harness/replays.py builds this itself; here it gets the warnings and the linter.
 static_library('slow_gl', 'harness/slow_gl.c', build_by_default: false)
 
 test('fuzz-findings',

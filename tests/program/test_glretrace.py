@@ -13,6 +13,8 @@ REPORTS = CAPTURES / "glretrace/reports"
 CLASSIC = [path for path in sorted(MODES.glob("*.txt"))
            if path.read_text().startswith("# call") and "\ncall " in path.read_text()
            and path.stem != "two_traces"]
+CLASSIC += [REPORTS / f"{name}.txt"
+            for name in ("319-moving-spike-a", "319-moving-spike-b", "359-no-gpu-timestamps")]
 
 
 def read_classic(path):
@@ -97,11 +99,31 @@ def test_run_measurements(warehouse):
     ("metrics_overlap", "pcalls+pdrawcalls+cpu", "complete"),
     ("truncated_by_head", "cpu+gpu", "incomplete"),
     ("egl_pgpu", "unknown", "failed"),
+    ("egl_ppd", "unknown", "failed"),
+    ("metrics_unsupported", "pframes+cpu", "complete"),
+    ("metrics_with_pcpu", "pframes+cpu", "complete"),
+    ("pdrawcalls_by_id", "pdrawcalls+cpu+gpu", "complete"),
+    ("pframes_multi_context", "pframes+cpu+gpu", "complete"),
+    ("358-old-error-wording", "unknown", "failed"),
+    ("359-duration-without-start", "cpu+gpu+pixels", "complete"),
+    ("359-no-gpu-timestamps", "cpu+pixels", "complete"),
+    ("800-loop-warning-and-crash", "cpu+looped", "incomplete"),
 ])
 def test_mode_and_status(sqlite, name, mode, status):
-    said = sqlite.run("ingest", MODES / f"{name}.txt").stderr
+    [path] = CAPTURES.glob(f"glretrace/*/{name}.txt")
+    said = sqlite.run("ingest", path).stderr
     assert sqlite.sql("SELECT mode, status FROM runs") == [(mode, status)]
-    assert status == "complete" or f"warning: {MODES / name}.txt: {status}: " in said
+    assert status == "complete" or f"warning: {path}: {status}: " in said
+
+
+def test_a_duration_without_a_start_is_kept(sqlite):
+    sqlite.run("ingest", REPORTS / "359-duration-without-start.txt")
+    assert sqlite.sql("SELECT gpu_start_ns, gpu_ns FROM calls ORDER BY position") == [
+        (None, None), (None, 310000)]
+
+
+def test_a_number_of_passes_is_no_run(sqlite):
+    sqlite.run("ingest", MODES / "gen_passes.txt", status=3)
 
 
 def test_a_draw_in_two_tables_is_one_call(warehouse):

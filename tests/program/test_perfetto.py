@@ -262,6 +262,12 @@ def test_interned_counters_belong_to_their_sequence_and_gpus_are_sources(sqlite)
     assert diagnostics(sqlite) == {"impossible_sample": 1}
 
 
+def test_counter_values_may_name_their_gpu(sqlite):
+    load(sqlite, pf.describe_counters(pf.counter(1, "A")),
+         *[pf.counter_values(10, {1: 5 + gpu}, gpu=gpu) for gpu in (0, 1)])
+    assert samples(sqlite, "metric, source, value") == [("a", "gpu0", 5), ("a", "gpu1", 6)]
+
+
 def test_frequencies_and_memory_hold_until_the_next(sqlite):
     load(sqlite, pf.frequency(100, 300000), pf.bundle(0, [
         pf.kernel_event(200, 0, 332, {1: 0, 2: 600000}),

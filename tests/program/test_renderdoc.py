@@ -16,10 +16,13 @@ def items_of(text):
             for row in rows]
 
 
-def test_each_row_is_a_work_item_of_one_frame(warehouse):
-    warehouse.run("ingest", warehouse.write("scene.csv", SCENE))
-    total_ns = sum(item[-1] for item in items_of(SCENE))
-    assert warehouse.sql(ITEMS) == items_of(SCENE)
+@pytest.mark.parametrize("name", ["scene.csv", "vkcube.csv"])
+def test_each_row_is_a_work_item_of_one_frame(warehouse, name):
+    path = CAPTURES / "renderdoc" / name
+    warehouse.run("ingest", path)
+    items = items_of(path.read_text())
+    total_ns = sum(item[-1] for item in items)
+    assert warehouse.sql(ITEMS) == items
     assert warehouse.sql("SELECT frame, gpu_ns, duration_ns FROM frames") == [(0, total_ns, None)]
     assert warehouse.sql("SELECT mode, status FROM runs") == [("renderdoc", "complete")]
     assert warehouse.value("SELECT value FROM tags WHERE key = 'renderdoc_version'") == "1.24"

@@ -7,9 +7,8 @@ from harness import ROOT
 from harness.storage import is_file
 
 LAYERS = "schema", "track", "query", "present"
-# Those of these files are not run on a warehouse, or are scripts that every test runs.
-OTHER = {"present/export/plain.sql", "schema/store/sqlite/calls_table.sql",
-         "schema/store/sqlite/plain_file.sql"}
+# Its statement is a template, which the extension fills in.
+TEMPLATE = "schema/store/sqlite/calls_table.sql"
 PARAMETER = re.compile(r"'[^']*'|--[^\n]*|::\w+|(IN )?:([a-z_0-9]+)")
 
 
@@ -17,7 +16,7 @@ def statements(other_engine):
     """Those that read or change rows, by name."""
     for path in sorted(path for layer in LAYERS for path in (ROOT / layer).rglob("*.sql")):
         name = path.relative_to(ROOT).as_posix()
-        if name in OTHER or name.startswith(("schema/views", f"schema/store/{other_engine}")):
+        if name == TEMPLATE or name.startswith(("schema/views", f"schema/store/{other_engine}")):
             continue
         first, *named = re.split(r"^-- name: (\w+)\n", path.read_text(), flags=re.M)
         for part, text in [("", first), *zip(named[::2], named[1::2])]:
@@ -48,7 +47,7 @@ def test_every_statement_compiles(warehouse, cluster):
 
 def compile_on_sqlite(path, statement):
     """A table of the same columns stands in for `calls`, which needs the extension."""
-    columns = (ROOT / "schema/store/sqlite/calls_table.sql").read_text()
+    columns = (ROOT / TEMPLATE).read_text()
     with sqlite3.connect(path) as connection:
         connection.execute(re.sub(r"CREATE TABLE \w+", "CREATE TEMPORARY TABLE calls",
                                   re.search(r"CREATE TABLE.*?\n\)", columns, re.S)[0]))
