@@ -16,22 +16,25 @@ CLIENTS = 20
 REQUESTS = 10_000
 
 # What the page fetches after "warehouse": the parts of one stage together, and stage after stage.
+CHART_OF_RESULTS = ["history-{result} setup-{result}", "measurements-0-{result_series}"]
+RUN_OF_A_PROFILE = ["run-{run}", "setup-{setup} measurements-{run}-0"]
 VIEWS = {
-    "overview": ["regressions-25 matrix-0 runs-0 bisections", "history-{result} setup-{result}"],
-    "overview of a build": ["regressions-25 matrix-{build} runs-0 bisections",
-                            "history-{result} setup-{result}"],
+    "overview": ["regressions-25 matrix-0 runs-0 bisections", *CHART_OF_RESULTS],
+    "overview of a build": ["regressions-25 matrix-{build} runs-0 bisections", *CHART_OF_RESULTS],
     "list of histories": ["series"],
     "list of runs": ["runs-0"],
     "runs of a build": ["runs-{build}"],
-    "step of results": ["event-{result_event} bisections", "history-{result} setup-{result}"],
-    "step of profiles": ["event-{event} bisections", "history-{setup} setup-{setup}"],
-    "history of results": ["history-{result}", "setup-{result}"],
-    "history of profiles": ["history-{setup}", "setup-{setup}"],
+    "step of results": ["event-{result_event} bisections", *CHART_OF_RESULTS],
+    "step of profiles": ["event-{event} bisections", "history-{setup} setup-{setup}",
+                         "measurements-0-{series}"],
+    "history of results": ["history-{result}", "setup-{result}", "measurements-0-{result_series}"],
+    "history of profiles": ["history-{setup}", "setup-{setup}", "measurements-0-{series}"],
     "comparison of results": ["compare-{result}-{base}-{build} setup-{result} history-{result}"],
     "comparison of profiles": ["compare-{setup}-{base}-{build} setup-{setup} history-{setup}"],
-    "run of results": ["run-{result_run}", "setup-{result}", "history-{result}"],
-    "run of a profile": ["run-{run}", "setup-{setup}", "history-{setup}"],
-    "frame": ["run-{run}", "setup-{setup}", "frame-{run}-50-0"],
+    "run of results": ["run-{result_run}", "setup-{result} measurements-{result_run}-0",
+                       "history-{result}"],
+    "run of a profile": [*RUN_OF_A_PROFILE, "history-{setup}"],
+    "frame": [*RUN_OF_A_PROFILE, "frame-{run}-50-0"],
     "shader": ["shader-{shader}"],
 }
 
@@ -45,6 +48,8 @@ def choose_subjects(warehouse):
             "build": first("build_id", "builds", "build = '151'"),
             "setup": first("id", "setups", profiles), "result": first("id", "setups", results),
             "run": first("id", "runs", profiles), "result_run": first("id", "runs", results),
+            "series": first("series_id", "series_stats", profiles + " AND metric = 'cpu_cost_ns'"),
+            "result_series": first("series_id", "series_stats", results),
             "event": first("event_id", "changes", profiles),
             "result_event": first("event_id", "changes", results),
             "shader": first("hash", "programs", "workload = 'beach'")}

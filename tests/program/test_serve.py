@@ -45,11 +45,13 @@ def store_regression(warehouse):
 def every_kind_of_part(warehouse):
     setup = warehouse.value("SELECT DISTINCT setup_id FROM runs")
     event = warehouse.value("SELECT min(event_id) FROM changes")
+    series = warehouse.value("SELECT series_id FROM series_stats WHERE metric = 'fps'")
     base, build = (warehouse.value(f"SELECT DISTINCT build_id FROM runs WHERE build = '{name}'")
                    for name in (6, 7))
     return ["warehouse", "regressions-25", "matrix-0", f"matrix-{build}", f"runs-{build}", "series",
             f"history-{setup}", f"setup-{setup}", f"event-{event}", "run-1", "frame-2-5-1",
-            f"compare-{setup}-{base}-{build}", "bisections"]
+            f"compare-{setup}-{base}-{build}", "bisections", "measurements-1-0",
+            f"measurements-0-{series}"]
 
 
 def test_the_page_and_what_it_loads(small):
