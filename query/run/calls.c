@@ -15,7 +15,7 @@ typedef struct {
 	const char *function, *shader;
 	int64_t program;
 	int64_t calls, pixels;
-	Sketch times[2];
+	Sketch times[CALL_CLOCKS];
 } CallTotals;
 
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
 	const Bindings *bindings; /* NULL unless it goes by shader */
 	GHashTable *matches;	  /* function -> whether it matches */
 	GTree *groups;
-	double whole_ns[2]; /* of all calls in the range, matching or not */
+	double whole_ns[CALL_CLOCKS]; /* of all calls in the range, matching or not */
 } Tally;
 
 static int
@@ -42,8 +42,8 @@ compare_groups(const void *a, const void *b, G_GNUC_UNUSED void *data)
 static void
 group_free(void *data)
 {
-	sketch_release(&((CallTotals *)data)->times[0]);
-	sketch_release(&((CallTotals *)data)->times[1]);
+	sketch_release(&((CallTotals *)data)->times[CALL_CLOCK_CPU]);
+	sketch_release(&((CallTotals *)data)->times[CALL_CLOCK_GPU]);
 	g_free(data);
 }
 
@@ -88,7 +88,7 @@ tally_call(const Call *call, const char *function, void *data, G_GNUC_UNUSED GEr
 	CallTotals *group = group_of(tally, call, intern(function));
 	const int64_t times[] = { call->field[CALL_CPU], call->field[CALL_GPU] };
 
-	for (int clock = 0; clock < 2; clock++) {
+	for (CallClock clock = 0; clock < CALL_CLOCKS; clock++) {
 		if (!is_possible_time(times[clock], tally->longest_ns))
 			continue;
 		tally->whole_ns[clock] += (double)times[clock];
@@ -117,7 +117,7 @@ add_group_row(void *key, G_GNUC_UNUSED void *value, void *table)
 		table_set(table, row, "shader", text_value(group->shader));
 	table_set(table, row, "calls", integer_value(group->calls));
 	table_set(table, row, "pixels", integer_value(group->pixels));
-	for (int clock = 0; clock < 2; clock++) {
+	for (CallClock clock = 0; clock < CALL_CLOCKS; clock++) {
 		const Sketch *times = &group->times[clock];
 		const Parameter figures[] = {
 			{ "ns", integer_value(times->sum) },
@@ -150,7 +150,7 @@ read_calls(Store *store, int64_t run, Tally *tally, Table *table, GError **error
 
 	tally->matches = matches;
 	tally->groups = groups;
-	tally->whole_ns[0] = tally->whole_ns[1] = 0;
+	tally->whole_ns[CALL_CLOCK_CPU] = tally->whole_ns[CALL_CLOCK_GPU] = 0;
 	if (!store_each_call(store, run, tally->question->frames.first,
 			     tally->question->frames.last, tally_call, tally, error))
 		return false;
@@ -196,15 +196,17 @@ arrange(Table *table, const Tally *tally)
 {
 	const CallsQuestion *question = tally->question;
 	bool on_gpu = question->clock == CLOCK_GPU ||
-		      (question->clock == CLOCK_EITHER && !(tally->whole_ns[0] > 0));
+		      (question->clock == CLOCK_EITHER && !(tally->whole_ns[CALL_CLOCK_CPU] > 0));
 	g_autofree char *key = column_of_statistic(clock_name(on_gpu ? CLOCK_GPU : CLOCK_CPU),
 						   question->statistic);
 
 	for (size_t row = 0; row < table->rows; row++) {
 		table_set(table, row, "cpu_pct",
-			  real_value(100 * table_real(table, row, "cpu_ns") / tally->whole_ns[0]));
+			  real_value(100 * table_real(table, row, "cpu_ns") /
+				     tally->whole_ns[CALL_CLOCK_CPU]));
 		table_set(table, row, "gpu_pct",
-			  real_value(100 * table_real(table, row, "gpu_ns") / tally->whole_ns[1]));
+			  real_value(100 * table_real(table, row, "gpu_ns") /
+				     tally->whole_ns[CALL_CLOCK_GPU]));
 	}
 	table_rank_by(table, "calls");
 	table_rank_by(table, key);
