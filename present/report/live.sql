@@ -27,9 +27,11 @@ WHERE m.run_id = :number
 ORDER BY m.metric
 
 -- name: measurements_of_series
-SELECT m.run_id, m.metric, s.unit, m.value
-FROM series_stats AS s
-JOIN runs AS r ON r.setup_id = s.setup_id AND r.branch = s.branch
-JOIN measurements AS m ON m.run_id = r.id AND m.metric = s.metric
-WHERE s.series_id = :number
+-- On every branch. As one join, this would take PostgreSQL longer to plan than to run.
+SELECT m.run_id, m.metric, d.unit, m.value
+FROM runs AS r
+JOIN measurements AS m ON m.run_id = r.id
+JOIN metrics AS d ON d.name = m.metric
+WHERE r.setup_id = (SELECT setup_id FROM series_stats WHERE series_id = :number)
+  AND m.metric = (SELECT metric FROM series_stats WHERE series_id = :number)
 ORDER BY m.run_id
