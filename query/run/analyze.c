@@ -144,10 +144,8 @@ query_profiles_compared(const Selection *p1, const Selection *p2, const CallsQue
 
 	bool on_gpu = question->clock == CLOCK_GPU ||
 		      (question->clock == CLOCK_EITHER && !table_has_values(first, "cpu_ns"));
-	const char *clock = clock_name(on_gpu ? CLOCK_GPU : CLOCK_CPU);
-	g_autofree char *column = same_text(question->statistic, "total")
-					  ? g_strdup_printf("%s_ns", clock)
-					  : g_strdup_printf("%s_%s_ns", clock, question->statistic);
+	g_autofree char *column =
+		column_of_statistic(on_gpu ? CALL_CLOCK_GPU : CALL_CLOCK_CPU, question->statistic);
 
 	add_profile(table, rows, "p1", first, column);
 	add_profile(table, rows, "p2", second, column);

@@ -2,7 +2,6 @@
 #include "../questions.h"
 
 #include "framehouse/api_trace.h"
-#include "framehouse/call_features.h"
 #include "framehouse/stats.h"
 
 #include <inttypes.h>
@@ -181,14 +180,14 @@ read_summaries(Store *store, int64_t run, const Tally *tally, Table *table, GErr
 	return true;
 }
 
-static char *
-column_of_statistic(const char *clock, const char *statistic)
+char *
+column_of_statistic(CallClock clock, const char *statistic)
 {
 	if (same_text(statistic, "count"))
 		return g_strdup("calls");
 	if (same_text(statistic, "total"))
-		return g_strdup_printf("%s_ns", clock);
-	return g_strdup_printf("%s_%s_ns", clock, statistic);
+		return g_strdup_printf("%s_ns", call_clock_name(clock));
+	return g_strdup_printf("%s_%s_ns", call_clock_name(clock), statistic);
 }
 
 static void
@@ -197,8 +196,8 @@ arrange(Table *table, const Tally *tally)
 	const CallsQuestion *question = tally->question;
 	bool on_gpu = question->clock == CLOCK_GPU ||
 		      (question->clock == CLOCK_EITHER && !(tally->whole_ns[CALL_CLOCK_CPU] > 0));
-	g_autofree char *key = column_of_statistic(clock_name(on_gpu ? CLOCK_GPU : CLOCK_CPU),
-						   question->statistic);
+	g_autofree char *key =
+		column_of_statistic(on_gpu ? CALL_CLOCK_GPU : CALL_CLOCK_CPU, question->statistic);
 
 	for (size_t row = 0; row < table->rows; row++) {
 		table_set(table, row, "cpu_pct",

@@ -1,7 +1,6 @@
 /* A run's frames, one by one or as statistics. */
 #include "../questions.h"
 
-#include "framehouse/call_features.h"
 #include "framehouse/stats.h"
 
 #include <inttypes.h>
