@@ -30,8 +30,7 @@ write_whole(int descriptor, const void *data, size_t size, GError **error)
 		gssize count = write(descriptor, (const char *)data + done, size - done);
 
 		if (count < 0)
-			return fail(error, ERROR_STORE, "cannot write a file on this machine: %s",
-				    g_strerror(errno));
+			return fail_on_scratch_file(error);
 		done += (size_t)count;
 	}
 	return true;
