@@ -174,12 +174,13 @@ readers_ask(Readers *readers, const char *part, int64_t deadline_us, GError **er
 	g_cond_broadcast(&readers->changed);
 	while (!question->answered && !readers->dismissed && g_get_monotonic_time() < deadline_us)
 		g_cond_wait_until(&readers->changed, &readers->lock, deadline_us);
+	/* After the deadline, a reader's error may be only that it was interrupted. */
 	if (readers->dismissed)
 		fail(error, ERROR_STORE, "the server is stopping");
-	else if (!question->answered)
-		fail(error, ERROR_STORE, "the warehouse did not answer in time");
-	else if (question->json)
+	else if (question->answered && question->json)
 		json = g_steal_pointer(&question->json);
+	else if (g_get_monotonic_time() >= deadline_us)
+		fail(error, ERROR_STORE, "the warehouse did not answer in time");
 	else
 		g_propagate_error(error, g_steal_pointer(&question->error));
 	if (question->answered || g_queue_remove(&readers->waiting, question))
