@@ -5,7 +5,8 @@ import subprocess
 
 from harness import wait_until
 
-PREFERENCES = {"marionette.port": 0, "network.proxy.type": 0}
+# Without names, its background services reach nothing. To connect beyond loopback would end it.
+PREFERENCES = {"marionette.port": 0, "network.proxy.type": 0, "network.dns.disabled": True}
 
 
 class Firefox:

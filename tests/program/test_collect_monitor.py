@@ -202,6 +202,9 @@ def test_an_impossible_reading_neither_counts_nor_chooses_the_gpu(sqlite, lab):
 
 
 OWN_PID = 5000
+# The first may have begun before the workload changed a file.
+AWAIT_TWO_READINGS = """readings() { grep -c '^time' "${FRAMEHOUSE_OUTPUT%/*}/monitor"; }
+enough=$(($(readings) + 2)); until [ "$(readings)" -ge $enough ]; do sleep 0.05; done; """
 
 
 def with_processes(device, last_pid=5100):
@@ -228,8 +231,8 @@ def watch_clients(warehouse, lab, device, files):
         for step, text in enumerate(texts[1:]):
             later = device.write(f"later/{pid}.{descriptor}.{step}", text)
             steps.setdefault(step, []).append(f"mv {later} {info}; ")
-    command = "".join("sleep 0.8; " + "".join(moves) for moves in steps.values())
-    lab.collect(warehouse, farm(device, command=f"{command}sleep 0.8; {rendered(50)}",
+    command = "".join(AWAIT_TWO_READINGS + "".join(moves) for moves in steps.values())
+    lab.collect(warehouse, farm(device, command=command + AWAIT_TWO_READINGS + rendered(50),
                                 monitor="100ms"), "--build", "b1")
 
 

@@ -281,6 +281,7 @@ def test_a_finger_reads_a_timeline(sqlite, page, phone):
     sqlite.run("ingest", CAPTURES / "kernel/i915/sim-plain.perf.txt")
     page.open(sqlite)
     page.follow("timeline")
+    page.visit(page.view())  # the mouse that clicked would hide the tooltip as the page scrolls
     phone.touch(phone.place(page.find("canvas.timeline"), 0.1))
     page.wait(lambda: "context" in page.tooltip() or "engine" in page.tooltip())
     assert phone.shows(page.find("#tooltip"))

@@ -300,7 +300,7 @@ def count_blocked(cluster):
 @pytest.mark.threaded
 def test_queries_that_take_too_long_are_cancelled(postgres, cluster):
     add_workload(postgres, "first")
-    with serve(postgres, "--timeout", "2s") as address, ThreadPoolExecutor(6) as clients:
+    with serve(postgres, "--timeout", "4s") as address, ThreadPoolExecutor(6) as clients:
         with locked(postgres):
             for answer in clients.map(ask, [address] * 6, ["data?part=run-1"] * 6):
                 assert (answer.status, answer.text) == (
@@ -316,7 +316,7 @@ def test_an_endless_query_of_a_file_is_cancelled(small):
         WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n);
         """ + small.value("SELECT sql FROM sqlite_schema WHERE name = 'runs'").replace(
             "VIEW runs", "VIEW original"))
-    with serve(small, "--timeout", "1s") as address:
+    with serve(small, "--timeout", "4s") as address:
         assert "in time" in ask(address, "data?part=run-1").text
 
 
