@@ -1,6 +1,8 @@
 /* What one device has to do, and in which order. */
 #include "worker.h"
 
+#include "framehouse/bisection.h"
+
 /* The second shows which frames vary by themselves. */
 #define PICTURE_REPETITIONS 2
 
@@ -122,14 +124,20 @@ take_turn(Worker *worker, Task *task)
 	return true;
 }
 
-/* The tasks of a workload take turns, so that a device that drifts does so for all of them. */
+/*
+ * The tasks of a workload take turns, so that a device that drifts does so for all of them. Some
+ * passes go backwards, so that a device with a rhythm favours none.
+ */
 static bool
 interleave(Worker *worker, const Workload *workload)
 {
-	for (bool more = true; more;) {
+	size_t tasks = worker->tasks->len;
+	bool more = true;
+
+	for (size_t pass = 0; more; pass++) {
 		more = false;
-		for (size_t i = 0; i < worker->tasks->len; i++) {
-			Task *task = task_at(worker, i);
+		for (size_t i = 0; i < tasks; i++) {
+			Task *task = task_at(worker, is_turn_of_second(pass) ? tasks - 1 - i : i);
 
 			if (task->workload != workload || !task->wanted || task->given_up)
 				continue;

@@ -114,13 +114,14 @@ longer_unvisited(const GArray *visits, size_t one, size_t other)
 
 /* A candidate takes turns with the bracket's sides, which so are checked again as well. */
 static size_t
-next_commit(const GArray *visits, const Bracket *bracket)
+next_commit(const Search *search, const Bracket *bracket, size_t turn)
 {
-	size_t last = g_array_index(visits, Visit, visits->len - 1).commit;
-
-	if (!bracket->closed && bracket->candidate != last)
+	if (bracket->closed)
+		return is_turn_of_second(turn) ? bracket->after : bracket->before;
+	if (is_turn_of_second(turn) ||
+	    !integers_contain(search->odds.measured, (int64_t)bracket->candidate))
 		return bracket->candidate;
-	return longer_unvisited(visits, bracket->before, bracket->after);
+	return longer_unvisited(search->visits, bracket->before, bracket->after);
 }
 
 static int64_t
@@ -142,7 +143,7 @@ runs_left_for(const Search *search, const Bracket *bracket)
 }
 
 Bearing
-take_bearing(const GArray *visits, const bool *skipped, size_t commits)
+take_bearing(const GArray *visits, size_t runs, const bool *skipped, size_t commits)
 {
 	Search search = { visits, skipped, weigh_steps(visits, commits) };
 	Bearing bearing = { .step_count = search.odds.steps };
@@ -154,7 +155,7 @@ take_bearing(const GArray *visits, const bool *skipped, size_t commits)
 	while (bearing.current < bearing.step_count && bearing.steps[bearing.current].confirmed)
 		bearing.current++;
 	if (bearing.current < bearing.step_count)
-		bearing.next = next_commit(visits, &bearing.steps[bearing.current]);
+		bearing.next = next_commit(&search, &bearing.steps[bearing.current], runs);
 	step_odds_release(&search.odds);
 	return bearing;
 }

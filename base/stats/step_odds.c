@@ -12,8 +12,8 @@
 
 /* Noise has the heavy tails of Student's t, so that no one run decides much. */
 #define TAIL_FREEDOM 4
-/* Each visit is in two changes, which therefore count for less than two. */
-#define WEIGHT_OF_CHANGE 0.6
+/* Changes share visits: three visits are in four changes to or from another commit, on average. */
+#define WEIGHT_OF_CHANGE 0.75
 /* Builds differ a little by themselves, and a level may lie between two quarters. */
 #define LEAST_NOISE_SHARE 0.15
 

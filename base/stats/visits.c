@@ -4,6 +4,26 @@
 
 /* One value in so many is left out at each end. */
 #define TRIMMED_ONE_IN 6
+/* Commits that take turns run so often in a row, at most. */
+#define LONGEST_TURN 2
+
+/* The Thue-Morse sequence, which has no period. */
+bool
+is_turn_of_second(size_t turn)
+{
+	return __builtin_parityl(turn);
+}
+
+static void
+add_visits(GArray *visits, size_t commit, GArray *values_in_a_row)
+{
+	if (values_in_a_row->len > LONGEST_TURN) {
+		g_array_append_vals(visits, &(Visit){ commit, median_of(values_in_a_row) }, 1);
+		return;
+	}
+	for (size_t i = 0; i < values_in_a_row->len; i++)
+		g_array_append_vals(visits, &(Visit){ commit, reals_data(values_in_a_row)[i] }, 1);
+}
 
 GArray *
 visits_of(const GArray *commits, const GArray *values)
@@ -17,9 +37,7 @@ visits_of(const GArray *commits, const GArray *values)
 		for (; run < commits->len && integer_at(commits, run) == commit; run++)
 			if (!isnan(reals_data(values)[run]))
 				reals_add(known, reals_data(values)[run]);
-		if (known->len)
-			g_array_append_vals(visits, &(Visit){ (size_t)commit, median_of(known) },
-					    1);
+		add_visits(visits, (size_t)commit, known);
 	}
 	return visits;
 }

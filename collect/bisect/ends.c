@@ -36,6 +36,12 @@ pairs_of(const Bisection *bisection, const Probe *probe)
 	return compare_in_turns(visits, 0, bad_end(bisection), LEAST_NOISE).pairs;
 }
 
+static size_t
+first_of_pair(const Bisection *bisection, size_t pair)
+{
+	return is_turn_of_second(pair) ? bad_end(bisection) : 0;
+}
+
 /* Leaves out the setups in which an end has only ever crashed. */
 static bool
 drop_crashing(Bisection *bisection, GArray *prospects, size_t end, GError **error)
@@ -68,8 +74,8 @@ replay_end(Bisection *bisection, GArray *prospects, size_t end, size_t pairs, GE
 
 		if (done >= pairs)
 			continue;
-		probe->worker->total =
-			probe->worker->done + 2 * (int64_t)(pairs - done) - (end > 0);
+		probe->worker->total = probe->worker->done + 2 * (int64_t)(pairs - done) -
+				       (end != first_of_pair(bisection, done));
 
 		Attempt attempt = probe_replay(bisection, probe, end, error);
 
@@ -95,10 +101,14 @@ lack_pairs(const Bisection *bisection, const GArray *prospects, size_t pairs)
 static bool
 replay_pairs(Bisection *bisection, GArray *prospects, size_t pairs, GError **error)
 {
-	while (lack_pairs(bisection, prospects, pairs) && bisection->replays < bisection->budget)
-		if (!replay_end(bisection, prospects, 0, pairs, error) ||
-		    !replay_end(bisection, prospects, bad_end(bisection), pairs, error))
+	while (lack_pairs(bisection, prospects, pairs) && bisection->replays < bisection->budget) {
+		size_t done = pairs_of(bisection, g_array_index(prospects, Prospect, 0).probe);
+		size_t first = first_of_pair(bisection, done);
+
+		if (!replay_end(bisection, prospects, first, pairs, error) ||
+		    !replay_end(bisection, prospects, bad_end(bisection) - first, pairs, error))
 			return false;
+	}
 	return true;
 }
 

@@ -35,7 +35,8 @@ update_bearing(Search *search, GError **error)
 
 	g_autoptr(GArray) visits = visits_of(probe->commits, search->signal->values);
 
-	search->bearing = take_bearing(visits, probe->skipped, bisection->builds->len);
+	search->bearing =
+		take_bearing(visits, probe->runs->len, probe->skipped, bisection->builds->len);
 	return true;
 }
 

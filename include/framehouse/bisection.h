@@ -6,7 +6,7 @@
 
 #include "framehouse/stats.h"
 
-/* One or more runs of a commit in a row. The commits count from 0, which is the good end. */
+/* A run of a commit, or three or more in a row. The commits count from 0, which is the good end. */
 typedef struct {
 	size_t commit;
 	double value;
@@ -14,6 +14,12 @@ typedef struct {
 
 /* From each run's commit, as integers, and its value, in the order they ran. NAN is left out. */
 GArray *visits_of(const GArray *commits, const GArray *values);
+
+/*
+ * Whose turn it is, of two: A B B A B A A B and so on. Strict turns would fall into step with a
+ * machine on which every other run is slower, and show that as a difference.
+ */
+bool is_turn_of_second(size_t turn);
 
 /* Two commits, from where one was visited right after the other. No visit is used twice. */
 typedef struct {
@@ -48,5 +54,8 @@ typedef struct {
 	int64_t runs_left; /* an estimate */
 } Bearing;
 
-/* The ends must have been visited in turns. @skipped has a flag for each of the @commits. */
-Bearing take_bearing(const GArray *visits, const bool *skipped, size_t commits);
+/*
+ * The @visits are of so many @runs, and must have the ends in turns. @skipped has a flag for each
+ * of the @commits.
+ */
+Bearing take_bearing(const GArray *visits, size_t runs, const bool *skipped, size_t commits);

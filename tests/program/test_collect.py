@@ -96,7 +96,8 @@ def test_variants_and_builds_take_turns(sqlite, lab):
         builds=[{"name": name, "folder": f"~/mesa {name}"} for name in ["old", "new"]])
     lab.collect(sqlite, configuration)
 
-    turns = [(variant, build) for variant in "ab" for build in ["old", "new"]] * 2
+    turns = [(variant, build) for variant in "ab" for build in ["old", "new"]]
+    turns += turns[::-1]
     assert sqlite.sql("SELECT variant, build FROM runs ORDER BY id") == turns
     assert (eve.home / "order").read_text().splitlines() == [
         f"'{variant}' $HOME {eve.home}/mesa {build}/lib/dri" for variant, build in turns]

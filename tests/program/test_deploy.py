@@ -114,7 +114,7 @@ def test_the_example_builds_each_commit_once(sqlite, lab):
     assert f"{commits[1]} is skipped" in done.stderr
     assert sqlite.sql("SELECT build, value FROM runs JOIN measurements ON run_id = id "
                       "WHERE metric = 'score' ORDER BY id") == [
-        (commits[0], 50), (commits[2], 25)] * 2
+        (commits[0], 50), (commits[2], 25), (commits[2], 25), (commits[0], 50)]
     shutil.rmtree(sqlite.folder / "cache/build")
     lab.collect(sqlite, configuration, "--build", commits[0], "--more", 1, variables=variables)
     assert not (sqlite.folder / "cache/build").exists()

@@ -45,7 +45,8 @@ def test_only_the_suspicious_setup_is_repeated_in_turns_with_its_baseline(wareho
                   "json", status=1)
     worst = json.loads(done.stdout)[0]
     assert (worst["workload"], worst["function"], worst["verdict"]) == ("game", "glClear", "worse")
-    assert driver.replays()[-12:] == [("request", "game"), ("c06", "game")] * 6
+    own, base = ("request", "game"), ("c06", "game")
+    assert driver.replays()[-12:] == [own, base, base, own, base, own] * 2
     assert made(driver) == {("request", "calm"): 3, ("request", "game"): 9, ("c06", "game"): 6}
     assert warehouse.sql("SELECT DISTINCT branch FROM runs WHERE build = 'c06'") == [("main",)]
     assert "glClear" in (warehouse.folder / "gate.md").read_text()

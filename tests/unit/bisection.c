@@ -7,12 +7,14 @@
 #define COMMITS 32
 #define BUDGET 100
 #define TRIALS 200
+#define RUNS_OF_ENDS 12
 
 typedef struct {
 	double levels[COMMITS];
 	bool skipped[COMMITS];
 	double noise, mood;
-	size_t liar; /* a commit whose first runs are at the other end's level, or 0 */
+	double rhythm; /* added to every other run, once the ends are done */
+	size_t liar;   /* a commit whose first runs are at the other end's level, or 0 */
 	int lies;
 	GRand *random;
 	GArray *commits, *values;
@@ -34,6 +36,8 @@ run(Trial *trial, size_t commit)
 	g_assert_false(trial->skipped[commit]);
 	if (commit == trial->liar && trial->lies-- > 0)
 		level = trial->levels[COMMITS - 1] - level;
+	if (trial->commits->len >= RUNS_OF_ENDS && trial->commits->len % 2)
+		level += trial->rhythm;
 	trial->mood += normal(trial->random, trial->noise / 3);
 	integers_add(trial->commits, (int64_t)commit);
 	reals_add(trial->values,
@@ -48,13 +52,11 @@ bisect(Trial trial, guint32 seed)
 			  values = trial.values = reals_new();
 
 	trial.random = random;
-	for (int pair = 0; pair < 6; pair++) {
-		run(&trial, 0);
-		run(&trial, COMMITS - 1);
-	}
+	for (size_t turn = 0; turn < RUNS_OF_ENDS; turn++)
+		run(&trial, is_turn_of_second(turn) ? COMMITS - 1 : 0);
 	for (;;) {
 		g_autoptr(GArray) visits = visits_of(commits, values);
-		Bearing bearing = take_bearing(visits, trial.skipped, COMMITS);
+		Bearing bearing = take_bearing(visits, commits->len, trial.skipped, COMMITS);
 
 		if (bearing.current == bearing.step_count || commits->len == BUDGET)
 			return bearing;
@@ -117,6 +119,26 @@ test_a_wrong_turn_is_taken_back(void)
 		g_assert_cmpuint(found.step_count, ==, 1);
 		g_assert_true(blames(&found.steps[0], guilty - 1, guilty));
 	}
+}
+
+/* As when a scheduler gives the runs to a fast and a slow core in turns. */
+static void
+test_a_rhythm_is_not_taken_for_a_step(void)
+{
+	int wrong = 0;
+
+	for (guint32 seed = 0; seed < TRIALS; seed++) {
+		Trial trial = { .noise = 0.03, .rhythm = seed % 2 ? 0.25 : -0.25 };
+		size_t guilty = 1 + seed % (COMMITS - 1);
+
+		step_at(&trial, guilty, 0.2);
+
+		Bearing found = bisect(trial, seed);
+
+		wrong += found.steps[0].confirmed && !blames(&found.steps[0], guilty - 1, guilty);
+	}
+	g_test_message("%d wrong of %d", wrong, TRIALS);
+	g_assert_cmpint(wrong, <=, TRIALS * 3 / 100);
 }
 
 static void
@@ -188,6 +210,7 @@ main(int count, char **words)
 	g_test_add_func("/bisection/one-step", test_one_step);
 	g_test_add_func("/bisection/no-step", test_no_step);
 	g_test_add_func("/bisection/wrong-turn", test_a_wrong_turn_is_taken_back);
+	g_test_add_func("/bisection/rhythm", test_a_rhythm_is_not_taken_for_a_step);
 	g_test_add_func("/bisection/two-steps", test_two_steps);
 	g_test_add_func("/bisection/skipped", test_skipped_commits_leave_a_range);
 	g_test_add_func("/bisection/test-of-two-commits", test_the_test_of_two_commits);
