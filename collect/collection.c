@@ -11,7 +11,7 @@ worker_init(Worker *worker, Collection *collection, const Device *device)
 		device,
 		.tasks = g_ptr_array_new_with_free_func((GDestroyNotify)task_free),
 		.warned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-		.diagnosed = g_hash_table_new(g_str_hash, g_str_equal),
+		.diagnosed = { g_hash_table_new(NULL, NULL), .most_told = 1 },
 		.graphics = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 						  (GDestroyNotify)g_array_unref),
 	};
@@ -25,7 +25,7 @@ worker_release(Worker *worker)
 	texts_release(&worker->texts);
 	g_free(worker->activity);
 	g_hash_table_unref(worker->warned);
-	g_hash_table_unref(worker->diagnosed);
+	g_hash_table_unref(worker->diagnosed.captures);
 	g_hash_table_unref(worker->graphics);
 	g_clear_pointer(&worker->description, g_array_unref);
 }

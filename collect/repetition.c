@@ -10,7 +10,7 @@ static void
 pass_on_warnings(Worker *worker, const Task *task, const Run *run)
 {
 	const Capture *primary = run_primary(run);
-	g_autoptr(GPtrArray) warnings = run_warnings(run, worker->diagnosed);
+	g_autoptr(GPtrArray) warnings = run_warnings(run, &worker->diagnosed);
 	g_autofree char *own_name = g_strconcat(worker->device->name, ": ", NULL);
 	g_autofree char *primary_name = g_strconcat(primary->name, ": ", NULL);
 

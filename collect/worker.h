@@ -4,6 +4,8 @@
 #include "replayers/replayer.h"
 #include "transport/job.h"
 
+#include "framehouse/ingest.h"
+
 /* For a command that only asks something, such as glxinfo. */
 #define QUESTION_NS (60 * NS_PER_SECOND)
 
@@ -53,8 +55,8 @@ struct Worker {
 	int64_t done, total;
 	Texts texts; /* those of its tasks */
 	char *activity;
-	GHashTable *warned;    /* messages, and workloads whose output is not read */
-	GHashTable *diagnosed; /* the codes of diagnostics */
+	GHashTable *warned; /* messages, and workloads whose output is not read */
+	DiagnosticTally diagnosed;
 
 	Link *link, *host_link;
 	GArray *description;

@@ -3,6 +3,8 @@
 
 #include "labels.h"
 
+#define MOST_LIKE_WARNINGS 3
+
 typedef struct {
 	Origin origin;
 	GPtrArray *captures;
@@ -47,6 +49,7 @@ ingest_new(Store *store, const IngestOptions *options, const IngestObserver *obs
 	ingest->held_back = g_ptr_array_new_with_free_func(held_file_free);
 	ingest->one_run = captures_new();
 	ingest->metrics = g_hash_table_new(NULL, NULL);
+	ingest->diagnosed = (DiagnosticTally){ g_hash_table_new(NULL, NULL), MOST_LIKE_WARNINGS };
 	if (options->layout && !(ingest->layout = layout_new(options->layout, error)))
 		return NULL;
 	return g_steal_pointer(&ingest);
@@ -64,6 +67,7 @@ ingest_free(Ingest *ingest)
 	g_ptr_array_unref(ingest->held_back);
 	g_clear_pointer(&ingest->one_run, g_ptr_array_unref);
 	g_hash_table_unref(ingest->metrics);
+	g_hash_table_unref(ingest->diagnosed.captures);
 	g_free(ingest);
 }
 
@@ -307,6 +311,9 @@ store_one_run(Ingest *ingest, GError **error)
 bool
 ingest_finish(Ingest *ingest, GError **error)
 {
-	return intake_release_held(ingest, error) && store_one_run(ingest, error) &&
-	       batch_store(ingest->batch, error) && warn_of_directions(ingest, error);
+	if (!intake_release_held(ingest, error) || !store_one_run(ingest, error) ||
+	    !batch_store(ingest->batch, error))
+		return false;
+	warn_of_untold(ingest);
+	return warn_of_directions(ingest, error);
 }

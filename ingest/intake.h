@@ -19,6 +19,7 @@ struct Ingest {
 	GPtrArray *held_back; /* files that wait for a later one to name their device */
 	GPtrArray *one_run;   /* captures */
 	GHashTable *metrics;  /* the set of those that the files gave */
+	DiagnosticTally diagnosed;
 };
 
 typedef struct {
@@ -67,6 +68,9 @@ void held_warnings_add(HeldWarnings *held, const Run *run);
 bool held_warnings_give(HeldWarnings *held, Ingest *ingest, GError **error);
 void held_warnings_free(HeldWarnings *held);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HeldWarnings, held_warnings_free)
+
+/* Counts the diagnostics that warn_of_run() has left out. */
+void warn_of_untold(const Ingest *ingest);
 
 /* Names those metrics of all the runs so far whose direction is in doubt. */
 bool warn_of_directions(const Ingest *ingest, GError **error);

@@ -7,8 +7,24 @@
 
 #define MOST_METRICS_NAMED 5
 
+static int
+tally_of(const DiagnosticTally *tally, const char *code)
+{
+	return GPOINTER_TO_INT(g_hash_table_lookup(tally->captures, code));
+}
+
+/* Returns whether this one is still to be told. */
+static bool
+add_to_tally(DiagnosticTally *tally, const char *code)
+{
+	int captures = tally_of(tally, code) + 1;
+
+	g_hash_table_insert(tally->captures, (char *)code, GINT_TO_POINTER(captures));
+	return captures <= tally->most_told;
+}
+
 GPtrArray *
-run_warnings(const Run *run, GHashTable *told)
+run_warnings(const Run *run, DiagnosticTally *tally)
 {
 	GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
 
@@ -31,7 +47,7 @@ run_warnings(const Run *run, GHashTable *told)
 			const Diagnostic *diagnostic =
 				&g_array_index(capture->diagnostics, Diagnostic, j);
 
-			if (told && !g_hash_table_add(told, (char *)diagnostic->code))
+			if (tally && !add_to_tally(tally, diagnostic->code))
 				continue;
 			if (diagnostic->count > 1)
 				g_ptr_array_add(warnings,
@@ -80,11 +96,30 @@ note_metrics(GHashTable *metrics, const Run *run)
 void
 warn_of_run(Ingest *ingest, const Run *run)
 {
-	g_autoptr(GPtrArray) warnings = run_warnings(run, NULL);
+	g_autoptr(GPtrArray) warnings = run_warnings(run, &ingest->diagnosed);
 
 	for (size_t i = 0; i < warnings->len; i++)
 		warn(ingest, warnings->pdata[i]);
 	note_metrics(ingest->metrics, run);
+}
+
+void
+warn_of_untold(const Ingest *ingest)
+{
+	const DiagnosticTally *tally = &ingest->diagnosed;
+	g_autoptr(GList) codes =
+		g_list_sort(g_hash_table_get_keys(tally->captures), (GCompareFunc)strcmp);
+
+	for (const GList *link = codes; link; link = link->next) {
+		const char *code = link->data;
+		int untold = tally_of(tally, code) - tally->most_told;
+		g_autofree char *message = g_strdup_printf(
+			"%s in %d more capture%s; 'framehouse show RUN' has a run's diagnostics",
+			code, untold, plural(untold));
+
+		if (untold > 0)
+			warn(ingest, message);
+	}
 }
 
 struct HeldWarnings {

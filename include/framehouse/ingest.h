@@ -87,11 +87,15 @@ bool read_captures(const char *path, const IngestOptions *options, GPtrArray *ca
 /* Makes a run of @captures, which it takes, labelled by the options and by what they say. */
 Run *run_of_captures(GPtrArray *captures, const IngestOptions *options);
 
-/*
- * What the user should know about a run that was just stored, a message each. @told is NULL, or a
- * set of diagnostics' codes: those in it are left out, and the others are added.
+/* Keeps a command from warning of one kind of diagnostic for run after run. */
+typedef struct {
+	GHashTable *captures; /* an interned code -> how many have had it */
+	int most_told;	      /* of each code */
+} DiagnosticTally;
+
+/* What the user should know about a run that was just stored, a message each. @tally may be NULL.
  */
-GPtrArray *run_warnings(const Run *run, GHashTable *told);
+GPtrArray *run_warnings(const Run *run, DiagnosticTally *tally);
 
 /*
  * The first word of each line of a file or of "-", and perhaps the time after it: build, built_at.

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 import numpy
 import pytest
 
-from harness import CAPTURES, MODES
+from harness import CAPTURES, HISTORY, MODES
 from harness.logs import measurements
 from harness.profiles import grow_profile
 
@@ -160,6 +160,15 @@ def test_impossible_and_unmeasured_frames(warehouse):
     assert warehouse.sql("SELECT run_id, count(gpu_ns), sum(impossible) FROM frames "
                          "GROUP BY run_id ORDER BY run_id") == [(1, 3, 3), (2, 0, 0)]
     assert set(measurements(warehouse)) == {"fps", "frames"}
+
+
+def test_like_warnings_are_counted_after_the_third(sqlite):
+    files = sorted((HISTORY / "desktop").glob("b0[12]/*"))
+    *told, counted = sqlite.run("ingest", *files).stderr.split("warning: ")[1:]
+    assert [line.split(": ")[0] for line in told] == list(map(str, files[:3]))
+    [(code, captures)] = sqlite.sql("SELECT code, count(*) FROM diagnostics GROUP BY code")
+    assert captures == len(files) == 6
+    assert counted.startswith(f"{code} in 3 more captures")
 
 
 def test_memory_columns(warehouse):
