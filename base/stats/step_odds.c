@@ -12,7 +12,7 @@
 
 /* Noise has the heavy tails of Student's t, so that no one run decides much. */
 #define TAIL_FREEDOM 4
-/* Changes share visits: three visits are in four changes to or from another commit, on average. */
+/* On average a visit is in 4/3 changes between commits, which together must count for one. */
 #define WEIGHT_OF_CHANGE 0.75
 /* Builds differ a little by themselves, and a level may lie between two quarters. */
 #define LEAST_NOISE_SHARE 0.15

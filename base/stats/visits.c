@@ -4,7 +4,7 @@
 
 /* One value in so many is left out at each end. */
 #define TRIMMED_ONE_IN 6
-/* Commits that take turns run so often in a row, at most. */
+/* A commit that takes turns with another has at most so many runs in a row. */
 #define LONGEST_TURN 2
 
 /* The Thue-Morse sequence, which has no period. */

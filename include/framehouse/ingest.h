@@ -93,8 +93,7 @@ typedef struct {
 	int most_told;	      /* of each code */
 } DiagnosticTally;
 
-/* What the user should know about a run that was just stored, a message each. @tally may be NULL.
- */
+/* What the user should know of a run that was just stored, a message each. @tally may be NULL. */
 GPtrArray *run_warnings(const Run *run, DiagnosticTally *tally);
 
 /*
